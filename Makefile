@@ -1,0 +1,123 @@
+# make          builds build/runsilo, and installs nothing
+# make demo     installs what is missing, builds, loads examples/ and prints reports
+# make test     installs what is missing, and runs every test, plain and under sanitizers
+# make lint     clang-format, clang-tidy, sqlfluff, shellcheck, flake8 and mypy
+# make format   rewrites the C in the project's style
+# make docs     regenerates docs/reports.md and docs/schema.md
+# make bench    times a large load, beside the TaskVine Report Tool if VINE_PARSE names it
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+JOBS := $(shell nproc)
+
+LIBRARIES := libpq libarchive libpcre2-8 yaml-0.1 libxxhash
+FOLDERS := base parsers db loader report cli
+SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c'))
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
+C_FILES := $(sort $(shell find $(FOLDERS) tests/unit -name '*.[ch]'))
+ASSETS := $(sort $(shell find sql queries -name '*.sql'))
+
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/assets.o
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
+
+# These are worked out on first use, which is after `make demo` has installed the libraries.
+once = $(eval $(1) := $(shell $(2) 2>/dev/null))$($(1))
+LIBRARY_CFLAGS = $(call once,LIBRARY_CFLAGS,$(PKG_CONFIG) --cflags $(LIBRARIES))
+LIBRARY_LIBS = $(call once,LIBRARY_LIBS,$(PKG_CONFIG) --libs $(LIBRARIES))
+PG_BIN = $(call once,PG_BIN,pg_config --bindir)
+PYTHON = $(call once,PYTHON,sh scripts/deps.sh python)
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wno-missing-field-initializers
+COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -I. $(LIBRARY_CFLAGS:-I%=-isystem %) $(WARNINGS) \
+	-DRUNSILO_VERSION='"$(VERSION)"' -DBUILT_WITH_PG_BIN='"$(PG_BIN)"'
+COMPILE = $(CC) $(COMPILE_FLAGS) $(if $(WERROR),-Werror) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lm
+
+SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+.PHONY: all demo test suite suite-sanitized lint tidy format docs bench clean libraries
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-print-directory
+
+all: $(BUILD)/runsilo
+
+$(BUILD)/runsilo: $(OBJECTS)
+	@echo '  LINK  $@'
+	@$(LINK)
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out %/cli/main.o,$(OBJECTS))
+	@echo '  LINK  $@'
+	@$(LINK) -lcunit
+
+$(BUILD)/obj/%.o: %.c | libraries
+	@mkdir -p $(@D)
+	@echo '  CC    $<'
+	@$(COMPILE) -c -o $@ $<
+
+$(BUILD)/obj/assets.o: $(BUILD)/assets.c | libraries
+	@mkdir -p $(@D)
+	@$(COMPILE) -c -o $@ $<
+
+# The folders are listed so that removing a file is noticed too.
+$(BUILD)/assets.c: $(ASSETS) $(shell find sql queries -type d) scripts/embed.sh
+	@mkdir -p $(@D)
+	@echo '  EMBED sql/ queries/'
+	@sh scripts/embed.sh $(ASSETS) > $@
+
+libraries:
+	@sh scripts/deps.sh check build
+
+demo:
+	@sh scripts/deps.sh install build run
+	@$(MAKE) -j$(JOBS) all
+	@sh scripts/demo.sh $(BUILD)/runsilo
+
+test:
+	@sh scripts/deps.sh install build run test
+	@$(MAKE) suite
+	@$(MAKE) suite-sanitized
+
+# For some of the tests: make suite ONLY='-k quirk'
+suite:
+	@$(MAKE) -j$(JOBS) $(BUILD)/runsilo $(BUILD)/unit-tests
+	$(BUILD)/unit-tests
+	RUNSILO=$(BUILD)/runsilo $(PYTHON) -m pytest $(ONLY)
+
+suite-sanitized:
+	@$(MAKE) suite BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+lint:
+	@sh scripts/deps.sh install build test lint
+	clang-format --dry-run --Werror $(C_FILES)
+	@$(MAKE) tidy
+	sqlfluff lint --processes $(JOBS) queries
+	shellcheck scripts/*.sh .ci/run
+	flake8 scripts tests
+	mypy scripts tests/bench
+
+tidy:
+	@echo clang-tidy
+	@printf '%s\n' $(SOURCES) $(UNIT_SOURCES) | \
+		xargs -P $(JOBS) -I FILE clang-tidy --quiet FILE -- $(COMPILE_FLAGS) -fno-caret-diagnostics
+
+format:
+	clang-format -i $(C_FILES)
+
+docs: all
+	$(PYTHON) scripts/reference.py $(BUILD)/runsilo docs
+
+bench:
+	@sh scripts/deps.sh install build run test
+	@$(MAKE) -j$(JOBS) all
+	@$(MAKE) run-bench
+
+.PHONY: run-bench
+run-bench:
+	$(PYTHON) tests/bench/bench.py $(BUILD)/runsilo
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)

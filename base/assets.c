@@ -1,0 +1,23 @@
+#include "base/assets.h"
+
+#include <stdlib.h>
+
+#include "base/span.h"
+
+const Asset *asset_next(const char *folder, const Asset *previous)
+{
+    for (const Asset *asset = previous ? previous + 1 : assets; asset->path != NULL; asset++) {
+        if (span_starts_with(span_of(asset->path), folder))
+            return asset;
+    }
+    return NULL;
+}
+
+const char *asset_text(const char *path)
+{
+    const Asset *asset = asset_next(path, NULL);
+
+    if (asset == NULL)
+        abort();
+    return asset->text;
+}

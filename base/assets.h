@@ -1,0 +1,19 @@
+/* base/assets.h: the files of sql/ and queries/, which scripts/embed.sh compiles in. */
+#ifndef BASE_ASSETS_H
+#define BASE_ASSETS_H
+
+typedef struct {
+    const char *path; /* from the top of the source tree */
+    const char *text;
+} Asset;
+
+/* Sorted by path, and ended by a null path. */
+extern const Asset assets[];
+
+/* The first asset under `folder` ("sql/derive/") after `previous`, which may be null. Or null. */
+const Asset *asset_next(const char *folder, const Asset *previous);
+
+/* The text of an asset that must exist. */
+const char *asset_text(const char *path);
+
+#endif

@@ -1,0 +1,127 @@
+#include "base/clock.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <time.h>
+
+bool clock_from_civil(CivilTime civil, int64_t *ns)
+{
+    static const int days_before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
+
+    if (civil.year < 1970 || civil.year > 2099 || civil.month < 1 || civil.month > 12)
+        return false;
+
+    /* Within these years, every fourth is a leap year. */
+    bool is_leap = civil.year % 4 == 0;
+    int month_start = days_before[civil.month - 1] + (is_leap && civil.month > 2);
+    int month_end = days_before[civil.month] + (is_leap && civil.month > 1);
+    if (civil.day < 1 || civil.day > month_end - month_start || civil.hour < 0 || civil.hour > 23 ||
+        civil.minute < 0 || civil.minute > 59 || civil.second < 0 || civil.second > 60)
+        return false;
+
+    int64_t days =
+        (civil.year - 1970) * 365 + (civil.year - 1969) / 4 + month_start + civil.day - 1;
+    *ns = (days * 24 + civil.hour) * HOUR + civil.minute * MINUTE + civil.second * SECOND;
+    return true;
+}
+
+void clock_add_iso(Buffer *out, int64_t ns)
+{
+    int64_t fraction = (ns % SECOND + SECOND) % SECOND;
+    time_t seconds = (time_t)(ns / SECOND - (ns % SECOND < 0));
+    struct tm utc;
+    char text[32];
+
+    gmtime_r(&seconds, &utc);
+    strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", &utc);
+    if (fraction % MICROSECOND == 0)
+        buffer_printf(out, "%s.%06" PRId64 "Z", text, fraction / MICROSECOND);
+    else
+        buffer_printf(out, "%s.%09" PRId64 "Z", text, fraction);
+}
+
+/* UTC, Z, +HH, +HHMM or +HH:MM. */
+static bool fixed_offset(const char *zone, int64_t *offset)
+{
+    Span text = span_of(zone);
+    int64_t hours, minutes = 0;
+
+    *offset = 0;
+    if (span_equals(text, "UTC") || span_equals(text, "Z"))
+        return true;
+
+    bool is_west = span_skip(&text, "-");
+    if ((!is_west && !span_skip(&text, "+")) || text.length < 2 ||
+        !span_to_int((Span){text.data, 2}, &hours))
+        return false;
+    text = span_from(text, 2);
+    span_skip(&text, ":");
+    if (!span_is_empty(text) && (text.length != 2 || !span_to_int(text, &minutes)))
+        return false;
+    *offset = (is_west ? -1 : 1) * (hours * HOUR + minutes * MINUTE);
+    return hours >= 0 && hours <= 14 && minutes >= 0 && minutes < 60;
+}
+
+bool zone_is_known(const char *zone)
+{
+    const char *folder = getenv("TZDIR");
+    struct stat status;
+    int64_t offset;
+
+    if (fixed_offset(zone, &offset))
+        return true;
+
+    /* The C library takes an unknown name for UTC, so look for the zone's file. */
+    char *path = xasprintf("%s/%s", folder ? folder : "/usr/share/zoneinfo", zone);
+    bool found = strchr(zone, '.') == NULL && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    free(path);
+    return found;
+}
+
+static void use_zone(const char *zone)
+{
+    if (zone != NULL)
+        setenv("TZ", zone, 1);
+    else
+        unsetenv("TZ");
+    tzset();
+}
+
+int64_t zone_offset(const char *zone, int64_t local_ns)
+{
+    time_t seconds = (time_t)(local_ns / SECOND);
+    struct tm reading;
+    int64_t offset;
+
+    if (fixed_offset(zone, &offset))
+        return offset;
+
+    const char *own = getenv("TZ");
+    char *saved = own ? xstrdup(own) : NULL;
+    gmtime_r(&seconds, &reading);
+    reading.tm_isdst = -1;
+    use_zone(zone);
+    offset = (seconds - mktime(&reading)) * SECOND;
+    use_zone(saved);
+    free(saved);
+    return offset;
+}
+
+int64_t zone_round(int64_t ns)
+{
+    const int64_t quarter = 15 * MINUTE;
+    return (ns + (ns < 0 ? -quarter : quarter) / 2) / quarter * quarter;
+}
+
+int64_t clock_monotonic(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+void clock_sleep(int64_t ns)
+{
+    nanosleep(&(struct timespec){ns / SECOND, ns % SECOND}, NULL);
+}

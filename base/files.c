@@ -1,0 +1,132 @@
+#include "base/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *path_join(const char *folder, const char *name)
+{
+    return xasprintf("%s%s%s", folder, span_ends_with(span_of(folder), "/") ? "" : "/", name);
+}
+
+static char *path_part(const char *path, char *(*pick)(char *))
+{
+    char *scratch = xstrdup(path);
+    char *part = xstrdup(pick(scratch));
+
+    free(scratch);
+    return part;
+}
+
+char *path_name(const char *path)
+{
+    return path_part(path, basename);
+}
+
+char *path_parent(const char *path)
+{
+    return path_part(path, dirname);
+}
+
+char *path_absolute(const char *path)
+{
+    char *absolute = realpath(path, NULL);
+
+    if (absolute != NULL)
+        return absolute;
+
+    char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    absolute = here ? path_join(here, path) : xstrdup(path);
+    free(here);
+    return absolute;
+}
+
+bool path_is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool path_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool folder_make(const char *path, mode_t mode, Error *error)
+{
+    if (path_is_folder(path))
+        return true;
+
+    char *parent = path_parent(path);
+    bool ok = strcmp(parent, path) == 0 || folder_make(parent, mode, error);
+    free(parent);
+    if (ok && mkdir(path, mode) != 0 && !(errno == EEXIST && path_is_folder(path)))
+        return fail_errno(error, "cannot create the folder %s", path);
+    return ok;
+}
+
+bool folder_list(const char *path, Strings *names, Error *error)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, NULL, versionsort);
+
+    if (count < 0)
+        return fail_errno(error, "cannot read the folder %s", path);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+            array_push(names, xstrdup(name));
+        free(entries[i]);
+    }
+    free(entries);
+    return true;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+bool file_read(const char *path, Buffer *out, Error *error)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    char block[16384];
+    size_t length;
+
+    if (file == NULL)
+        return fail_errno(error, "cannot read %s", path);
+    for (bool first = true; (length = fread(block, 1, sizeof(block), file)) > 0; first = false) {
+        Span bytes = {block, length};
+        if (first)
+            span_skip(&bytes, BYTE_ORDER_MARK);
+        buffer_add_span(out, bytes);
+    }
+
+    bool ok = !ferror(file) || fail_errno(error, "cannot read %s", path);
+    if (file != stdin)
+        fclose(file);
+    return ok;
+}
+
+bool write_all(int fd, Span bytes)
+{
+    while (!span_is_empty(bytes)) {
+        ssize_t written = write(fd, bytes.data, bytes.length);
+        if (written < 0 && errno != EINTR)
+            return false;
+        bytes = span_from(bytes, written < 0 ? 0 : (size_t)written);
+    }
+    return true;
+}

@@ -1,0 +1,39 @@
+/* base/files.h: paths, folders and small files. Returned strings are the caller's to free. */
+#ifndef BASE_FILES_H
+#define BASE_FILES_H
+
+#include <sys/types.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+NEVER_NULL char *path_join(const char *folder, const char *name);
+
+/* The last part of a path, and all before it ("." if that is nothing). */
+NEVER_NULL char *path_name(const char *path);
+NEVER_NULL char *path_parent(const char *path);
+
+/* With links resolved if it exists, else joined to the working folder. */
+NEVER_NULL char *path_absolute(const char *path);
+
+bool path_is_file(const char *path);
+bool path_is_folder(const char *path);
+
+/* Creates the folder and any that are missing above it. */
+bool folder_make(const char *path, mode_t mode, Error *error);
+
+/* The names in a folder, with numbers in numeric order. */
+bool folder_list(const char *path, Strings *names, Error *error);
+
+/* Removes a folder and all in it, following no link. */
+void folder_remove(const char *path);
+
+/* Appends a whole file, or standard input for "-", less any byte-order mark. */
+bool file_read(const char *path, Buffer *out, Error *error);
+
+/* Writes all of `bytes`. False, with errno set, if it cannot. */
+bool write_all(int fd, Span bytes);
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+#endif

@@ -1,0 +1,119 @@
+#include <locale.h>
+#include <stdio.h>
+
+#include "base/interrupt.h"
+#include "base/message.h"
+#include "base/suggest.h"
+#include "cli/command.h"
+
+static const Command *const commands[] = {&load_command, &report_command, &sql_command,
+                                          &runs_command, &tag_command,    &rm_command,
+                                          &psql_command, &parse_command,  &db_command};
+
+static void print_overview(FILE *out)
+{
+    fputs("runsilo keeps the logs of workflow runs in PostgreSQL, and answers with SQL.\n\n"
+          "Usage: runsilo COMMAND [OPTION]... [ARGUMENT]...\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < LENGTH(commands); i++)
+        fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nExamples:\n"
+          "  runsilo load vine-run-info\n"
+          "  runsilo report summary --run '*'\n"
+          "  runsilo sql \"select category, count(*) from task group by 1\"\n\n"
+          "`runsilo COMMAND --help` says more. `runsilo --version` gives the version.\n",
+          out);
+}
+
+static const Command *command_named(const char *name, Error *error)
+{
+    Strings names = {0};
+
+    for (size_t i = 0; i < LENGTH(commands); i++) {
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+    }
+    for (size_t i = 0; i < LENGTH(commands); i++)
+        array_push(&names, xstrdup(commands[i]->name));
+    (void)fail_usage(error, "there is no command \"%s\"", name);
+    if (!suggest_nearest(error, name, &names))
+        error_hint(error, "`runsilo --help` lists them");
+    strings_free(&names);
+    return NULL;
+}
+
+/* `words` starts with the command's name. */
+static bool run_command(char *const *words, bool only_help, Error *error)
+{
+    const Command *command = command_named(words[0], error);
+    Args args;
+
+    if (command == NULL)
+        return false;
+
+    bool ok = args_parse(&args, command, only_help ? (char *[]){"--help", NULL} : words + 1, error);
+    if (ok && !args.wants_help)
+        ok = command->run(&args, error);
+    else if (ok && command->help_on != NULL && args.operands.count > 0)
+        ok = command->help_on(&args, error);
+    else if (ok)
+        command_print_help(command);
+    if (!ok && error->is_usage && error->hint[0] == '\0')
+        error_hint(error, "see `runsilo %s --help`", command->name);
+    args_free(&args);
+    return ok;
+}
+
+/* "--db URI load ..." is taken for "load --db URI ...". */
+static void move_command_first(char **words)
+{
+    size_t before = strcmp(words[0], "--db") == 0 && words[1] != NULL ? 2
+                    : span_starts_with(span_of(words[0]), "--db=")    ? 1
+                                                                      : 0;
+    char *command = words[before];
+
+    if (command != NULL) {
+        memmove(words + 1, words, before * sizeof(*words));
+        words[0] = command;
+    }
+}
+
+static bool dispatch(char **words, Error *error)
+{
+    Span first = span_of(words[0]);
+
+    if (span_equals(first, "--version")) {
+        puts("runsilo " RUNSILO_VERSION);
+    } else if (span_equals(first, "help") || span_equals(first, "--help") ||
+               span_equals(first, "-h")) {
+        if (words[1] != NULL)
+            return run_command(words + 1, true, error);
+        print_overview(stdout);
+    } else {
+        move_command_first(words);
+        return run_command(words, false, error);
+    }
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    Error error = {0};
+
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    /* libarchive decodes a zip's names by the locale. Nothing else depends on the user's. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    interrupt_catch();
+
+    bool ok = dispatch(argv + 1, &error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
+        ok = fail_errno(&error, "cannot write to standard output");
+    status_clear();
+    interrupt_pass_on();
+    if (!ok)
+        say_error(&error);
+    return ok ? EXIT_OK : error.is_usage ? EXIT_USAGE : EXIT_FAILED;
+}

@@ -1,0 +1,90 @@
+#include "cli/shared.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/message.h"
+#include "db/warehouse.h"
+
+Db *cli_open_warehouse(const Args *args, Error *error)
+{
+    return warehouse_open(warehouse_target(args_value(args, "db")), error);
+}
+
+bool cli_make_writer(const Args *args, Writer *writer, Error *error)
+{
+    static const char *const names[] = {
+        [FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"};
+    const char *name = args_value(args, "format");
+
+    *writer = (Writer){.out = stdout, .is_raw = args_flag(args, "raw")};
+    for (; writer->format < LENGTH(names); writer->format++) {
+        if (name == NULL || strcmp(name, names[writer->format]) == 0)
+            return true;
+    }
+    return fail_usage(error, "--format is table, csv or json, not \"%s\"", name);
+}
+
+static void tell_failure(void *context, const Error *error)
+{
+    (void)context;
+    say_error(error);
+}
+
+bool cli_prepare_parsing(const Args *args, Discovery *discovery, ParseOptions *options,
+                         Error *error)
+{
+    const char *parser = args_value(args, "parser");
+
+    discovery->on_failure = tell_failure;
+    options->zone = args_value(args, "tz");
+    options->is_strict = args_flag(args, "strict");
+    if (options->zone != NULL && !zone_is_known(options->zone)) {
+        (void)fail_usage(error, "unknown time zone \"%s\"", options->zone);
+        error_hint(error, "give a name such as America/Chicago, UTC, or an offset such as +05:30");
+        return false;
+    }
+    return parser == NULL || (discovery->only = parser_named(parser, error)) != NULL;
+}
+
+bool cli_discover(const Args *args, Discovery *discovery)
+{
+    array_each(path, &args->operands) {
+        if (!discovery->is_stopped && !interrupted())
+            discover(discovery, *path);
+    }
+    if (discovery->passed_over > 0 && discovery->runs > 0)
+        say("passed over %zu file%s with no run in %s", discovery->passed_over,
+            plural(discovery->passed_over), discovery->passed_over == 1 ? "it" : "them");
+    discovery_free(discovery);
+    return discovery->failures == 0;
+}
+
+bool cli_select_own_runs(Db *db, const Words *selectors, RunList *runs, Error *error)
+{
+    RunList matched = {0};
+    bool ok = runs_select(db, selectors, &matched, error);
+
+    array_each(run, &matched) {
+        if (run->is_own)
+            array_push(runs, (RunRef){run->run_id, xstrdup(run->label), true});
+    }
+
+    size_t others = matched.count - runs->count;
+    if (ok && others > 0 && runs->count == 0 && selectors->count > 0)
+        ok = fail(error, "%s is not yours, and only its owner can change a run",
+                  matched.items[0].label);
+    else if (ok && others > 0)
+        say("leaving out %zu run%s of other users", others, plural(others));
+    runs_free(&matched);
+    return ok;
+}
+
+void cli_write_action(Writer *writer, int32_t run_id, const char *name, const char *action)
+{
+    if (writer->columns.count == 0) {
+        writer_add_column(writer, (Column){.name = "id", .type = CELL_INTEGER});
+        writer_add_column(writer, (Column){.name = "name"});
+        writer_add_column(writer, (Column){.name = "action"});
+    }
+    writer_add_row(writer, (const char *[]){run_id ? INT_TEXT(run_id) : NULL, name, action});
+}

@@ -1,0 +1,32 @@
+/* cli/shared.h: turns the options that several commands have into what they stand for. */
+#ifndef CLI_SHARED_H
+#define CLI_SHARED_H
+
+#include "cli/command.h"
+#include "parsers/discover.h"
+#include "report/runs.h"
+#include "report/writer.h"
+
+#define HELP_ON_RUN \
+    "A RUN is a name or a glob (your own runs first), OWNER:NAME, id:N or tag:KEY=VALUE."
+
+/* From OPTION_DB. */
+Db *cli_open_warehouse(const Args *args, Error *error);
+
+/* From OPTIONS_OF_OUTPUT. */
+bool cli_make_writer(const Args *args, Writer *writer, Error *error);
+
+/* From OPTIONS_OF_PARSING. Sets discovery->only and discovery->on_failure. */
+bool cli_prepare_parsing(const Args *args, Discovery *discovery, ParseOptions *options,
+                         Error *error);
+
+/* Searches each operand, and says how much was passed over. False if anything failed. */
+bool cli_discover(const Args *args, Discovery *discovery);
+
+/* Like runs_select(), for a command that changes runs: those of other users are left out. */
+bool cli_select_own_runs(Db *db, const Words *selectors, RunList *runs, Error *error);
+
+/* What was done to one run. */
+void cli_write_action(Writer *writer, int32_t run_id, const char *name, const char *action);
+
+#endif

@@ -1,0 +1,61 @@
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/shared.h"
+#include "db/warehouse.h"
+#include "report/results.h"
+
+static bool read_sql(const Args *args, Buffer *sql, Error *error)
+{
+    const char *path = args_value(args, "file");
+    Buffer bytes = {0};
+
+    if ((path != NULL) == (args->operands.count > 0))
+        return fail_usage(error, "sql needs either a QUERY or -f FILE");
+    if (path == NULL)
+        buffer_add(&bytes, args->operands.items[0]);
+
+    bool ok = path == NULL || file_read(path, &bytes, error);
+    text_add_clean(sql, buffer_span(&bytes));
+    buffer_free(&bytes);
+    return ok;
+}
+
+static bool run(const Args *args, Error *error)
+{
+    Buffer sql = {0};
+    Writer writer;
+    Db *db = NULL;
+
+    bool ok = cli_make_writer(args, &writer, error) && read_sql(args, &sql, error) &&
+              (db = cli_open_warehouse(args, error)) != NULL;
+    if (ok) {
+        warehouse_freshen_statistics(db);
+        ok = results_write(db,
+                           &(Request){.sql = buffer_text(&sql), .path = args_value(args, "file")},
+                           &writer, error);
+    }
+    db_close(db);
+    buffer_free(&sql);
+    return ok;
+}
+
+const Command sql_command = {
+    .name = "sql",
+    .summary = "run SQL of your own over all runs",
+    .operands = "QUERY",
+    .most_operands = 1,
+    .description = "Runs SQL and prints each statement's rows. The main tables are run, task, "
+                   "attempt, worker, edge, file, replica and transfer; join them on run_id as well "
+                   "as on their own keys. Several statements are one transaction.",
+    .options =
+        (const Option[]){
+            {"file", 'f', "FILE", "read the SQL from a file, or from standard input for -"},
+            OPTIONS_OF_OUTPUT,
+            OPTION_DB,
+            {0},
+        },
+    .examples = "  runsilo sql \"select r.name, count(*) from run r\n"
+                "               join attempt using (run_id) group by 1\"\n"
+                "  runsilo sql -f slow_hosts.sql --format csv\n",
+    .run = run,
+};

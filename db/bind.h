@@ -1,0 +1,51 @@
+/*
+ * db/bind.h: named parameters. SQL files write :name or :'name', as psql does, and the values are
+ * sent apart from the text, never spliced into it.
+ */
+#ifndef DB_BIND_H
+#define DB_BIND_H
+
+#include <postgres_ext.h>
+
+#include "base/buffer.h"
+
+/* PostgreSQL's own type numbers, which never change. */
+typedef enum {
+    SQL_BOOLEAN = 16,
+    SQL_BIGINT = 20,
+    SQL_SMALLINT = 21,
+    SQL_INTEGER = 23,
+    SQL_TEXT = 25,
+    SQL_JSON = 114,
+    SQL_REAL = 700,
+    SQL_DOUBLE = 701,
+    SQL_TIMESTAMPTZ = 1184,
+    SQL_NUMERIC = 1700,
+    SQL_JSONB = 3802,
+} SqlType;
+
+/* A list of these ends with a null name. */
+typedef struct {
+    const char *name;
+    SqlType type;
+    const char *value; /* null for NULL */
+} Param;
+
+#define PARAMS(...) ((const Param[]){__VA_ARGS__, {0}})
+
+/* A number as text, which lasts to the end of the enclosing block. */
+#define INT_TEXT(number) int_text((char[24]){0}, number)
+const char *int_text(char text[static 24], int64_t number);
+
+typedef struct {
+    Buffer sql; /* with $1, $2... padded with spaces, so that an error's position still holds */
+    ARRAY(Oid) types;
+    ARRAY(const char *) values;
+} Statement;
+
+/* A :name that is not among `params` (which may be null) is left as it is. */
+Statement statement_bind(const char *sql, const Param *params);
+
+void statement_free(Statement *statement);
+
+#endif

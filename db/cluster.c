@@ -1,0 +1,307 @@
+#include "db/cluster.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pwd.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "base/message.h"
+#include "db/process.h"
+#include "db/programs.h"
+
+#define DATABASE "runsilo"
+#define POLL_INTERVAL (5 * MILLISECOND)
+#define LONGEST_WAIT (10 * MINUTE) /* recovery from a crash replays up to max_wal_size */
+#define LOG_TAIL_BYTES 1200
+
+/* Written once, so that the user can change them. */
+static const char settings[] = "\n# Added by runsilo, for bulk loads.\n"
+                               "shared_buffers = 256MB\n"
+                               "wal_buffers = 16MB\n"
+                               "max_wal_size = 2GB\n"
+                               "log_checkpoints = off\n";
+
+static const char *user_name(void)
+{
+    const struct passwd *user = getpwuid(geteuid());
+    return user ? user->pw_name : "runsilo";
+}
+
+static void add_url_encoded(Buffer *out, const char *text)
+{
+    for (; *text != '\0'; text++) {
+        if (isalnum((unsigned char)*text) || strchr("/-_.", *text) != NULL)
+            buffer_add_char(out, *text);
+        else
+            buffer_printf(out, "%%%02X", (unsigned char)*text);
+    }
+}
+
+static char *url_of(const Home *home, const char *database)
+{
+    Buffer url = {0};
+
+    buffer_printf(&url, "postgresql:///%s?host=", database);
+    add_url_encoded(&url, home->socket_folder);
+    buffer_add(&url, "&port=" HOME_PORT "&user=");
+    add_url_encoded(&url, user_name());
+    return buffer_take(&url);
+}
+
+char *cluster_url(const Home *home)
+{
+    return url_of(home, DATABASE);
+}
+
+static Db *connect_to(const Home *home, const char *database, Error *error)
+{
+    char *url = url_of(home, database);
+    Db *db = db_connect(url, error);
+
+    free(url);
+    return db;
+}
+
+static PGPing ping(const Home *home)
+{
+    char *url = url_of(home, "postgres");
+    PGPing answer = home_socket_is_ours(home) ? PQping(url) : PQPING_NO_RESPONSE;
+
+    free(url);
+    return answer;
+}
+
+bool cluster_is_running(const Home *home)
+{
+    PGPing answer = ping(home);
+    return answer == PQPING_OK || answer == PQPING_REJECT;
+}
+
+bool cluster_exists(const Home *home)
+{
+    return path_is_folder(home->data);
+}
+
+/* The number that starts a file of the data folder, or 0. */
+static int number_in(const Home *home, const char *name)
+{
+    char *path = path_join(home->data, name);
+    Buffer text = {0};
+    Error ignored;
+
+    long number = file_read(path, &text, &ignored) ? strtol(buffer_text(&text), NULL, 10) : 0;
+    buffer_free(&text);
+    free(path);
+    return (int)number;
+}
+
+/* How the server's programs are run. */
+typedef struct {
+    const Home *home;
+    char *programs;
+    const char *cluster; /* the cluster's folder, by a path that the server's account can follow */
+    ProcessSetup setup;
+    off_t log_start;
+} Launcher;
+
+static bool launcher_open(Launcher *launcher, const Home *home, Error *error)
+{
+    int major = cluster_exists(home) ? number_in(home, "PG_VERSION") : 0;
+
+    *launcher = (Launcher){
+        .home = home,
+        .cluster = home_is_reachable(home) ? home->cluster : INHERITED_FOLDER,
+        .setup = {home->uid, home->gid, open(home->cluster, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
+                  open(home->log, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600)},
+    };
+    if (launcher->setup.folder_fd < 0 || launcher->setup.log_fd < 0)
+        return fail_errno(error, "cannot open the files in %s", home->path);
+    launcher->programs = find_server_programs(major, error);
+    return launcher->programs != NULL;
+}
+
+static void launcher_close(Launcher *launcher)
+{
+    close(launcher->setup.folder_fd);
+    close(launcher->setup.log_fd);
+    free(launcher->programs);
+}
+
+/* argv[0] is the program's name. */
+static pid_t launch(Launcher *launcher, const char *argv[])
+{
+    char *program = path_join(launcher->programs, argv[0]);
+
+    launcher->log_start = lseek(launcher->setup.log_fd, 0, SEEK_END);
+    argv[0] = program;
+
+    pid_t pid = process_start(argv, &launcher->setup);
+    free(program);
+    return pid;
+}
+
+static bool fail_with_log(const Launcher *launcher, const char *what, Error *error)
+{
+    char tail[LOG_TAIL_BYTES];
+    off_t end = lseek(launcher->setup.log_fd, 0, SEEK_END);
+    ssize_t length = pread(launcher->setup.log_fd, tail, sizeof(tail),
+                           later(launcher->log_start, end - LOG_TAIL_BYTES));
+
+    error_set(error, "cannot %s the embedded database in %s", what, launcher->home->path);
+    error_detail(error, "%.*s", length < 0 ? 0 : (int)length, tail);
+    error_hint(error, "the whole log is %s", launcher->home->log);
+    return false;
+}
+
+static bool append_settings(const char *data, Error *error)
+{
+    char *path = path_join(data, "postgresql.conf");
+    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    bool ok =
+        (fd >= 0 && write_all(fd, span_of(settings))) || fail_errno(error, "cannot write %s", path);
+
+    if (fd >= 0)
+        close(fd);
+    free(path);
+    return ok;
+}
+
+/* The data folder gets its name only once it is whole. */
+static bool create(Launcher *launcher, Error *error)
+{
+    const Home *home = launcher->home;
+    char *draft = path_join(home->cluster, "data.new");
+    char *draft_for_server = path_join(launcher->cluster, "data.new");
+
+    say("creating the embedded database in %s", home->path);
+    folder_remove(draft);
+
+    pid_t pid =
+        launch(launcher, (const char *[]){"initdb", "--pgdata", draft_for_server, "--username",
+                                          user_name(), "--auth=trust", "--encoding=UTF8",
+                                          "--locale=C", "--no-instructions", NULL});
+    bool ok = ((pid > 0 && process_wait(pid)) || fail_with_log(launcher, "create", error)) &&
+              append_settings(draft, error) &&
+              (rename(draft, home->data) == 0 || fail_errno(error, "cannot create %s", home->data));
+    free(draft);
+    free(draft_for_server);
+    return ok;
+}
+
+static bool start(Launcher *launcher, Error *error)
+{
+    const Home *home = launcher->home;
+    char *data = path_join(launcher->cluster, "data");
+    const char *sockets =
+        strcmp(home->socket_folder, home->cluster) == 0 ? launcher->cluster : home->socket_folder;
+    pid_t pid = launch(launcher, (const char *[]){"postgres", "-D", data, "-k", sockets, "-p",
+                                                  HOME_PORT, "-c", "listen_addresses=", NULL});
+    int64_t deadline = clock_monotonic() + LONGEST_WAIT;
+
+    free(data);
+    while (ping(home) != PQPING_OK) {
+        if (pid < 0 || waitpid(pid, NULL, WNOHANG) != 0 || clock_monotonic() > deadline)
+            return fail_with_log(launcher, "start", error);
+        if (!interrupt_check(error))
+            return false;
+        clock_sleep(POLL_INTERVAL);
+    }
+    return true;
+}
+
+/* Waits out a server that is starting or stopping. True if it then takes connections. */
+static bool settles_as_running(const Home *home)
+{
+    int64_t deadline = clock_monotonic() + LONGEST_WAIT;
+    PGPing answer;
+
+    while ((answer = ping(home)) == PQPING_REJECT && clock_monotonic() < deadline && !interrupted())
+        clock_sleep(POLL_INTERVAL);
+    return answer == PQPING_OK;
+}
+
+static bool ensure_server(const Home *home, Error *error)
+{
+    Launcher launcher;
+
+    if (settles_as_running(home))
+        return home_take_lease(home, error);
+
+    bool ok = launcher_open(&launcher, home, error) && home_take_lease(home, error) &&
+              (cluster_exists(home) || create(&launcher, error)) && start(&launcher, error);
+    launcher_close(&launcher);
+    return ok;
+}
+
+static bool ensure_database(const Home *home, Error *error)
+{
+    Db *db = connect_to(home, "postgres", error);
+    int64_t count;
+
+    if (db == NULL)
+        return false;
+
+    bool ok = db_ask(db, "SELECT count(*) FROM pg_database WHERE datname = '" DATABASE "'", NULL,
+                     &count, error) &&
+              (count > 0 || db_run(db, "CREATE DATABASE " DATABASE, NULL, error));
+    db_close(db);
+    return ok;
+}
+
+Db *cluster_connect(Home *home, Error *error)
+{
+    /* PGHOSTADDR, PGSERVICE and the like are for the user's own servers. */
+    forget_postgresql_variables();
+    if (!home_check_lease(home, error))
+        return NULL;
+
+    Db *db = home_socket_is_ours(home) ? connect_to(home, DATABASE, error) : NULL;
+    if (db == NULL && home_lock(home, error) && ensure_server(home, error) &&
+        ensure_database(home, error))
+        db = connect_to(home, DATABASE, error);
+    return db;
+}
+
+/* The server removes this file last of all. */
+static bool wait_until_down(const Home *home, Error *error)
+{
+    int64_t deadline = clock_monotonic() + LONGEST_WAIT;
+
+    while (number_in(home, "postmaster.pid") != 0) {
+        if (clock_monotonic() > deadline)
+            return fail(error, "the embedded database does not stop; see %s", home->log);
+        if (!interrupt_check(error))
+            return false;
+        clock_sleep(POLL_INTERVAL);
+    }
+    return true;
+}
+
+bool cluster_stop(Home *home, bool *was_running, Error *error)
+{
+    *was_running = false;
+    forget_postgresql_variables();
+    if (!path_is_folder(home->cluster))
+        return true;
+    if (!home_check_lease(home, error) || !home_lock(home, error))
+        return false;
+
+    /* The pid is trusted only while the server answers: after a crash it may be anyone's. */
+    *was_running = cluster_is_running(home);
+    pid_t pid = *was_running ? number_in(home, "postmaster.pid") : 0;
+    if (pid > 0 && kill(pid, SIGINT) != 0 && errno != ESRCH)
+        return fail_errno(error, "cannot stop the embedded database's process %d", (int)pid);
+    if (pid > 0 && !wait_until_down(home, error))
+        return false;
+    if (strcmp(home->socket_folder, home->cluster) != 0)
+        rmdir(home->socket_folder);
+    home_release_lease(home);
+    return true;
+}

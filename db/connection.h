@@ -1,0 +1,58 @@
+/* db/connection.h: statements and transactions on one PostgreSQL connection. */
+#ifndef DB_CONNECTION_H
+#define DB_CONNECTION_H
+
+#include <libpq-fe.h>
+
+#include "base/error.h"
+#include "db/bind.h"
+
+#define OLDEST_POSTGRESQL 14
+
+typedef PGconn Db;
+
+/* `target` is a libpq URI or conninfo. From then on, Ctrl-C cancels the running statement. */
+Db *db_connect(const char *target, Error *error);
+void db_close(Db *db);
+
+/* Runs one statement. The caller frees the result with PQclear(). */
+PGresult *db_query(Db *db, const char *sql, const Param *params, Error *error);
+
+/* The same, with no result. With null `params`, the text may hold several statements. */
+bool db_run(Db *db, const char *sql, const Param *params, Error *error);
+
+/* Runs a statement that gives one boolean or integer. */
+bool db_ask(Db *db, const char *sql, const Param *params, int64_t *answer, Error *error);
+
+/* A cell, or null for NULL. */
+const char *db_text(const PGresult *result, int row, int column);
+
+/* A cell that holds an integer or a boolean. 0 for NULL. */
+int64_t db_int(const PGresult *result, int row, int column);
+
+/* The text of sql/statements/NAME.sql. */
+const char *db_statement(const char *name);
+
+typedef enum {
+    DB_WRITE, /* sees what others commit while it waits for a lock */
+    DB_READ,  /* sees one snapshot throughout, and cannot write */
+} DbAccess;
+
+bool db_begin(Db *db, DbAccess access, Error *error);
+
+/* Commits if `ok` and rolls back if not. True if it committed. */
+bool db_end(Db *db, bool ok, Error *error);
+
+/*
+ * Sets the planner up for work on a single run, to the end of the transaction. It has no statistics
+ * on a fresh run, takes it for one row, and would join in nested loops that take quadratic time.
+ */
+bool db_guard_planner(Db *db, Error *error);
+
+/*
+ * Fills `error` from a failed result, or from the connection if that is null. With `sql`, the
+ * detail shows the line at fault. Returns that line's number, or 0.
+ */
+int db_describe_failure(Db *db, const PGresult *result, const char *sql, Error *error);
+
+#endif

@@ -1,0 +1,57 @@
+#include "db/copy.h"
+
+/* The signature, no flags and no header extension. */
+static const char header[19] = "PGCOPY\n\377\r\n";
+
+static bool put(CopyStream *stream, const char *bytes, size_t length, Error *error)
+{
+    if (PQputCopyData(stream->db, bytes, (int)length) == 1)
+        return true;
+    /* If the server has said why, finishing brings that out. */
+    if (copy_finish(stream, true, error))
+        db_describe_failure(stream->db, NULL, NULL, error);
+    return false;
+}
+
+static bool start(CopyStream *stream, const CopyTable *table, Error *error)
+{
+    char *sql = xasprintf("COPY %s FROM STDIN (FORMAT binary)", table->target);
+    bool ok = db_run(stream->db, sql, NULL, error);
+
+    free(sql);
+    stream->open = ok ? table : NULL;
+    return ok && put(stream, header, sizeof(header), error);
+}
+
+bool copy_send(CopyStream *stream, CopyTable *table, Error *error)
+{
+    size_t length = table->rows.length;
+
+    if (length == 0)
+        return true;
+    table->rows.length = 0;
+    if (stream->open != table && !(copy_finish(stream, true, error) && start(stream, table, error)))
+        return false;
+    return put(stream, table->rows.data, length, error);
+}
+
+bool copy_finish(CopyStream *stream, bool ok, Error *error)
+{
+    if (stream->open == NULL)
+        return ok;
+    stream->open = NULL;
+    PQputCopyEnd(stream->db, ok ? NULL : "the load was given up");
+
+    for (PGresult *result; (result = PQgetResult(stream->db)) != NULL;) {
+        ExecStatusType status = PQresultStatus(result);
+
+        if (ok && status != PGRES_COMMAND_OK) {
+            db_describe_failure(stream->db, result, NULL, error);
+            ok = false;
+        }
+        PQclear(result);
+        if (status == PGRES_COPY_IN)
+            break; /* the connection is gone, and libpq would say this for ever */
+    }
+    return ok;
+}

@@ -1,0 +1,107 @@
+#include "db/migrate.h"
+
+#include <inttypes.h>
+
+#include "base/assets.h"
+#include "base/clock.h"
+#include "base/message.h"
+
+#define MIGRATIONS "sql/migrations/"
+#define MOST_TRIES 30
+
+#define LOCK_NOT_AVAILABLE "55P03"
+#define INSUFFICIENT_PRIVILEGE "42501"
+#define DUPLICATE_TABLE "42P07"
+
+static int64_t own_version(void)
+{
+    int64_t count = 0;
+
+    for (const Asset *file = NULL; (file = asset_next(MIGRATIONS, file)) != NULL;)
+        count++;
+    return count;
+}
+
+/* 0 for a database that holds no warehouse. */
+static bool read_version(Db *db, int64_t *version, Error *error)
+{
+    /* Not to_regclass(), whose cache can miss a table made while this waited for the lock. */
+    if (!db_ask(db,
+                "SELECT count(*) FROM pg_class"
+                " WHERE relname = 'warehouse' AND relnamespace = 'public'::regnamespace",
+                NULL, version, error))
+        return false;
+    if (*version > 0 && !db_ask(db, "SELECT format_version FROM warehouse", NULL, version, error))
+        return false;
+    if (*version <= own_version())
+        return true;
+    error_set(error,
+              "the warehouse has format version %" PRId64 ", and this runsilo knows up to %" PRId64,
+              *version, own_version());
+    error_hint(error, "upgrade runsilo, or use another database with --db or RUNSILO_HOME; "
+                      "nothing was changed");
+    return false;
+}
+
+static bool run_files(Db *db, const char *folder, int64_t skipped, Error *error)
+{
+    for (const Asset *file = NULL; (file = asset_next(folder, file)) != NULL;) {
+        if (skipped-- <= 0 && !db_run(db, file->text, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+static bool try_to_migrate(Db *db, Error *error)
+{
+    int64_t version = 0;
+    /* The timeout keeps others from queueing behind a migration that waits for a long report. */
+    bool ok = db_begin(db, DB_WRITE, error) &&
+              db_run(db,
+                     "SELECT pg_advisory_xact_lock(hashtextextended('runsilo migration', 0));"
+                     "SET LOCAL lock_timeout = '1s'; SET LOCAL client_min_messages = error",
+                     NULL, error) &&
+              read_version(db, &version, error);
+
+    if (ok && version < own_version())
+        ok = run_files(db, MIGRATIONS, version, error) && run_files(db, "sql/shared/", 0, error) &&
+             db_run(db, "UPDATE warehouse SET format_version = :version",
+                    PARAMS({"version", SQL_INTEGER, INT_TEXT(own_version())}), error);
+    return db_end(db, ok, error);
+}
+
+static void advise(Db *db, int64_t version, Error *error)
+{
+    error_context(error,
+                  version == 0 ? "cannot create the warehouse" : "cannot upgrade the warehouse");
+    if (strcmp(error->sqlstate, DUPLICATE_TABLE) == 0)
+        error_hint(error, "give runsilo a database of its own");
+    else if (strcmp(error->sqlstate, INSUFFICIENT_PRIVILEGE) == 0 && version == 0)
+        error_hint(error,
+                   "have the database's owner run any runsilo command on it first, "
+                   "or GRANT CREATE ON SCHEMA public TO %s",
+                   PQuser(db));
+    else if (strcmp(error->sqlstate, INSUFFICIENT_PRIVILEGE) == 0)
+        error_hint(error, "have the warehouse's owner run any command of this version on it first");
+    else
+        return;
+    error->detail[0] = '\0';
+}
+
+bool db_migrate(Db *db, Error *error)
+{
+    int64_t version;
+
+    if (!read_version(db, &version, error))
+        return false;
+    for (int tries = 1; version < own_version() && !try_to_migrate(db, error); tries++) {
+        if (strcmp(error->sqlstate, LOCK_NOT_AVAILABLE) != 0 || tries == MOST_TRIES) {
+            advise(db, version, error);
+            return false;
+        }
+        if (tries == 1)
+            say("waiting for other users of the database, to upgrade it");
+        clock_sleep(SECOND);
+    }
+    return true;
+}

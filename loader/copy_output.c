@@ -1,0 +1,146 @@
+#include "loader/copy_output.h"
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "db/copy.h"
+
+/* Events go in small batches, so that the server stores one while the parser makes the next. */
+#define EVENT_BATCH ((size_t)64 << 10)
+
+/* The others wait longer, since each batch of them interrupts the events' COPY. */
+#define OTHER_BATCH ((size_t)4 << 20)
+
+typedef struct {
+    CopyStream stream;
+    int32_t run_id;
+    int32_t event_count;
+    CopyTable events, idents, problems;
+    Buffer json;
+} Copier;
+
+static bool send_if_full(Copier *copier, CopyTable *table, size_t batch, Error *error)
+{
+    return table->rows.length < batch ||
+           (interrupt_check(error) && copy_send(&copier->stream, table, error));
+}
+
+static bool add_ident(void *context, Ident id, Span domain, Span value, Error *error)
+{
+    Copier *copier = context;
+    CopyTable *table = &copier->idents;
+
+    copy_row(table, 4);
+    copy_integer(table, copier->run_id);
+    copy_integer(table, id);
+    copy_bytes(table, domain);
+    copy_bytes(table, value);
+    return send_if_full(copier, table, OTHER_BATCH, error);
+}
+
+static bool add_problem(void *context, const Problem *problem, Error *error)
+{
+    Copier *copier = context;
+    CopyTable *table = &copier->problems;
+
+    copy_row(table, 5);
+    copy_integer(table, copier->run_id);
+    copy_bytes(table, problem->file);
+    copy_integer(table, problem->line);
+    copy_bytes(table, problem->reason);
+    copy_bytes(table, problem->text);
+    return send_if_full(copier, table, OTHER_BATCH, error);
+}
+
+static void add_optional_bigint(CopyTable *table, int64_t value)
+{
+    if (value == NONE)
+        copy_null(table);
+    else
+        copy_bigint(table, value);
+}
+
+static void add_optional_integer(CopyTable *table, int32_t value)
+{
+    if (value == 0)
+        copy_null(table);
+    else
+        copy_integer(table, value);
+}
+
+static void add_attrs(Copier *copier, const Event *event)
+{
+    Buffer *json = &copier->json;
+
+    if (event->attr_count == 0) {
+        copy_null(&copier->events);
+        return;
+    }
+    json->length = 0;
+    for (size_t i = 0; i < event->attr_count; i++) {
+        const Attr *attr = &event->attrs[i];
+
+        buffer_add_char(json, i == 0 ? '{' : ',');
+        text_add_json(json, attr->key);
+        buffer_add_char(json, ':');
+        if (isnan(attr->number))
+            text_add_json(json, attr->text);
+        else
+            buffer_add_double(json, attr->number);
+    }
+    buffer_add_char(json, '}');
+    copy_jsonb(&copier->events, buffer_span(json));
+}
+
+static bool add_event(void *context, const Event *event, Error *error)
+{
+    Copier *copier = context;
+    CopyTable *table = &copier->events;
+
+    copy_row(table, 16);
+    copy_integer(table, copier->run_id);
+    copy_integer(table, ++copier->event_count);
+    add_optional_bigint(table, event->time_ns);
+    add_optional_bigint(table, event->dur_ns);
+    add_optional_bigint(table, event->seq);
+    add_optional_bigint(table, event->ref);
+    if (isnan(event->value))
+        copy_null(table);
+    else
+        copy_double(table, event->value);
+    if (event->kind == KIND_NONE)
+        copy_null(table);
+    else
+        copy_bytes(table, kind_label(event->kind));
+    add_optional_integer(table, event->task);
+    add_optional_integer(table, event->worker);
+    add_optional_integer(table, event->data);
+    add_optional_integer(table, event->peer);
+    add_optional_integer(table, event->place.file);
+    add_optional_integer(table, event->place.line);
+    copy_bytes(table, event->name);
+    add_attrs(copier, event);
+    return send_if_full(copier, table, EVENT_BATCH, error);
+}
+
+bool copy_tuples(Db *db, int32_t run_id, const Source *source, const ParseOptions *options,
+                 SinkTotals *totals, Error *error)
+{
+    Copier copier = {
+        .stream = {db},
+        .run_id = run_id,
+        .events = {"event (run_id, id, time_ns, dur_ns, seq, ref, value, kind,"
+                   " task, worker, data, peer, file, line, name, attrs)"},
+        .idents = {"ident (run_id, id, name, value)"},
+        .problems = {"load_problem (run_id, file, line, reason, content)"},
+    };
+    CopyTable *tables[] = {&copier.events, &copier.idents, &copier.problems};
+    SinkOutput output = {&copier, add_ident, add_event, add_problem};
+
+    bool ok = parser_run(source, options, output, totals, error);
+    for (size_t i = 0; i < LENGTH(tables); i++) {
+        ok = ok && copy_send(&copier.stream, tables[i], error);
+        buffer_free(&tables[i]->rows);
+    }
+    buffer_free(&copier.json);
+    return copy_finish(&copier.stream, ok, error);
+}

@@ -1,0 +1,49 @@
+#include "loader/derive.h"
+
+#include "base/assets.h"
+
+static const char *or_null(const char *text)
+{
+    return *text ? text : NULL;
+}
+
+static bool run_with_span(Db *db, const char *sql, const RunSpan *span, Error *error)
+{
+    return db_run(db, sql,
+                  PARAMS({"run_id", SQL_INTEGER, span->run_id},
+                         {"origin_ns", SQL_BIGINT, or_null(span->origin_ns)},
+                         {"end_ns", SQL_BIGINT, or_null(span->end_ns)}),
+                  error);
+}
+
+static bool find_span(Db *db, int32_t run_id, RunSpan *span, Error *error)
+{
+    PGresult *result =
+        db_query(db, db_statement("run_span"),
+                 PARAMS({"run_id", SQL_INTEGER, int_text(span->run_id, run_id)}), error);
+
+    if (result == NULL)
+        return false;
+    snprintf(span->origin_ns, sizeof(span->origin_ns), "%s", PQgetvalue(result, 0, 0));
+    snprintf(span->end_ns, sizeof(span->end_ns), "%s", PQgetvalue(result, 0, 1));
+    PQclear(result);
+    return true;
+}
+
+bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error)
+{
+    if (!db_guard_planner(db, error) || !find_span(db, run_id, span, error))
+        return false;
+    for (const Asset *step = NULL; (step = asset_next("sql/derive/", step)) != NULL;) {
+        if (!run_with_span(db, step->text, span, error)) {
+            error_context(error, "%s", step->path);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool derive_run_row(Db *db, const RunSpan *span, Error *error)
+{
+    return run_with_span(db, db_statement("describe_run"), span, error);
+}

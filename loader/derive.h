@@ -1,0 +1,22 @@
+/* loader/derive.h: turns a run's stored tuples into entities, by the SQL of sql/derive/. */
+#ifndef LOADER_DERIVE_H
+#define LOADER_DERIVE_H
+
+#include "db/connection.h"
+
+/* What every statement of the derivation is given. An empty time is NULL. */
+typedef struct {
+    char run_id[24];
+    char origin_ns[24];
+    char end_ns[24];
+} RunSpan;
+
+/* These work in the caller's transaction, which must hold the run's lock. */
+
+/* The run must have no entities yet. It need not have its own row. */
+bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error);
+
+/* Then fills the derived columns of the run's own row. */
+bool derive_run_row(Db *db, const RunSpan *span, Error *error);
+
+#endif

@@ -1,0 +1,174 @@
+#include "loader/loader.h"
+
+#include "base/message.h"
+#include "base/text.h"
+#include "loader/copy_output.h"
+#include "loader/derive.h"
+
+typedef struct {
+    Db *db;
+    const Source *source;
+    const LoadOptions *options;
+    LoadResult *result;
+    Strings texts; /* paths and names, made valid UTF-8 */
+} Load;
+
+bool loader_admit(Db *db, Error *error)
+{
+    return db_run(
+        db, "SELECT allow_loading(session_user) WHERE NOT has_table_privilege('run', 'INSERT')",
+        NULL, error);
+}
+
+static const char *clean(Load *load, const char *text)
+{
+    Buffer buffer = {0};
+
+    if (text == NULL)
+        return NULL;
+    text_add_clean(&buffer, span_of(text));
+    array_push(&load->texts, buffer_take(&buffer));
+    return *array_last(&load->texts);
+}
+
+static bool erase(Db *db, int32_t run_id, const char *part, bool *existed, Error *error)
+{
+    int64_t answer;
+    bool ok = db_ask(db, "SELECT erase_run(:run_id, :part)",
+                     PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}, {"part", SQL_TEXT, part}),
+                     &answer, error);
+
+    *existed = answer != 0;
+    return ok;
+}
+
+/* Takes the run's lock, and only then looks at what is stored. */
+static bool choose_action(Load *load, Error *error)
+{
+    const Source *source = load->source;
+    LoadResult *result = load->result;
+    const Param *identity =
+        PARAMS({"uid", SQL_TEXT, clean(load, source->uid)}, {"system", SQL_TEXT, source->system},
+               {"given_name", SQL_TEXT, clean(load, load->options->name)});
+
+    if (!db_run(load->db, "SELECT lock_run(session_user, :uid)", identity, error))
+        return false;
+
+    PGresult *stored = db_query(load->db, db_statement("find_stored_run"), identity, error);
+    if (stored == NULL)
+        return false;
+    if (PQntuples(stored) > 0) {
+        int64_t bytes = db_int(stored, 0, 2);
+
+        result->run_id = (int32_t)db_int(stored, 0, 0);
+        result->name = xstrdup(db_text(stored, 0, 1));
+        result->skipped_lines = db_int(stored, 0, 3);
+        result->action = source->bytes > bytes    ? LOAD_REPLACED
+                         : source->bytes == bytes ? LOAD_UNCHANGED
+                                                  : LOAD_KEPT;
+    }
+    PQclear(stored);
+    return true;
+}
+
+static bool make_room(Load *load, Error *error)
+{
+    int64_t run_id;
+    bool existed;
+
+    if (load->result->action == LOAD_REPLACED)
+        return erase(load->db, load->result->run_id, "contents", &existed, error);
+    if (!db_ask(load->db, "SELECT nextval('run_id_seq')", NULL, &run_id, error))
+        return false;
+    load->result->run_id = (int32_t)run_id;
+    return true;
+}
+
+/* This comes last, so that the lock on the owner's names is held only for a moment. */
+static bool write_run_row(Load *load, const SinkTotals *totals, Error *error)
+{
+    const Source *source = load->source;
+    LoadResult *result = load->result;
+    const char *given_name = clean(load, load->options->name);
+    const char *name = given_name ? given_name : clean(load, source->name);
+    bool is_new = result->action == LOAD_ADDED;
+
+    if (is_new && !db_run(load->db,
+                          "SELECT pg_advisory_xact_lock("
+                          "hashtextextended('runsilo names ' || session_user, 0))",
+                          NULL, error))
+        return false;
+
+    PGresult *row =
+        db_query(load->db, db_statement(is_new ? "add_run" : "replace_run"),
+                 PARAMS({"run_id", SQL_INTEGER, INT_TEXT(result->run_id)}, {"name", SQL_TEXT, name},
+                        {"given_name", SQL_TEXT, given_name}, {"system", SQL_TEXT, source->system},
+                        {"uid", SQL_TEXT, clean(load, source->uid)},
+                        {"source", SQL_TEXT, clean(load, source->location)},
+                        {"log_bytes", SQL_BIGINT, INT_TEXT(source->bytes)},
+                        {"events", SQL_INTEGER, INT_TEXT(totals->events)},
+                        {"skipped_lines", SQL_BIGINT, INT_TEXT(totals->problems)}),
+                 error);
+    if (row == NULL)
+        return false;
+    if (is_new)
+        result->name = xstrdup(db_text(row, 0, 0));
+    result->is_renamed = is_new && strcmp(result->name, name) != 0;
+    PQclear(row);
+    return true;
+}
+
+static bool store(Load *load, Error *error)
+{
+    SinkTotals totals;
+    RunSpan span;
+
+    if (!make_room(load, error) || !copy_tuples(load->db, load->result->run_id, load->source,
+                                                &load->options->parse, &totals, error))
+        return false;
+    load->result->skipped_lines = totals.problems;
+
+    char *status = xasprintf("deriving the entities of %s", load->source->name);
+    status_show(status);
+    free(status);
+    return derive_entities(load->db, load->result->run_id, &span, error) &&
+           write_run_row(load, &totals, error) && derive_run_row(load->db, &span, error);
+}
+
+bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResult *result,
+              Error *error)
+{
+    Load load = {db, source, options, result, {0}};
+    bool is_retagged = false;
+
+    *result = (LoadResult){.action = LOAD_ADDED};
+    bool ok = db_begin(db, DB_WRITE, error) && choose_action(&load, error);
+    if (ok && (result->action == LOAD_ADDED || result->action == LOAD_REPLACED))
+        ok = store(&load, error);
+    else if (ok && result->action == LOAD_UNCHANGED)
+        ok = parser_check_skipped(&options->parse, result->skipped_lines, error);
+    ok =
+        db_end(db, ok && tags_apply(db, result->run_id, options->tags, &is_retagged, error), error);
+
+    if (is_retagged && result->action == LOAD_UNCHANGED)
+        result->action = LOAD_TAGGED;
+    status_clear();
+    strings_free(&load.texts);
+    return ok;
+}
+
+bool remove_run(Db *db, int32_t run_id, bool *existed, Error *error)
+{
+    return db_end(db, db_begin(db, DB_WRITE, error) && erase(db, run_id, "all", existed, error),
+                  error);
+}
+
+bool rebuild_run(Db *db, int32_t run_id, bool *existed, Error *error)
+{
+    RunSpan span;
+    bool ok = db_begin(db, DB_WRITE, error) && erase(db, run_id, "entities", existed, error);
+
+    if (ok && *existed)
+        ok = derive_entities(db, run_id, &span, error) && derive_run_row(db, &span, error);
+    return db_end(db, ok, error);
+}

@@ -1,0 +1,43 @@
+/*
+ * loader/loader.h: puts a run into the warehouse, takes it out, or derives it again. Each is one
+ * transaction under the run's lock, so a run is wholly there or not at all.
+ */
+#ifndef LOADER_LOADER_H
+#define LOADER_LOADER_H
+
+#include "loader/tags.h"
+#include "parsers/parser.h"
+
+typedef struct {
+    const char *name; /* null to name the run after its source */
+    const TagChanges *tags;
+    ParseOptions parse;
+} LoadOptions;
+
+typedef enum {
+    LOAD_ADDED,
+    LOAD_REPLACED,  /* the logs have grown */
+    LOAD_UNCHANGED, /* the same logs are stored */
+    LOAD_TAGGED,    /* likewise, but it lacked some of the tags */
+    LOAD_KEPT,      /* a longer copy is stored */
+} LoadAction;
+
+typedef struct {
+    int32_t run_id;
+    char *name;      /* as stored; the caller frees it */
+    bool is_renamed; /* another run had its name */
+    LoadAction action;
+    int64_t skipped_lines;
+} LoadResult;
+
+/* Makes sure that this user may load. Once per connection is enough. */
+bool loader_admit(Db *db, Error *error);
+
+bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResult *result,
+              Error *error);
+
+/* These set *existed to false, and do nothing, if someone else has just removed the run. */
+bool remove_run(Db *db, int32_t run_id, bool *existed, Error *error);
+bool rebuild_run(Db *db, int32_t run_id, bool *existed, Error *error);
+
+#endif

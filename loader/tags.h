@@ -1,0 +1,35 @@
+/* loader/tags.h: the user's labels on runs. */
+#ifndef LOADER_TAGS_H
+#define LOADER_TAGS_H
+
+#include "db/connection.h"
+
+/* Changes to make to a run's tags; of two to one key, the later wins. Zeroed is none. */
+typedef struct {
+    Buffer members; /* of a JSON object */
+} TagChanges;
+
+void tags_set(TagChanges *changes, Span key, Span value);
+void tags_unset(TagChanges *changes, Span key);
+
+/* Adds "KEY=VALUE". */
+bool tags_set_pair(TagChanges *changes, const char *pair, Error *error);
+
+void tags_add_all(TagChanges *changes, const TagChanges *more);
+
+/* Sets *changed if the run's tags were not so already. */
+bool tags_apply(Db *db, int32_t run_id, const TagChanges *changes, bool *changed, Error *error);
+
+void tags_free(TagChanges *changes);
+
+/* A PCRE2 pattern whose named groups become tags. */
+typedef struct TagPattern TagPattern;
+
+TagPattern *tag_pattern_new(const char *pattern, Error *error);
+
+/* Adds the groups of the last match in a path, the one nearest the run. False if there is none. */
+bool tag_pattern_match(const TagPattern *pattern, const char *path, TagChanges *changes);
+
+void tag_pattern_free(TagPattern *pattern);
+
+#endif

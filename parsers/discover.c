@@ -1,0 +1,224 @@
+#include "parsers/discover.h"
+
+#include <sys/stat.h>
+
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "base/message.h"
+#include "parsers/unpack.h"
+
+static void search_folder(Discovery *discovery, Site site, Span name);
+
+static bool uses(const Discovery *discovery, const Parser *parser)
+{
+    return discovery->only == NULL || discovery->only == parser;
+}
+
+static bool goes_on(const Discovery *discovery)
+{
+    return !discovery->is_stopped && !interrupted();
+}
+
+static void report_failure(Discovery *discovery, const Error *error)
+{
+    discovery->failures++;
+    discovery->on_failure(discovery->context, error);
+}
+
+static bool is_first_visit(Dict *seen, const char *location, const char *uid)
+{
+    char *key = xasprintf("%s %s", location, uid);
+    bool added;
+
+    dict_add(seen, span_of(key), &added);
+    free(key);
+    return added;
+}
+
+/* Only what a parser can use is unpacked, so a stray archive of data costs no disk. */
+static bool is_worth_unpacking(void *context, Span name, Span head)
+{
+    const Discovery *discovery = context;
+
+    /* What a compressed member holds shows only once it is on disk. */
+    if (unpack_recognises(head) || name_without_compression(name).length < name.length ||
+        span_ends_with(name, ".tgz"))
+        return true;
+    for (const Parser *const *parser = parsers; *parser != NULL; parser++) {
+        if (uses(discovery, *parser) && (*parser)->wants(name, head))
+            return true;
+    }
+    return false;
+}
+
+static void search_archive(Discovery *discovery, const Site *archive, const char *name)
+{
+    const char *temporary = getenv("TMPDIR");
+    char *folder = path_join(temporary && *temporary ? temporary : "/tmp", "runsilo-XXXXXX");
+    size_t left_out = 0, runs = discovery->runs, passed_over = discovery->passed_over;
+    Error error;
+
+    char *status = xasprintf("unpacking %s", archive->shown);
+    status_show(status);
+    free(status);
+
+    bool made =
+        discovery->archive_depth < DISCOVER_DEEPEST_ARCHIVE
+            ? mkdtemp(folder) != NULL || fail_errno(&error, "cannot create %s", folder)
+            : fail(&error, "archives are nested more than %d deep", DISCOVER_DEEPEST_ARCHIVE);
+    if (made && unpack(archive->path, folder, is_worth_unpacking, discovery, &left_out, &error)) {
+        Site top = {xstrdup(folder), xstrdup(archive->shown), xstrdup(archive->location)};
+
+        discovery->archive_depth++;
+        search_folder(discovery, top, name_stem(span_of(name)));
+        discovery->archive_depth--;
+        /* An archive counts as one file. */
+        discovery->passed_over = passed_over + (discovery->runs == runs);
+    } else if (!interrupted()) {
+        error_context(&error, "cannot unpack %s", archive->shown);
+        report_failure(discovery, &error);
+    }
+    if (made)
+        folder_remove(folder);
+    free(folder);
+    status_clear();
+}
+
+static void report_runs(Discovery *discovery, Folder *folder)
+{
+    for (const Parser *const *parser = parsers; *parser != NULL; parser++) {
+        if (uses(discovery, *parser))
+            (*parser)->find(folder);
+    }
+    array_each(source, &folder->sources) {
+        discovery->runs++;
+        if (goes_on(discovery) &&
+            is_first_visit(&discovery->runs_seen, source->location, source->uid))
+            discovery->is_stopped = !discovery->on_run(discovery->context, source);
+    }
+}
+
+static void search_entry(Discovery *discovery, Folder *folder, Entry *entry)
+{
+    Site site = site_inside(&folder->site, entry->name);
+
+    if (entry->is_folder && entry->is_link) {
+        array_push(&discovery->links, site);
+        return;
+    }
+    if (entry->is_folder) {
+        search_folder(discovery, site, span_of(entry->name));
+        return;
+    }
+    if (unpack_recognises(folder_head(folder, entry)))
+        search_archive(discovery, &site, entry->name);
+    else if (!entry->is_unreadable)
+        discovery->passed_over++;
+    site_free(&site);
+}
+
+static void search_entries(Discovery *discovery, Folder *folder)
+{
+    report_runs(discovery, folder);
+    array_each(entry, &folder->entries) {
+        if (!entry->is_claimed && goes_on(discovery))
+            search_entry(discovery, folder, entry);
+    }
+    array_each(failure, &folder->failures) {
+        if (!interrupted())
+            report_failure(discovery, failure);
+    }
+}
+
+/* Takes over `site`. */
+static void search_folder(Discovery *discovery, Site site, Span name)
+{
+    Folder folder = {.site = site, .name = xstrndup(name.data, name.length)};
+
+    if (is_first_visit(&discovery->folders_seen, site.location, "")) {
+        folder_add_entries(&folder);
+        search_entries(discovery, &folder);
+    }
+    folder_free(&folder);
+}
+
+/* A folder goes by its real name, not by that of a link such as most-recent. */
+static void search_real_folder(Discovery *discovery, const char *path, const char *shown)
+{
+    Site site = {path_absolute(path), xstrdup(shown), path_absolute(path)};
+    char *name = path_name(site.location);
+
+    search_folder(discovery, site, span_of(name));
+    free(name);
+}
+
+static void search_file(Discovery *discovery, const char *path)
+{
+    char *parent = path_parent(path), *name = path_name(path);
+    Folder folder = {.site = {path_absolute(parent), parent, path_absolute(parent)}};
+
+    folder.name = path_name(folder.site.location);
+    folder_add_entry(&folder, name);
+    search_entries(discovery, &folder);
+    folder_free(&folder);
+    free(name);
+}
+
+static void report_nothing_found(Discovery *discovery, const char *path)
+{
+    Buffer wanted = {0};
+    Error error;
+
+    for (const Parser *const *parser = parsers; *parser != NULL; parser++) {
+        if (uses(discovery, *parser))
+            buffer_printf(&wanted, "looked for %s\n", (*parser)->looks_for);
+    }
+    error_set(&error, "nothing to load in %s", path);
+    error_detail(&error, "%s", buffer_text(&wanted));
+    error_hint(&error,
+               "a path is a log, a run's folder, a folder of runs, or a tar or zip archive");
+    report_failure(discovery, &error);
+    buffer_free(&wanted);
+}
+
+/* Links come last, so that a run inside the path is met under its own folder first. */
+static void search_links(Discovery *discovery)
+{
+    for (size_t i = 0; i < discovery->links.count; i++) {
+        Site link = discovery->links.items[i];
+
+        if (goes_on(discovery))
+            search_real_folder(discovery, link.path, link.shown);
+        site_free(&link);
+    }
+    discovery->links.count = 0;
+}
+
+void discover(Discovery *discovery, const char *path)
+{
+    size_t runs = discovery->runs, failures = discovery->failures;
+    struct stat status;
+    Error error;
+
+    if (stat(path, &status) != 0) {
+        error_set_errno(&error, "cannot read %s", path);
+        report_failure(discovery, &error);
+    } else if (S_ISDIR(status.st_mode)) {
+        search_real_folder(discovery, path, path);
+    } else if (S_ISREG(status.st_mode)) {
+        search_file(discovery, path);
+    } else {
+        error_set(&error, "cannot read %s: it is a pipe or a device, not a file", path);
+        report_failure(discovery, &error);
+    }
+    search_links(discovery);
+    dict_free(&discovery->folders_seen);
+    if (discovery->runs == runs && discovery->failures == failures && goes_on(discovery))
+        report_nothing_found(discovery, path);
+}
+
+void discovery_free(Discovery *discovery)
+{
+    dict_free(&discovery->runs_seen);
+    free(discovery->links.items);
+}

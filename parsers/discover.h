@@ -1,0 +1,34 @@
+/* parsers/discover.h: finds the runs in files, folders and archives. */
+#ifndef PARSERS_DISCOVER_H
+#define PARSERS_DISCOVER_H
+
+#include "base/dict.h"
+#include "parsers/parser.h"
+
+#define DISCOVER_DEEPEST_ARCHIVE 4
+
+/* Fill in the first fields and zero the rest. */
+typedef struct {
+    const Parser *only; /* null for every parser */
+    void *context;
+    /* Called for each run, whose files exist only until it returns. False ends the search. */
+    bool (*on_run)(void *context, const Source *source);
+    /* Called for each path that cannot be read or holds nothing. The search goes on. */
+    void (*on_failure)(void *context, const Error *error);
+
+    size_t passed_over; /* files and archives that hold no run */
+    size_t runs;        /* met so far, repeats included */
+    size_t failures;
+    bool is_stopped;
+    int archive_depth;
+    Dict folders_seen; /* under the current path, so that a loop of links ends */
+    Dict runs_seen;
+    ARRAY(Site) links;
+} Discovery;
+
+/* Searches one path. Within a Discovery, a run is reported once however it is reached. */
+void discover(Discovery *discovery, const char *path);
+
+void discovery_free(Discovery *discovery);
+
+#endif

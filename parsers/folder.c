@@ -1,0 +1,149 @@
+#include "parsers/folder.h"
+
+#include <sys/stat.h>
+
+#include "base/files.h"
+#include "parsers/parser.h"
+
+Site site_inside(const Site *folder, const char *name)
+{
+    char *shown = strcmp(folder->shown, ".") == 0 ? xstrdup(name) : path_join(folder->shown, name);
+    return (Site){path_join(folder->path, name), shown, path_join(folder->location, name)};
+}
+
+Site site_above(const Site *site)
+{
+    /* The parent of "." or ".." cannot be had by cutting the path. */
+    char *name = path_name(site->shown);
+    bool is_dots = strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+
+    free(name);
+    return (Site){path_parent(site->path), path_parent(is_dots ? site->location : site->shown),
+                  path_parent(site->location)};
+}
+
+void site_free(Site *site)
+{
+    free(site->path);
+    free(site->shown);
+    free(site->location);
+    *site = (Site){0};
+}
+
+void folder_add_entry(Folder *folder, const char *name)
+{
+    char *path = path_join(folder->site.path, name);
+    Entry entry = {.name = xstrdup(name)};
+    struct stat status;
+
+    bool exists = lstat(path, &status) == 0;
+    entry.is_link = exists && S_ISLNK(status.st_mode);
+    if (exists && (!entry.is_link || stat(path, &status) == 0)) {
+        entry.is_folder = S_ISDIR(status.st_mode);
+        entry.is_file = S_ISREG(status.st_mode);
+    }
+    array_push(&folder->entries, entry);
+    free(path);
+}
+
+bool folder_add_entries(Folder *folder)
+{
+    Strings names = {0};
+    Error error;
+    bool ok = folder_list(folder->site.path, &names, &error);
+
+    if (!ok)
+        array_push(&folder->failures, error);
+    array_each(name, &names)
+        folder_add_entry(folder, *name);
+    strings_free(&names);
+    return ok;
+}
+
+Folder folder_reopen(const Folder *folder)
+{
+    const Site *site = &folder->site;
+    Folder whole = {.site = {xstrdup(site->path), xstrdup(site->shown), xstrdup(site->location)},
+                    .name = xstrdup(folder->name)};
+
+    folder_add_entries(&whole);
+    return whole;
+}
+
+Span folder_head(Folder *folder, Entry *entry)
+{
+    if (entry->is_file && !entry->has_head) {
+        char *path = path_join(folder->site.path, entry->name);
+        Error error;
+
+        entry->has_head = true;
+        entry->is_unreadable = !reader_head(path, &entry->head, &error);
+        if (entry->is_unreadable)
+            array_push(&folder->failures, error);
+        free(path);
+    }
+    return buffer_span(&entry->head);
+}
+
+Source *folder_add_source(Folder *folder, const Parser *parser, Span name, const Site *site)
+{
+    Source source = {.parser = parser,
+                     .system = parser->name,
+                     .name = xstrndup(name.data, name.length),
+                     .shown = xstrdup(site->shown),
+                     .location = xstrdup(site->location)};
+
+    array_push(&folder->sources, source);
+    return array_last(&folder->sources);
+}
+
+bool folder_add_file(Folder *folder, Source *source, int role, const char *name)
+{
+    Site site = site_inside(&folder->site, name);
+    Span from_run = span_of(site.location);
+    SourceFile file = {.role = role, .path = site.path, .shown = site.shown};
+    Error error;
+
+    bool is_inside = span_skip(&from_run, source->location) && span_skip(&from_run, "/");
+    file.name = xstrdup(is_inside ? from_run.data : name);
+    free(site.location);
+
+    bool ok = reader_size(file.path, &file.bytes, &error);
+    if (!ok)
+        array_push(&folder->failures, error);
+    source->bytes += file.bytes;
+    array_push(&source->files, file);
+    return ok;
+}
+
+void folder_drop_source(Folder *folder)
+{
+    source_free(array_last(&folder->sources));
+    folder->sources.count--;
+}
+
+void folder_free(Folder *folder)
+{
+    array_each(entry, &folder->entries) {
+        free(entry->name);
+        buffer_free(&entry->head);
+    }
+    array_each(source, &folder->sources)
+        source_free(source);
+    free(folder->entries.items);
+    free(folder->sources.items);
+    free(folder->failures.items);
+    free(folder->name);
+    site_free(&folder->site);
+}
+
+Span name_stem(Span name)
+{
+    name = name_without_compression(name);
+
+    /* "run-7.10.0" has no extension: one starts with a letter. */
+    const char *dot = name.length ? memrchr(name.data, '.', name.length) : NULL;
+    if (dot != NULL && dot > name.data && dot + 1 < name.data + name.length && !is_digit(dot[1]))
+        name.length = (size_t)(dot - name.data);
+    return name;
+}

@@ -1,0 +1,63 @@
+/* parsers/folder.h: one folder, as parsers look through it for runs. */
+#ifndef PARSERS_FOLDER_H
+#define PARSERS_FOLDER_H
+
+#include "base/buffer.h"
+#include "parsers/source.h"
+
+/* One place under three names, which differ inside an archive and for a relative path. */
+typedef struct {
+    char *path;     /* to open it */
+    char *shown;    /* as the user would write it */
+    char *location; /* absolute, with links resolved */
+} Site;
+
+Site site_inside(const Site *folder, const char *name);
+Site site_above(const Site *site);
+void site_free(Site *site);
+
+typedef struct {
+    char *name;
+    bool is_folder;
+    bool is_file;
+    bool is_link;
+    bool is_claimed; /* a parser has dealt with it: it is not looked into, or counted as unused */
+    bool is_unreadable;
+    bool has_head;
+    Buffer head;
+} Entry;
+
+typedef struct {
+    Site site;
+    char *name;           /* for naming runs; an archive's top has the archive's */
+    ARRAY(Entry) entries; /* all of them, or just the file that the user named */
+    ARRAY(Source) sources;
+    ARRAY(Error) failures;
+} Folder;
+
+void folder_add_entry(Folder *folder, const char *name);
+
+/* Adds every entry. False, with a failure, if the folder cannot be read. */
+bool folder_add_entries(Folder *folder);
+
+/* The same folder with all its entries, for a parser that is given one file and needs others. */
+Folder folder_reopen(const Folder *folder);
+
+/* The first bytes of a file, decompressed, read once. Empty, with a failure, if unreadable. */
+Span folder_head(Folder *folder, Entry *entry);
+
+/* Adds a run that lies at `site`. The parser then adds its files and sets its uid. */
+Source *folder_add_source(Folder *folder, const Parser *parser, Span name, const Site *site);
+
+/* Adds a file of this folder to a source. False, with a failure, if it cannot be read. */
+bool folder_add_file(Folder *folder, Source *source, int role, const char *name);
+
+/* Takes back the source that was added last. */
+void folder_drop_source(Folder *folder);
+
+void folder_free(Folder *folder);
+
+/* A file's name without its compression and one more extension: "run.tar.zst" is "run". */
+Span name_stem(Span name);
+
+#endif

@@ -1,0 +1,42 @@
+#include "parsers/parser.h"
+
+#include <inttypes.h>
+
+#include "base/message.h"
+#include "parsers/taskvine/taskvine.h"
+
+const Parser *const parsers[] = {&taskvine_parser, NULL};
+
+const Parser *parser_named(const char *name, Error *error)
+{
+    Buffer known = {0};
+
+    for (const Parser *const *parser = parsers; *parser != NULL; parser++) {
+        if (strcmp((*parser)->name, name) == 0) {
+            buffer_free(&known);
+            return *parser;
+        }
+        buffer_printf(&known, "%s%s", known.length ? ", " : "", (*parser)->name);
+    }
+    (void)fail_usage(error, "there is no parser named \"%s\"", name);
+    error_hint(error, "the parsers are: %s", buffer_text(&known));
+    buffer_free(&known);
+    return NULL;
+}
+
+bool parser_check_skipped(const ParseOptions *options, int64_t skipped_lines, Error *error)
+{
+    return !options->is_strict || skipped_lines == 0 ||
+           fail(error, "%" PRId64 " line%s could not be read, which --strict does not allow",
+                skipped_lines, plural((size_t)skipped_lines));
+}
+
+bool parser_run(const Source *source, const ParseOptions *options, SinkOutput output,
+                SinkTotals *totals, Error *error)
+{
+    Sink *sink = sink_new(source, output);
+
+    source->parser->parse(source, options, sink);
+    return sink_finish(sink, totals, error) &&
+           parser_check_skipped(options, totals->problems, error);
+}

@@ -1,0 +1,38 @@
+/* parsers/parser.h: what a log format implements, and the list of them. */
+#ifndef PARSERS_PARSER_H
+#define PARSERS_PARSER_H
+
+#include "parsers/folder.h"
+#include "parsers/sink.h"
+
+typedef struct {
+    const char *zone; /* of times that a log gives with no zone, or null to work it out */
+    bool is_strict;   /* a skipped line fails the run */
+} ParseOptions;
+
+struct Parser {
+    const char *name;
+    const char *looks_for; /* completes "looked for ..." */
+
+    /* Whether a file with this name and these first bytes can be part of a run. */
+    bool (*wants)(Span name, Span head);
+
+    /* Claims the folder's entries that belong to its runs, and adds a source for each run. */
+    void (*find)(Folder *folder);
+
+    void (*parse)(const Source *source, const ParseOptions *options, Sink *sink);
+};
+
+/* Richest first, since the first to claim a file keeps it. Ended by null. */
+extern const Parser *const parsers[];
+
+const Parser *parser_named(const char *name, Error *error);
+
+/* False if the options are strict and any line was skipped. */
+bool parser_check_skipped(const ParseOptions *options, int64_t skipped_lines, Error *error);
+
+/* Parses a source from start to end into an output. */
+bool parser_run(const Source *source, const ParseOptions *options, SinkOutput output,
+                SinkTotals *totals, Error *error);
+
+#endif

@@ -1,0 +1,244 @@
+#include "parsers/reader.h"
+
+#include <archive.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/interrupt.h"
+
+#define BLOCK_SIZE ((size_t)128 * 1024)
+
+struct Reader {
+    char *path;
+    int fd;
+    struct archive *decompressor; /* null for a plain file */
+    Buffer buffer;
+    size_t consumed; /* bytes at the start of the buffer that were handed out */
+    int64_t position;
+    int32_t line_number;
+    bool failed;
+    Error error;
+};
+
+static const struct {
+    const char *extension;
+    Span magic;
+    int (*enable)(struct archive *);
+} compressions[] = {
+    {".gz", {"\x1f\x8b", 2}, archive_read_support_filter_gzip},
+    {".bz2", {"BZh", 3}, archive_read_support_filter_bzip2},
+    {".xz", {"\xfd\x37zXZ", 5}, archive_read_support_filter_xz},
+    {".zst", {"\x28\xb5\x2f\xfd", 4}, archive_read_support_filter_zstd},
+    {".lz4", {"\x04\x22\x4d\x18", 4}, archive_read_support_filter_lz4},
+};
+
+Span name_without_compression(Span name)
+{
+    for (size_t i = 0; i < LENGTH(compressions); i++) {
+        if (span_drop(&name, compressions[i].extension))
+            break;
+    }
+    return name;
+}
+
+void reader_enable_compression(struct archive *archive)
+{
+    for (size_t i = 0; i < LENGTH(compressions); i++)
+        compressions[i].enable(archive);
+}
+
+static bool is_compressed(int fd)
+{
+    char start[8] = {0};
+
+    if (pread(fd, start, sizeof(start), 0) < 0)
+        return false;
+    for (size_t i = 0; i < LENGTH(compressions); i++) {
+        if (memcmp(start, compressions[i].magic.data, compressions[i].magic.length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void fail_to_decompress(Reader *reader)
+{
+    const char *cause = archive_error_string(reader->decompressor);
+
+    error_set(&reader->error, "cannot decompress %s: %s", reader->path,
+              cause ? cause : "it is damaged or cut short");
+    reader->failed = true;
+}
+
+static void start_decompressing(Reader *reader)
+{
+    struct archive_entry *entry;
+
+    reader->decompressor = archive_read_new();
+    reader_enable_compression(reader->decompressor);
+    archive_read_support_format_raw(reader->decompressor);
+    archive_read_support_format_empty(reader->decompressor);
+    if (archive_read_open_fd(reader->decompressor, reader->fd, BLOCK_SIZE) != ARCHIVE_OK) {
+        fail_to_decompress(reader);
+        return;
+    }
+
+    int status = archive_read_next_header(reader->decompressor, &entry);
+    if (status == ARCHIVE_EOF) {
+        /* Nothing was compressed, so read on as from the end of a plain file. */
+        archive_read_free(reader->decompressor);
+        reader->decompressor = NULL;
+        lseek(reader->fd, 0, SEEK_END);
+    } else if (status != ARCHIVE_OK) {
+        fail_to_decompress(reader);
+    }
+}
+
+Reader *reader_open(const char *path, Error *error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0) {
+        error_set_errno(error, "cannot read %s", path);
+        return NULL;
+    }
+
+    Reader *reader = xcalloc(1, sizeof(*reader));
+    reader->path = xstrdup(path);
+    reader->fd = fd;
+    if (is_compressed(fd))
+        start_decompressing(reader);
+    return reader;
+}
+
+/* Drops what was handed out and reads up to `size` more bytes. False if none came. */
+static bool refill(Reader *reader, size_t size)
+{
+    Buffer *buffer = &reader->buffer;
+
+    reader->failed = reader->failed || !interrupt_check(&reader->error);
+    if (reader->failed)
+        return false;
+    if (reader->consumed > 0) {
+        buffer->length -= reader->consumed;
+        memmove(buffer->data, buffer->data + reader->consumed, buffer->length);
+        reader->consumed = 0;
+    }
+    buffer_grow(buffer, size);
+
+    char *space = buffer->data + buffer->length;
+    ssize_t count = reader->decompressor ? archive_read_data(reader->decompressor, space, size)
+                                         : read(reader->fd, space, size);
+    if (count < 0 && reader->decompressor != NULL) {
+        fail_to_decompress(reader);
+    } else if (count < 0) {
+        error_set_errno(&reader->error, "cannot read %s", reader->path);
+        reader->failed = true;
+    } else {
+        buffer->length += (size_t)count;
+        reader->position += count;
+    }
+    return count > 0;
+}
+
+static Span unread(const Reader *reader)
+{
+    return span_from(buffer_span(&reader->buffer), reader->consumed);
+}
+
+/* The length of the next line, newline included. 0 at the end. */
+static size_t find_line(Reader *reader)
+{
+    for (size_t searched = 0;;) {
+        Span rest = span_from(unread(reader), searched), before;
+
+        if (span_split(&rest, '\n', &before))
+            return searched + before.length + 1;
+        searched += rest.length;
+        if (searched > READER_LONGEST_LINE) {
+            error_set(&reader->error, "%s:%d: the line is longer than the limit of %zu MiB",
+                      reader->path, reader->line_number + 1, READER_LONGEST_LINE >> 20);
+            reader->failed = true;
+        }
+        if (!refill(reader, BLOCK_SIZE))
+            return reader->failed ? 0 : searched;
+    }
+}
+
+bool reader_next_line(Reader *reader, Line *line)
+{
+    size_t length = find_line(reader);
+
+    if (length == 0)
+        return false;
+    if (reader->line_number == INT32_MAX - 1) {
+        error_set(&reader->error, "%s has more than 2^31 lines", reader->path);
+        reader->failed = true;
+        return false;
+    }
+
+    Span text = {unread(reader).data, length};
+    reader->consumed += length;
+    line->number = ++reader->line_number;
+    line->is_unterminated = !span_drop(&text, "\n");
+    if (line->number == 1)
+        span_skip(&text, BYTE_ORDER_MARK);
+    while (text.length > 0 && text.data[0] == '\0')
+        text = span_from(text, 1);
+    while (text.length > 0 && (text.data[text.length - 1] == '\r' || !text.data[text.length - 1]))
+        text.length--;
+    line->text = text;
+    return true;
+}
+
+int64_t reader_position(const Reader *reader)
+{
+    return reader->position;
+}
+
+bool reader_close(Reader *reader, Error *error)
+{
+    bool ok = !reader->failed;
+
+    if (!ok)
+        *error = reader->error;
+    archive_read_free(reader->decompressor);
+    close(reader->fd);
+    buffer_free(&reader->buffer);
+    free(reader->path);
+    free(reader);
+    return ok;
+}
+
+bool reader_head(const char *path, Buffer *head, Error *error)
+{
+    Reader *reader = reader_open(path, error);
+
+    if (reader == NULL)
+        return false;
+    refill(reader, READER_HEAD_SIZE);
+
+    Span start = unread(reader);
+    span_skip(&start, BYTE_ORDER_MARK);
+    buffer_add_span(head, start);
+    return reader_close(reader, error);
+}
+
+bool reader_size(const char *path, int64_t *size, Error *error)
+{
+    Reader *reader = reader_open(path, error);
+    struct stat status;
+
+    if (reader == NULL)
+        return false;
+    if (!is_compressed(reader->fd) && fstat(reader->fd, &status) == 0) {
+        *size = status.st_size;
+    } else {
+        while (refill(reader, BLOCK_SIZE))
+            reader->consumed = reader->buffer.length;
+        *size = reader->position;
+    }
+    return reader_close(reader, error);
+}

@@ -1,0 +1,48 @@
+/*
+ * parsers/reader.h: streams a log, whether plain or compressed with gzip, bzip2, xz, zstd or lz4.
+ * What is common to all text input is settled here: a byte-order mark, CRLF, and the NULs that a
+ * crash leaves at the edge of a line.
+ */
+#ifndef PARSERS_READER_H
+#define PARSERS_READER_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+#define READER_LONGEST_LINE ((size_t)256 << 20)
+#define READER_HEAD_SIZE 8192
+
+typedef struct Reader Reader;
+
+typedef struct {
+    Span text; /* without its line ending; valid until the next line is read */
+    int32_t number;
+    bool is_unterminated; /* the file stops here with no newline, so it may be cut short */
+} Line;
+
+Reader *reader_open(const char *path, Error *error);
+
+/* False at the end of the file, and after a failure, which reader_close() reports. */
+bool reader_next_line(Reader *reader, Line *line);
+
+/* Bytes read so far, after decompression. */
+int64_t reader_position(const Reader *reader);
+
+/* Frees the reader. False if reading failed or was interrupted. */
+bool reader_close(Reader *reader, Error *error);
+
+/* Appends the first READER_HEAD_SIZE bytes of a file, or fewer, for recognising its format. */
+bool reader_head(const char *path, Buffer *head, Error *error);
+
+/* The size of a file after decompression, for which a compressed one is read through. */
+bool reader_size(const char *path, int64_t *size, Error *error);
+
+/* A file's name without a final .gz, .zst or the like. */
+Span name_without_compression(Span name);
+
+struct archive;
+
+/* Lets libarchive undo the compressions above, and no other. */
+void reader_enable_compression(struct archive *archive);
+
+#endif

@@ -1,0 +1,275 @@
+#include "parsers/sink.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/dict.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "parsers/progress.h"
+
+#define PROBLEMS_SHOWN 5
+#define LINES_BETWEEN_PROGRESS 4096
+
+/* Where an attribute's text lies in Sink.attr_text, which moves as it grows. */
+typedef struct {
+    size_t start, length;
+} Extent;
+
+struct Sink {
+    const Source *source;
+    SinkOutput output;
+    SinkTotals totals;
+    bool failed;
+    Error error;
+
+    const SourceFile *file;
+    Reader *reader;
+    Ident file_ident;
+    Line line;
+    Progress progress;
+    int64_t bytes_in_closed_files;
+
+    Dict idents;             /* "DOMAIN VALUE" */
+    ARRAY(Ident) stored_ids; /* for each of those, the output's number or 0 */
+    Ident stored_count;
+
+    ARRAY(Attr) attrs;
+    ARRAY(Extent) attr_extents;
+    Buffer attr_text;
+    Buffer scratch;
+};
+
+Sink *sink_new(const Source *source, SinkOutput output)
+{
+    Sink *sink = xcalloc(1, sizeof(*sink));
+
+    sink->source = source;
+    sink->output = output;
+    sink->progress = progress_start(source->name, source->bytes);
+    return sink;
+}
+
+void sink_fail(Sink *sink, const Error *error)
+{
+    if (!sink->failed)
+        sink->error = *error;
+    sink->failed = true;
+}
+
+static void close_file(Sink *sink)
+{
+    Error error;
+
+    if (sink->reader == NULL)
+        return;
+    sink->bytes_in_closed_files += reader_position(sink->reader);
+    if (!reader_close(sink->reader, &error))
+        sink_fail(sink, &error);
+    sink->reader = NULL;
+}
+
+void sink_open(Sink *sink, const SourceFile *file)
+{
+    close_file(sink);
+    sink->file = file;
+    sink->file_ident = sink_ident(sink, "log", span_of(file->name));
+    sink->line = (Line){0};
+    if (!sink->failed) {
+        sink->reader = reader_open(file->path, &sink->error);
+        sink->failed = sink->reader == NULL;
+    }
+}
+
+bool sink_next_line(Sink *sink, Line *line)
+{
+    if (sink->failed || sink->reader == NULL || !reader_next_line(sink->reader, &sink->line)) {
+        close_file(sink);
+        sink->line.text = (Span){0};
+        return false;
+    }
+    if (sink->line.number % LINES_BETWEEN_PROGRESS == 1)
+        progress_show(&sink->progress, sink->bytes_in_closed_files + reader_position(sink->reader));
+    *line = sink->line;
+    return true;
+}
+
+Place sink_place(const Sink *sink)
+{
+    return (Place){sink->file_ident, sink->line.number};
+}
+
+static void add_clean(Buffer *out, Span text)
+{
+    if (text_is_clean(text))
+        buffer_add_span(out, text);
+    else
+        text_add_clean(out, text);
+}
+
+void sink_reject(Sink *sink, const char *format, ...)
+{
+    char reason[512];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(reason, sizeof(reason), format, args);
+    va_end(args);
+    if (sink->failed)
+        return;
+    if (++sink->totals.problems <= PROBLEMS_SHOWN)
+        say("warning: %s:%d: line skipped: %s", sink->file->shown, sink->line.number, reason);
+    if (sink->output.problem == NULL)
+        return;
+
+    sink->scratch.length = 0;
+    add_clean(&sink->scratch, span_of(reason));
+    size_t reason_length = sink->scratch.length;
+    add_clean(&sink->scratch, sink->line.text);
+
+    Problem problem = {.file = sink_ident_value(sink, sink->file_ident),
+                       .line = sink->line.number,
+                       .reason = {sink->scratch.data, reason_length},
+                       .text = span_from(buffer_span(&sink->scratch), reason_length)};
+    sink->failed = !sink->output.problem(sink->output.context, &problem, &sink->error);
+}
+
+Ident sink_ident(Sink *sink, const char *domain, Span value)
+{
+    bool added;
+
+    sink->scratch.length = 0;
+    buffer_add(&sink->scratch, domain);
+    buffer_add_char(&sink->scratch, ' ');
+    add_clean(&sink->scratch, value);
+
+    Ident ident = dict_add(&sink->idents, buffer_span(&sink->scratch), &added);
+    if (added)
+        array_push(&sink->stored_ids, 0);
+    return ident;
+}
+
+static Span split_ident(const Sink *sink, Ident ident, Span *domain)
+{
+    Span value = dict_key(&sink->idents, ident);
+
+    span_split(&value, ' ', domain);
+    return value;
+}
+
+Span sink_ident_value(const Sink *sink, Ident ident)
+{
+    Span domain;
+    return split_ident(sink, ident, &domain);
+}
+
+static void add_attr(Sink *sink, Span key, Span text, double number)
+{
+    size_t start = sink->attr_text.length;
+
+    add_clean(&sink->attr_text, text);
+    array_push(&sink->attrs, (Attr){.key = key, .number = number});
+    array_push(&sink->attr_extents, (Extent){start, sink->attr_text.length - start});
+}
+
+void sink_text(Sink *sink, Span key, Span text)
+{
+    add_attr(sink, key, text, NAN);
+}
+
+void sink_number(Sink *sink, Span key, double number)
+{
+    if (isfinite(number))
+        add_attr(sink, key, (Span){0}, number);
+}
+
+/* Replaces a parser's ident by the output's number for it, which on first use is made known. */
+static void store_ident(Sink *sink, Ident *ident)
+{
+    if (*ident == 0)
+        return;
+
+    Ident *stored = &sink->stored_ids.items[*ident - 1];
+    if (*stored == 0) {
+        Span domain = {0}, value = split_ident(sink, *ident, &domain);
+
+        *stored = ++sink->stored_count;
+        if (!sink->failed && sink->output.ident != NULL)
+            sink->failed =
+                !sink->output.ident(sink->output.context, *stored, domain, value, &sink->error);
+    }
+    *ident = *stored;
+}
+
+void sink_emit(Sink *sink, const Event *event)
+{
+    Event out = *event;
+
+    store_ident(sink, &out.task);
+    store_ident(sink, &out.worker);
+    store_ident(sink, &out.data);
+    store_ident(sink, &out.peer);
+    store_ident(sink, &out.place.file);
+    for (size_t i = 0; i < sink->attrs.count; i++) {
+        Extent extent = sink->attr_extents.items[i];
+        sink->attrs.items[i].text = (Span){sink->attr_text.data + extent.start, extent.length};
+    }
+    out.attrs = sink->attrs.items;
+    out.attr_count = sink->attrs.count;
+
+    if (!sink->failed && ++sink->totals.events == INT32_MAX)
+        sink->failed = !fail(&sink->error, "the run has more than 2^31 events");
+    if (!sink->failed && sink->output.event != NULL)
+        sink->failed = !sink->output.event(sink->output.context, &out, &sink->error);
+    sink->attrs.count = sink->attr_extents.count = sink->attr_text.length = 0;
+}
+
+static void emit_about_run(Sink *sink, const char *name, Kind kind, const char *key, Span value)
+{
+    Event event = event_new(name, kind, NONE, (Place){0});
+
+    event.data = sink_ident(sink, "key", span_of(key));
+    sink_text(sink, span_of("value"), value);
+    sink_emit(sink, &event);
+}
+
+void sink_setting(Sink *sink, const char *key, Span value)
+{
+    emit_about_run(sink, "runsilo.setting", KIND_SETTING, key, value);
+}
+
+void sink_note(Sink *sink, const char *topic, const char *format, ...)
+{
+    char text[1024];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(text, sizeof(text), format, args);
+    va_end(args);
+    if (!sink->failed)
+        say("warning: %s: %s", sink->source->name, text);
+    emit_about_run(sink, "runsilo.note", KIND_NOTE, topic, span_of(text));
+}
+
+bool sink_finish(Sink *sink, SinkTotals *totals, Error *error)
+{
+    close_file(sink);
+    status_clear();
+    if (sink->totals.problems > PROBLEMS_SHOWN)
+        say("warning: %s: %" PRId64 " more lines skipped", sink->source->name,
+            sink->totals.problems - PROBLEMS_SHOWN);
+
+    bool ok = !sink->failed;
+    if (!ok)
+        *error = sink->error;
+    *totals = sink->totals;
+    dict_free(&sink->idents);
+    free(sink->stored_ids.items);
+    free(sink->attrs.items);
+    free(sink->attr_extents.items);
+    buffer_free(&sink->attr_text);
+    buffer_free(&sink->scratch);
+    free(sink);
+    return ok;
+}

@@ -1,0 +1,85 @@
+/*
+ * parsers/sink.h: all that a parser sees of the world. It reads lines from the sink and gives it
+ * tuples; a SinkOutput behind the sink stores or prints them. The sink makes every text valid
+ * UTF-8 on the way.
+ *
+ * A failure sticks: from then on no line is read and no tuple is passed on, and sink_finish()
+ * reports it. So a parser has no errors to check.
+ */
+#ifndef PARSERS_SINK_H
+#define PARSERS_SINK_H
+
+#include "parsers/reader.h"
+#include "parsers/source.h"
+#include "parsers/tuple.h"
+
+typedef struct Sink Sink;
+
+/* ---- For parsers ---- */
+
+/* Starts on a file, and closes the one before. */
+void sink_open(Sink *sink, const SourceFile *file);
+
+/* The open file's next line, blank or not. False at its end. */
+bool sink_next_line(Sink *sink, Line *line);
+
+/* The line that was read last. */
+Place sink_place(const Sink *sink);
+
+/* Records that the line read last is skipped, and why. */
+void sink_reject(Sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The dictionary entry for `value` in a domain such as "task". Stored once an event uses it. */
+Ident sink_ident(Sink *sink, const char *domain, Span value);
+Span sink_ident_value(const Sink *sink, Ident ident);
+
+/* These add an attribute to the next event. `key` is not copied. NAN adds nothing. */
+void sink_text(Sink *sink, Span key, Span text);
+void sink_number(Sink *sink, Span key, double number);
+
+void sink_emit(Sink *sink, const Event *event);
+
+/* A fact about the whole run, for run.info. */
+void sink_setting(Sink *sink, const char *key, Span value);
+
+/*
+ * Tells the user something about the logs as a whole, now and in run.notes. SQL may look for the
+ * topic: docs/vocabulary.md lists those that it knows.
+ */
+void sink_note(Sink *sink, const char *topic, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Gives up on the run. */
+void sink_fail(Sink *sink, const Error *error);
+
+/* ---- For outputs ---- */
+
+typedef struct {
+    Span file;
+    int32_t line;
+    Span reason;
+    Span text;
+} Problem;
+
+/*
+ * An output sees idents numbered 1, 2, 3... in the order that events first use them, each before
+ * that event. A null function is passed over.
+ */
+typedef struct {
+    void *context;
+    bool (*ident)(void *context, Ident id, Span domain, Span value, Error *error);
+    bool (*event)(void *context, const Event *event, Error *error);
+    bool (*problem)(void *context, const Problem *problem, Error *error);
+} SinkOutput;
+
+typedef struct {
+    int64_t events;
+    int64_t problems;
+} SinkTotals;
+
+/* Notes, the first problems and a progress bar go to standard error. */
+Sink *sink_new(const Source *source, SinkOutput output);
+
+/* Frees the sink. False if anything failed since it was made. */
+bool sink_finish(Sink *sink, SinkTotals *totals, Error *error);
+
+#endif

@@ -1,0 +1,34 @@
+/* parsers/source.h: one run as it lies on disk, found and identified but not yet parsed. */
+#ifndef PARSERS_SOURCE_H
+#define PARSERS_SOURCE_H
+
+#include "base/error.h"
+#include "base/span.h"
+
+typedef struct Parser Parser;
+
+typedef struct {
+    int role;    /* which of the format's logs this is; the parser's own number */
+    char *path;  /* to open it, which inside an archive is a temporary place */
+    char *name;  /* for people and for the warehouse: the path from the run's folder */
+    char *shown; /* for messages: the path as the user would write it */
+    int64_t bytes;
+} SourceFile;
+
+typedef struct {
+    const Parser *parser;
+    const char *system;
+    char *name;
+    char *uid;      /* from the content, so that a moved or grown copy is the same run */
+    char *shown;    /* the run's folder or file as the user would write it */
+    char *location; /* the same, absolute */
+    ARRAY(SourceFile) files;
+    int64_t bytes; /* of all files, decompressed; tells a longer copy from a shorter one */
+} Source;
+
+/* The first file with that role, or null. */
+const SourceFile *source_file(const Source *source, int role);
+
+void source_free(Source *source);
+
+#endif

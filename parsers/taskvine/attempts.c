@@ -1,0 +1,312 @@
+/* Settles what became of each attempt and when it ran on the manager's clock, and emits it. */
+#include "parsers/taskvine/debug_line.h"
+#include "parsers/taskvine/model.h"
+
+typedef struct {
+    const char *outcome; /* null while the attempt is open */
+    const char *reason;
+    Stamp aborted, done;
+} Ending;
+
+/* When the manager began to send the attempt. 0 if it never did. */
+static int64_t dispatch_ns(const Attempt *attempt)
+{
+    int64_t sent_ns = attempt->entered[STATE_RUNNING].ns;
+
+    return attempt->commit_start_ns != 0 && attempt->commit_start_ns <= sent_ns
+               ? later(attempt->commit_start_ns, attempt->entered[STATE_READY].ns)
+               : sent_ns;
+}
+
+/* The latest that the attempt can have ended, which is when the manager heard. 0 if it did not. */
+static int64_t heard_ns(const VineRun *run, const Attempt *attempt)
+{
+    for (TaskState state = STATE_WAITING_RETRIEVAL; state < STATE_COUNT; state++) {
+        Stamp stamp = attempt->entered[state];
+        if (stamp.ns != 0)
+            return stamp.ns + (stamp.place.file == run->debug_log ? DEBUG_TICK : 0);
+    }
+    return 0;
+}
+
+/*
+ * An attempt starts after it is sent and ends before it is reported, which bounds how far its
+ * worker's clock is ahead. A clock is taken to be right unless some attempt shows otherwise.
+ */
+void vine_settle_clocks(VineRun *run)
+{
+    struct Bounds {
+        int64_t least, most;
+    } *bounds = xcalloc(run->workers.count, sizeof(*bounds));
+
+    for (size_t i = 0; i < run->workers.count; i++)
+        bounds[i] = (struct Bounds){INT64_MIN, INT64_MAX};
+    array_each(attempt, &run->attempts) {
+        if (attempt->worker == 0 || attempt->start_ns == 0 || attempt->end_ns < attempt->start_ns ||
+            heard_ns(run, attempt) == 0)
+            continue;
+
+        struct Bounds *own = &bounds[attempt->worker - 1];
+        own->least = later(own->least, attempt->end_ns - heard_ns(run, attempt));
+        own->most = earlier(own->most, attempt->start_ns - dispatch_ns(attempt));
+    }
+    for (size_t i = 0; i < run->workers.count; i++) {
+        bool can_be_right = bounds[i].least <= 0 && bounds[i].most >= 0;
+        int64_t middle_us = bounds[i].least / 2 / MICROSECOND + bounds[i].most / 2 / MICROSECOND;
+
+        run->workers.items[i].clock_offset_ns = can_be_right ? 0 : middle_us * MICROSECOND;
+    }
+    free(bounds);
+}
+
+/*
+ * Moves the worker's two times to the manager's clock. Where that clock drifts, the pair is shifted
+ * into the span that the manager saw, and shortened only if it is longer than that span.
+ */
+static void place_execution(const VineRun *run, Attempt *attempt)
+{
+    int64_t from_ns = dispatch_ns(attempt), to_ns = heard_ns(run, attempt);
+
+    if (attempt->worker == 0 || attempt->end_ns == 0 || to_ns == 0) {
+        attempt->start_ns = attempt->end_ns = 0;
+        return;
+    }
+
+    bool has_start = attempt->start_ns != 0 && attempt->start_ns <= attempt->end_ns;
+    int64_t length_ns = has_start ? attempt->end_ns - attempt->start_ns : 0;
+    int64_t end_ns = attempt->end_ns - vine_worker(run, attempt->worker)->clock_offset_ns;
+
+    attempt->end_ns = later(from_ns, earlier(later(end_ns, from_ns + length_ns), to_ns));
+    attempt->start_ns = has_start ? later(from_ns, attempt->end_ns - length_ns) : 0;
+}
+
+/* The attempt's worker, if it had left by then. */
+static const Worker *worker_gone(const VineRun *run, const Attempt *attempt, Stamp by)
+{
+    const Worker *worker = attempt->worker ? vine_worker(run, attempt->worker) : NULL;
+    return worker != NULL && worker->left.ns != 0 && worker->left.ns <= by.ns ? worker : NULL;
+}
+
+static bool is_released(const Worker *worker)
+{
+    return worker != NULL && strcmp(vine_leave_reason(worker), "lost") != 0;
+}
+
+/* A closing manager releases its workers and puts what they ran back in a queue that is dead. */
+static bool is_requeued_at_shutdown(const VineRun *run, const Attempt *attempt,
+                                    int64_t last_sent_ns)
+{
+    if (attempt->next == 0)
+        return false;
+
+    const Attempt *next = vine_attempt(run, attempt->next);
+    const Worker *worker = worker_gone(run, attempt, next->entered[STATE_READY]);
+    return is_released(worker) && worker->left.ns >= last_sent_ns &&
+           next->entered[STATE_RUNNING].ns == 0 && next->entered[STATE_RETRIEVED].ns == 0;
+}
+
+static Ending end_by_retry(const VineRun *run, const Attempt *attempt, const char *result)
+{
+    const Attempt *next = vine_attempt(run, attempt->next);
+    Stamp done = next->entered[next->entered[STATE_READY].ns ? STATE_READY : STATE_RUNNING];
+    const Worker *gone = worker_gone(run, attempt, done);
+
+    if (gone != NULL)
+        return (Ending){"lost", is_released(gone) ? "WORKER_RELEASED" : "WORKER_LOST", gone->left,
+                        done};
+    if (attempt->entered[STATE_WAITING_RETRIEVAL].ns == 0)
+        return (Ending){"lost", "REQUEUED", done, done};
+    /* The manager may send back a command that succeeded, for going over a limit. */
+    return (Ending){"failed", result && strcmp(result, "SUCCESS") == 0 ? NULL : result, {0}, done};
+}
+
+/* A library runs until the manager stops it, and is never DONE. */
+static Ending end_library(const VineRun *run, const Attempt *attempt)
+{
+    Stamp done = attempt->entered[STATE_RETRIEVED];
+    const Worker *gone = worker_gone(run, attempt, done);
+
+    if (done.ns == 0)
+        return (Ending){0};
+    if (vine_task(run, attempt->task)->is_broken_library ||
+        attempt->entered[STATE_WAITING_RETRIEVAL].ns != 0)
+        return (Ending){"failed", "LIBRARY_EXIT", {0}, done};
+    if (gone != NULL && !is_released(gone))
+        return (Ending){"lost", "WORKER_LOST", gone->left, done};
+    return (Ending){"cancelled", "LIBRARY_STOPPED", gone ? gone->left : done, done};
+}
+
+static Ending end_by_result(const Attempt *attempt, const char *result)
+{
+    Stamp done = attempt->entered[STATE_DONE];
+
+    if (done.ns == 0)
+        return (Ending){0};
+    /* debug has no word for a cancellation, but nothing else ends a task with no report. */
+    if (result == NULL ? attempt->entered[STATE_WAITING_RETRIEVAL].ns == 0
+                       : strcmp(result, "CANCELLED") == 0)
+        return (Ending){"cancelled", "CANCELLED", attempt->entered[STATE_RETRIEVED], done};
+    /* SUCCESS says only that the command ran. */
+    if (result == NULL || strcmp(result, "SUCCESS") != 0)
+        return (Ending){"failed", result, {0}, done};
+    if (attempt->exit_code != 0)
+        return (Ending){"failed", "NONZERO_EXIT", {0}, done};
+    return (Ending){"succeeded", NULL, {0}, done};
+}
+
+static Ending settle(const VineRun *run, Attempt *attempt, int64_t last_sent_ns)
+{
+    const char *result = attempt->result ? sink_ident_value(run->sink, attempt->result).data : NULL;
+
+    /* A forsaken attempt never began, whatever times and exit code its worker made up. */
+    if (result != NULL && strcmp(result, "FORSAKEN") == 0) {
+        attempt->start_ns = attempt->end_ns = 0;
+        if (attempt->next != 0)
+            attempt->exit_code = NO_EXIT_CODE;
+    }
+    place_execution(run, attempt);
+
+    if (is_requeued_at_shutdown(run, attempt, last_sent_ns)) {
+        attempt->next = 0;
+        return (Ending){.reason = "SHUTDOWN", .aborted = vine_worker(run, attempt->worker)->left};
+    }
+    if (attempt->next != 0 && attempt->entered[STATE_DONE].ns == 0)
+        return end_by_retry(run, attempt, result);
+    if (vine_task(run, attempt->task)->role == ROLE_LIBRARY)
+        return end_library(run, attempt);
+    return end_by_result(attempt, result);
+}
+
+/* The events of one attempt, which go out in order. */
+typedef struct {
+    VineRun *run;
+    const Attempt *attempt;
+    int64_t try_number;
+    int64_t latest_ns;
+} Emitter;
+
+/* A stamp that debug has cut to 10 ms can fall before the step that it follows. */
+static Event step(Emitter *out, const char *name, Kind kind, Stamp at)
+{
+    out->latest_ns = later(out->latest_ns, at.ns);
+
+    Event event = event_new(name, kind, out->latest_ns, at.place);
+    event.task = vine_task(out->run, out->attempt->task)->ident;
+    event.seq = out->try_number;
+    return event;
+}
+
+static void emit_step(Emitter *out, const char *name, Kind kind, Stamp at, double value)
+{
+    if (at.ns == 0)
+        return;
+
+    Event event = step(out, name, kind, at);
+    event.value = value;
+    sink_emit(out->run->sink, &event);
+}
+
+static Allocation allocation_numbered(const VineRun *run, int32_t number)
+{
+    Allocation allocation = UNKNOWN_ALLOCATION;
+
+    if (number != 0)
+        memcpy(&allocation, dict_key(&run->allocations, number).data, sizeof(allocation));
+    return allocation;
+}
+
+static double if_other(double value, double known)
+{
+    return value == known ? NAN : value;
+}
+
+static void emit_queueing(Emitter *out)
+{
+    const Attempt *attempt = out->attempt;
+    Sink *sink = out->run->sink;
+    Allocation asked = allocation_numbered(out->run, attempt->requested);
+    Allocation given = allocation_numbered(out->run, attempt->granted);
+    Stamp sent = attempt->entered[STATE_RUNNING];
+
+    if (attempt->entered[STATE_READY].ns != 0)
+        allocation_add_attrs(sink, &asked);
+    emit_step(out, "taskvine.task.ready", KIND_ATTEMPT_READY, attempt->entered[STATE_READY], NAN);
+    if (sent.ns == 0)
+        return;
+
+    Event event = step(out, "taskvine.task.running", KIND_ATTEMPT_DISPATCH,
+                       (Stamp){dispatch_ns(attempt), sent.place});
+    int64_t sent_ns = attempt->commit_end_ns ? earlier(attempt->commit_end_ns, sent.ns) : sent.ns;
+    event.dur_ns = later(0, sent_ns - event.time_ns);
+    event.worker = vine_worker_ident(out->run, attempt->worker);
+    event.value = given.cores;
+    allocation_add_attrs(sink, &(Allocation){NAN, if_other(given.gpus, asked.gpus),
+                                             if_other(given.memory_bytes, asked.memory_bytes),
+                                             if_other(given.disk_bytes, asked.disk_bytes),
+                                             if_other(given.wall_s, asked.wall_s)});
+    sink_emit(sink, &event);
+}
+
+static void emit_ending(Emitter *out, Ending ending, double exit_code)
+{
+    Sink *sink = out->run->sink;
+    Ident reason = ending.reason ? sink_ident(sink, "reason", span_of(ending.reason)) : 0;
+
+    if (ending.aborted.ns != 0) {
+        Event event = step(out, "taskvine.task.stopped", KIND_ATTEMPT_ABORT, ending.aborted);
+        event.data = reason;
+        sink_emit(sink, &event);
+    }
+    emit_step(out, "taskvine.task.retrieved", KIND_ATTEMPT_COLLECTED,
+              out->attempt->entered[STATE_RETRIEVED], NAN);
+    if (ending.outcome != NULL) {
+        Event event = step(out, "taskvine.task.done", KIND_ATTEMPT_DONE, ending.done);
+        event.data = sink_ident(sink, "outcome", span_of(ending.outcome));
+        event.peer = reason;
+        event.value = exit_code;
+        sink_emit(sink, &event);
+    }
+}
+
+static void emit_attempt(Emitter *out, Ending ending)
+{
+    const Attempt *attempt = out->attempt;
+    double exit_code = attempt->exit_code == NO_EXIT_CODE ? NAN : (double)attempt->exit_code;
+
+    emit_queueing(out);
+    emit_step(out, "taskvine.task.started", KIND_ATTEMPT_START,
+              (Stamp){attempt->start_ns, attempt->times_place}, NAN);
+    emit_step(out, "taskvine.task.ended", KIND_ATTEMPT_END,
+              (Stamp){attempt->end_ns, attempt->times_place}, exit_code);
+    emit_step(out, "taskvine.task.waiting_retrieval", KIND_ATTEMPT_REPORTED,
+              attempt->entered[STATE_WAITING_RETRIEVAL], NAN);
+    emit_ending(out, ending, exit_code);
+    if (attempt->usage != 0) {
+        Event event = step(out, "taskvine.task.measured", KIND_ATTEMPT_USAGE,
+                           attempt->entered[STATE_RETRIEVED]);
+        event.time_ns = NONE;
+        measurements_add_attrs(out->run->sink, span_of(out->run->usages.items[attempt->usage - 1]));
+        sink_emit(out->run->sink, &event);
+    }
+}
+
+void vine_emit_attempts(VineRun *run)
+{
+    int64_t last_sent_ns = 0;
+
+    array_each(attempt, &run->attempts)
+        last_sent_ns = later(last_sent_ns, attempt->entered[STATE_RUNNING].ns);
+
+    for (int32_t task = 1; (size_t)task <= run->tasks.count; task++) {
+        int64_t try_number = 1;
+
+        vine_define_task(run, task, (Span){0});
+        for (int32_t at = vine_task(run, task)->first_attempt; at != 0; try_number++) {
+            Attempt *attempt = vine_attempt(run, at);
+            Ending ending = settle(run, attempt, last_sent_ns);
+
+            emit_attempt(&(Emitter){run, attempt, try_number, 0}, ending);
+            at = attempt->next;
+        }
+    }
+}

@@ -1,0 +1,200 @@
+#include <inttypes.h>
+
+#include "base/files.h"
+#include "parsers/taskvine/debug_clock.h"
+#include "parsers/taskvine/model.h"
+
+/* "1798184651345053 4095 MANAGER 4095 START 0", or any other record. */
+static bool read_record_start(Span line, int64_t *ns, int64_t *pid)
+{
+    if (!vine_microseconds(span_next_word(&line), ns) || !span_to_int(span_next_word(&line), pid))
+        return false;
+
+    Span type = span_next_word(&line);
+    return span_equals(type, "MANAGER") || span_equals(type, "TASK") || span_equals(type, "WORKER");
+}
+
+static bool find_first_record(Span head, int64_t *ns, int64_t *pid)
+{
+    for (Span line; span_next_line(&head, &line);) {
+        if (read_record_start(line, ns, pid))
+            return true;
+    }
+    return false;
+}
+
+/* Which log has these first bytes, or VINE_LOG_COUNT. */
+static VineLog classify(Span head)
+{
+    DebugLine stamped = {0};
+    Span rest = head, first = {0};
+    int64_t ns, pid;
+
+    while (span_next_line(&rest, &first) && span_is_empty(span_trim(first)))
+        continue;
+    if (span_starts_with(first, "# taskvine taskgraph") ||
+        span_starts_with(first, "digraph \"taskvine\""))
+        return VINE_TASKGRAPH;
+    if (debug_line_read(&stamped, first) && span_contains(head, "vine: manager start"))
+        return VINE_DEBUG;
+    /* Work Queue writes a log of the same shape and another meaning. It has no libraries. */
+    if (span_starts_with(first, "#") && !span_contains(head, " LIBRARY library_id "))
+        return VINE_LOG_COUNT;
+    return (span_starts_with(first, "#") || read_record_start(first, &ns, &pid)) &&
+                   find_first_record(head, &ns, &pid)
+               ? VINE_TRANSACTIONS
+               : VINE_LOG_COUNT;
+}
+
+/* Which log has this name, compressed or not, or VINE_LOG_COUNT. */
+static VineLog log_named(Span name)
+{
+    VineLog log = VINE_TRANSACTIONS;
+
+    while (log < VINE_LOG_COUNT &&
+           !span_equals(name_without_compression(name), vine_log_names[log]))
+        log++;
+    return log;
+}
+
+bool vine_wants(Span name, Span head)
+{
+    return log_named(name) != VINE_LOG_COUNT || classify(head) != VINE_LOG_COUNT;
+}
+
+/* A run is its manager's pid and start, from the best log that can give them. */
+static char *identify(Folder *folder, const SourceFile *file, Span head)
+{
+    DebugSurvey survey;
+    int64_t ns, pid;
+    char *uid = NULL;
+    Error error;
+
+    if (file->role == VINE_TRANSACTIONS && find_first_record(head, &ns, &pid))
+        return xasprintf("%" PRId64 "@%" PRId64, pid, ns / MICROSECOND);
+    if (file->role != VINE_DEBUG)
+        return xasprintf("taskgraph:%016" PRIx64, hash_bytes(head));
+
+    if (!debug_survey(file->path, &survey, &error))
+        array_push(&folder->failures, error);
+    else if (survey.stretches.count > 0)
+        uid = xasprintf("%" PRId64 "@local:%" PRId64, survey.pid,
+                        survey.stretches.items[0].local_ns / MICROSECOND);
+    free(survey.stretches.items);
+    return uid;
+}
+
+/* `entries` has a place for each role. A log that has no first line yet counts as missing. */
+static void add_run(Folder *into, Folder *from, Entry *entries[], Span name, const Site *site)
+{
+    Source *source = folder_add_source(into, &taskvine_parser, name, site);
+    bool ok = true;
+
+    for (VineLog log = VINE_TRANSACTIONS; log < VINE_LOG_COUNT && ok; log++) {
+        if (entries[log] == NULL)
+            continue;
+
+        Span head = folder_head(from, entries[log]);
+        bool is_recognised = classify(head) == log;
+        ok = !entries[log]->is_unreadable;
+        /* Beside a log that is recognised, even a damaged one is read, to say what is wrong. */
+        if (!ok || span_is_empty(head) || (!is_recognised && source->uid == NULL))
+            continue;
+        ok = folder_add_file(into, source, (int)log, entries[log]->name);
+        if (ok && source->uid == NULL)
+            source->uid = identify(into, array_last(&source->files), head);
+    }
+    if (!ok || source->uid == NULL) {
+        folder_drop_source(into);
+        return;
+    }
+    for (VineLog log = VINE_TRANSACTIONS; log < VINE_LOG_COUNT; log++) {
+        if (entries[log] != NULL)
+            entries[log]->is_claimed = true;
+    }
+}
+
+/* The logs under their own names are one run, even if the user named only one of them. */
+static void find_run_in_folder(Folder *folder)
+{
+    Folder siblings = folder_reopen(folder);
+    Entry *entries[VINE_LOG_COUNT + 1] = {0};
+
+    array_each(entry, &siblings.entries) {
+        VineLog log = log_named(span_of(entry->name));
+        if (entry->is_file && entries[log] == NULL)
+            entries[log] = entry;
+    }
+
+    bool is_log_folder = strcmp(folder->name, "vine-logs") == 0;
+    Site above = site_above(&folder->site);
+    char *name_above = path_name(above.location);
+    Span name = span_of(is_log_folder ? name_above : folder->name);
+
+    /* Where vine-logs is at the top of an archive, the archive is the run's folder. */
+    if (is_log_folder && (span_ends_with(name_without_compression(name), ".tar") ||
+                          span_ends_with(name, ".tgz") || span_ends_with(name, ".zip")))
+        name = name_stem(name);
+    add_run(folder, &siblings, entries, name, is_log_folder ? &above : &folder->site);
+
+    array_each(failure, &siblings.failures)
+        array_push(&folder->failures, *failure);
+    free(name_above);
+    site_free(&above);
+    folder_free(&siblings);
+}
+
+static bool is_part_of_run(const Entry *entry)
+{
+    Span name = name_without_compression(span_of(entry->name));
+
+    return entry->is_file &&
+           (log_named(name) != VINE_LOG_COUNT || span_equals(name, "performance") ||
+            span_equals(name, "workflow.json"));
+}
+
+/* A log that was renamed is a run by itself. */
+static void find_renamed_log(Folder *folder, Entry *entry)
+{
+    Entry *entries[VINE_LOG_COUNT + 1] = {0};
+    VineLog log = classify(folder_head(folder, entry));
+
+    if (log == VINE_LOG_COUNT)
+        return;
+
+    Site site = site_inside(&folder->site, entry->name);
+    entries[log] = entry;
+    add_run(folder, folder, entries, name_stem(span_of(entry->name)), &site);
+    site_free(&site);
+}
+
+/* What TaskVine keeps beside its logs holds users' data and no run, and can be huge. */
+static bool is_working_folder(const Entry *entry, bool is_in_run)
+{
+    Span name = span_of(entry->name);
+
+    return entry->is_folder &&
+           (span_equals(name, "vine-cache") ||
+            (is_in_run && (span_equals(name, "staging") || span_equals(name, "cache"))));
+}
+
+void vine_find(Folder *folder)
+{
+    bool has_logs = false, has_log_folder = false;
+    size_t sources = folder->sources.count, failures = folder->failures.count;
+
+    array_each(entry, &folder->entries) {
+        has_logs = has_logs || (!entry->is_claimed && is_part_of_run(entry));
+        has_log_folder = has_log_folder || strcmp(entry->name, "vine-logs") == 0;
+    }
+    if (has_logs)
+        find_run_in_folder(folder);
+
+    bool is_dealt_with = folder->sources.count > sources || folder->failures.count > failures;
+    array_each(entry, &folder->entries) {
+        if ((is_dealt_with && is_part_of_run(entry)) || is_working_folder(entry, has_log_folder))
+            entry->is_claimed = true;
+        if (entry->is_file && !entry->is_claimed)
+            find_renamed_log(folder, entry);
+    }
+}

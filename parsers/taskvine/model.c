@@ -1,0 +1,257 @@
+#include "parsers/taskvine/model.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+bool vine_microseconds(Span word, int64_t *ns)
+{
+    int64_t microseconds;
+
+    if (!span_to_int(word, &microseconds) || microseconds < 0 ||
+        microseconds >= LATEST_INSTANT / MICROSECOND)
+        return false;
+    *ns = microseconds * MICROSECOND;
+    return true;
+}
+
+int32_t vine_task_number(VineRun *run, int64_t id)
+{
+    bool added;
+    int32_t number = dict_add(&run->task_ids, DICT_KEY(id), &added);
+
+    if (added) {
+        char name[24];
+
+        snprintf(name, sizeof(name), "%" PRId64, id);
+        Task task = {.id = id,
+                     .ident = sink_ident(run->sink, "task", span_of(name)),
+                     .place = sink_place(run->sink)};
+        array_push(&run->tasks, task);
+    }
+    return number;
+}
+
+Attempt *vine_current_attempt(VineRun *run, int64_t id)
+{
+    int32_t task = dict_find(&run->task_ids, DICT_KEY(id));
+    int32_t attempt = task ? vine_task(run, task)->current_attempt : 0;
+
+    return attempt ? vine_attempt(run, attempt) : NULL;
+}
+
+bool vine_state_named(Span word, TaskState *state)
+{
+    static const char *const names[STATE_COUNT] = {"READY", "RUNNING", "WAITING_RETRIEVAL",
+                                                   "RETRIEVED", "DONE"};
+
+    for (*state = STATE_READY; *state < STATE_COUNT; (*state)++) {
+        if (span_equals(word, names[*state]))
+            return true;
+    }
+    return false;
+}
+
+static bool opens_attempt(const Task *task, TaskState state)
+{
+    if (task->current_attempt == 0)
+        return true;
+    /* READY does, and so does a RUNNING whose READY was lost. */
+    return (state == STATE_READY || state == STATE_RUNNING) && task->state > STATE_READY;
+}
+
+int32_t vine_change_state(VineRun *run, int32_t number, TaskState state)
+{
+    Task *task = vine_task(run, number);
+
+    if (opens_attempt(task, state)) {
+        int32_t before = task->current_attempt;
+        int32_t next = before ? vine_attempt(run, before)->next : task->first_attempt;
+
+        if (next == 0) {
+            array_push(&run->attempts, (Attempt){.task = number, .exit_code = NO_EXIT_CODE});
+            next = (int32_t)run->attempts.count;
+            *(before ? &vine_attempt(run, before)->next : &task->first_attempt) = next;
+        }
+        task->current_attempt = next;
+    }
+    task->state = (int8_t)state;
+    return task->current_attempt;
+}
+
+void vine_rewind_tasks(VineRun *run)
+{
+    array_each(task, &run->tasks)
+        task->current_attempt = 0;
+}
+
+void vine_define_task(VineRun *run, int32_t number, Span command)
+{
+    Task *task = vine_task(run, number);
+
+    if (task->is_defined)
+        return;
+    task->is_defined = true;
+
+    Event event = event_new("taskvine.task", KIND_TASK_DEF, NONE, task->place);
+    event.task = task->ident;
+    event.data = task->category;
+    event.seq = task->id;
+    if (task->role != ROLE_USER)
+        sink_text(run->sink, span_of("role"),
+                  span_of(task->role == ROLE_RECOVERY ? "recovery" : "library"));
+    /* A task's files are logged only when it is sent or done. */
+    if (!task->has_files)
+        sink_number(run->sink, span_of("parents_known"), 0);
+    if (!span_is_empty(command))
+        sink_text(run->sink, span_of("command"), command);
+    sink_emit(run->sink, &event);
+}
+
+File *vine_file(VineRun *run, Ident ident)
+{
+    while (run->files.count < (size_t)ident)
+        array_push(&run->files, (File){0});
+    return &run->files.items[ident - 1];
+}
+
+Ident vine_file_ident(VineRun *run, Span name)
+{
+    Ident ident = sink_ident(run->sink, "file", name);
+    File *file = vine_file(run, ident);
+
+    if (!file->is_known)
+        *file = (File){.is_known = true, .place = sink_place(run->sink)};
+    return ident;
+}
+
+Ident vine_sandbox_name(VineRun *run, Span encoded)
+{
+    Buffer name = {0};
+
+    text_add_percent_decoded(&name, encoded);
+    Ident ident = sink_ident(run->sink, "sandbox_name", buffer_span(&name));
+    buffer_free(&name);
+    return ident;
+}
+
+bool vine_file_is(const VineRun *run, Ident file, const char *prefix)
+{
+    return span_starts_with(sink_ident_value(run->sink, file), prefix);
+}
+
+void vine_note_writer(VineRun *run, int32_t number, Ident ident)
+{
+    File *file = vine_file(run, ident);
+
+    if (file->first_writer == 0)
+        file->first_writer = number;
+    if (file->first_writer == number || !vine_file_is(run, ident, "temp-"))
+        return;
+
+    /* Ids rise with submission, whichever of the two a log names first. */
+    Task *rewriter = vine_task(run, number);
+    if (rewriter->id < vine_task(run, file->first_writer)->id) {
+        rewriter = vine_task(run, file->first_writer);
+        file->first_writer = number;
+    }
+    rewriter->role = ROLE_RECOVERY;
+}
+
+void vine_link_file(VineRun *run, int32_t task, Ident file, Kind kind, Place place)
+{
+    Event event = event_new(kind == KIND_TASK_READS ? "taskvine.infile" : "taskvine.outfile", kind,
+                            NONE, place);
+
+    event.task = vine_task(run, task)->ident;
+    event.data = file;
+    sink_emit(run->sink, &event);
+    if (kind == KIND_TASK_WRITES)
+        vine_note_writer(run, task, file);
+}
+
+int32_t vine_add_worker(VineRun *run, Span id, Span address, Stamp joined)
+{
+    bool added;
+    int32_t index = dict_add(&run->addresses, address, &added);
+    Worker worker = {.id = arena_copy(&run->arena, id),
+                     .address = dict_key(&run->addresses, index).data,
+                     .joined = joined,
+                     .size = UNKNOWN_ALLOCATION};
+
+    array_push(&run->workers, worker);
+    if (added)
+        array_push(&run->first_at_address, 0);
+
+    int32_t *link = &run->first_at_address.items[index - 1];
+    while (*link != 0)
+        link = &vine_worker(run, *link)->next_at_address;
+    *link = (int32_t)run->workers.count;
+    return *link;
+}
+
+int32_t vine_worker_at(const VineRun *run, Span address)
+{
+    int32_t index = dict_find(&run->addresses, address);
+    return index ? run->first_at_address.items[index - 1] : 0;
+}
+
+Ident vine_worker_ident(VineRun *run, int32_t number)
+{
+    if (number == 0)
+        return 0;
+
+    Worker *worker = vine_worker(run, number);
+    if (worker->ident != 0)
+        return worker->ident;
+
+    /* HOST:PORT, and then HOST:PORT#2 should a port come round again. */
+    const char *port = strrchr(worker->address, ':');
+    Buffer name = {0};
+    bool is_free;
+    if (worker->host != NULL && port != NULL)
+        buffer_printf(&name, "%s%s", worker->host, port);
+    else
+        buffer_add(&name, worker->address);
+
+    size_t length = name.length;
+    dict_add(&run->worker_names, buffer_span(&name), &is_free);
+    for (int repeat = 2; !is_free; repeat++) {
+        name.length = length;
+        buffer_printf(&name, "#%d", repeat);
+        dict_add(&run->worker_names, buffer_span(&name), &is_free);
+    }
+    worker->ident = sink_ident(run->sink, "worker", buffer_span(&name));
+    buffer_free(&name);
+    return worker->ident;
+}
+
+const char *vine_leave_reason(const Worker *worker)
+{
+    Span word = span_of(worker->leave_word ? worker->leave_word : "");
+
+    /* transactions can call it a FAILURE when a worker hangs up as it was told to. */
+    if (worker->farewell == LEFT_IDLE || span_equals(word, "IDLE_OUT"))
+        return "idle";
+    if (worker->farewell == LEFT_RELEASED || span_equals(word, "EXPLICIT"))
+        return "released";
+    return "lost";
+}
+
+void vine_run_free(VineRun *run)
+{
+    arena_free(&run->arena);
+    dict_free(&run->task_ids);
+    dict_free(&run->allocations);
+    dict_free(&run->addresses);
+    dict_free(&run->worker_names);
+    free(run->milestones.items);
+    free(run->tasks.items);
+    free(run->attempts.items);
+    free(run->usages.items);
+    free(run->workers.items);
+    free(run->first_at_address.items);
+    free(run->files.items);
+    free(run->movements.items);
+}

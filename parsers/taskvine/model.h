@@ -1,0 +1,230 @@
+/*
+ * parsers/taskvine/model.h: what is known of a run so far. The logs overlap, and any of them may
+ * be missing or cut short, so each reader adds what the ones before it did not say.
+ *
+ * Tasks, attempts, workers and so on refer to each other by number. Numbers count from 1; 0 is
+ * none.
+ */
+#ifndef PARSERS_TASKVINE_MODEL_H
+#define PARSERS_TASKVINE_MODEL_H
+
+#include "base/clock.h"
+#include "base/dict.h"
+#include "parsers/taskvine/resources.h"
+#include "parsers/taskvine/taskvine.h"
+
+/* An instant on the manager's clock and the line that gives it. Zeroed is "not seen". */
+typedef struct {
+    int64_t ns;
+    Place place;
+} Stamp;
+
+typedef enum {
+    STATE_READY,
+    STATE_RUNNING,
+    STATE_WAITING_RETRIEVAL,
+    STATE_RETRIEVED,
+    STATE_DONE,
+    STATE_COUNT,
+} TaskState;
+
+#define NO_EXIT_CODE INT32_MIN
+
+typedef struct {
+    Stamp entered[STATE_COUNT];
+    int64_t commit_start_ns, commit_end_ns; /* 0 if not logged */
+    int64_t start_ns, end_ns;               /* on the worker's clock; 0 if not logged */
+    Place times_place;                      /* where those two stand */
+    int32_t task;
+    int32_t next; /* the task's next attempt */
+    int32_t worker;
+    Ident result; /* SUCCESS, FORSAKEN... */
+    int32_t exit_code;
+    int32_t requested, granted; /* in VineRun.allocations */
+    int32_t usage;              /* in VineRun.usages */
+    int32_t movement;           /* its first put or get */
+} Attempt;
+
+typedef enum {
+    ROLE_USER,
+    ROLE_RECOVERY,
+    ROLE_LIBRARY,
+} Role;
+
+typedef struct {
+    int64_t id;
+    Ident ident;
+    Ident category;
+    Place place;
+    int32_t first_attempt;
+    int32_t current_attempt; /* as far as the log being read has come */
+    int8_t state;            /* likewise */
+    uint8_t role;
+    bool is_defined : 1; /* its task.def is out */
+    bool has_files : 1;  /* so are its task.reads and task.writes */
+    bool is_broken_library : 1;
+} Task;
+
+typedef enum {
+    LEFT_UNASKED,
+    LEFT_RELEASED,
+    LEFT_IDLE,
+} Farewell;
+
+/* One connection. A worker that connects again is another Worker. */
+typedef struct {
+    const char *id, *address;
+    const char *host, *version; /* null without debug */
+    const char *leave_word;     /* null without transactions */
+    Ident ident;                /* made on first use, by when the host is known if it will be */
+    Stamp joined, left;
+    Farewell farewell; /* as debug tells it */
+    Allocation size;
+    int32_t next_at_address;
+    int32_t copies; /* the first of those that it holds or awaits */
+    int64_t clock_offset_ns;
+} Worker;
+
+typedef struct {
+    const char *source; /* null for a temporary file or without taskgraph */
+    Place place;
+    int64_t bytes; /* the last size above 0 */
+    int32_t first_writer;
+    int32_t maker;  /* the attempt that was last sent to write it */
+    int32_t copies; /* the first of those that exist or are awaited */
+    int32_t copy_count;
+    bool is_known;
+} File;
+
+typedef enum {
+    MOVEMENT_PUT,     /* manager to worker */
+    MOVEMENT_GET,     /* worker to manager */
+    MOVEMENT_ARRIVAL, /* a worker says that it now has the file */
+    MOVEMENT_LEAVE,   /* a worker goes, with all that it has */
+} MovementType;
+
+/* A record of transactions about files, held until debug has had its say. */
+typedef struct {
+    Stamp at;
+    int64_t start_ns; /* an arrival's is on the worker's clock */
+    int64_t duration_ns;
+    int64_t bytes;
+    Ident file;
+    Ident sandbox_name; /* all that a put or get gives of the file before 7.15.6 */
+    int32_t worker;
+    int32_t attempt, next_of_attempt;
+    uint8_t type;
+    uint8_t candidates; /* files of its task that sandbox_name could mean, up to 2 */
+} Movement;
+
+typedef struct Copies Copies;
+
+typedef struct {
+    Sink *sink;
+    const ParseOptions *options;
+    Arena arena;
+
+    int64_t pid; /* 0 if not known yet */
+    Stamp started, ended;
+    const char *version;
+    Ident debug_log;           /* the file of stamps that are cut to 10 ms */
+    bool debug_outlasts;       /* debug goes on where transactions stops */
+    bool logs_output_sizes;    /* 7.10 gives every new output's size as 0 */
+    ARRAY(int64_t) milestones; /* when transactions saw a task change state */
+
+    Dict task_ids;
+    ARRAY(Task) tasks;
+    ARRAY(Attempt) attempts;
+    Dict allocations; /* keys are Allocations */
+    ARRAY(const char *) usages;
+
+    ARRAY(Worker) workers;
+    Dict addresses;
+    ARRAY(int32_t) first_at_address;
+    Dict worker_names;
+
+    ARRAY(File) files; /* by ident */
+    ARRAY(Movement) movements;
+    Copies *copies;
+} VineRun;
+
+/* These pointers last until the next of their kind is added. */
+static inline Task *vine_task(const VineRun *run, int32_t number)
+{
+    return &run->tasks.items[number - 1];
+}
+
+static inline Attempt *vine_attempt(const VineRun *run, int32_t number)
+{
+    return &run->attempts.items[number - 1];
+}
+
+static inline Worker *vine_worker(const VineRun *run, int32_t number)
+{
+    return &run->workers.items[number - 1];
+}
+
+static inline Movement *vine_movement(const VineRun *run, int32_t number)
+{
+    return &run->movements.items[number - 1];
+}
+
+File *vine_file(VineRun *run, Ident file);
+
+/* The number of the task with TaskVine's id, which is added if it is new. */
+int32_t vine_task_number(VineRun *run, int64_t id);
+
+/* Null if that task is not known or not yet under way in the log being read. */
+Attempt *vine_current_attempt(VineRun *run, int64_t id);
+
+bool vine_state_named(Span word, TaskState *state);
+
+/*
+ * Moves a task to `state` and returns the attempt that this concerns. The stamp is the caller's to
+ * set: when the second log repeats a change, the attempt already has the first log's.
+ */
+int32_t vine_change_state(VineRun *run, int32_t task, TaskState state);
+
+/* Before a second log tells the same story from its start. */
+void vine_rewind_tasks(VineRun *run);
+
+/* Emits the task's task.def, unless that is done. */
+void vine_define_task(VineRun *run, int32_t task, Span command);
+
+/* Emits that a task reads or writes a file. */
+void vine_link_file(VineRun *run, int32_t task, Ident file, Kind kind, Place place);
+
+/* Notes that a task writes a file. One that writes a temporary file anew is a recovery task. */
+void vine_note_writer(VineRun *run, int32_t task, Ident file);
+
+int32_t vine_add_worker(VineRun *run, Span id, Span address, Stamp joined);
+
+/* The first worker that connected from `address`; next_at_address leads to later ones. */
+int32_t vine_worker_at(const VineRun *run, Span address);
+
+/* 0 for worker 0. */
+Ident vine_worker_ident(VineRun *run, int32_t worker);
+
+/* "released", "idle" or "lost", of a worker that has left. */
+const char *vine_leave_reason(const Worker *worker);
+
+Ident vine_file_ident(VineRun *run, Span name);
+
+/* Of a name in a task's sandbox as debug has it, which is percent-encoded. */
+Ident vine_sandbox_name(VineRun *run, Span encoded);
+
+bool vine_file_is(const VineRun *run, Ident file, const char *prefix);
+
+/* Reads microseconds since 1970, or a span of them. */
+bool vine_microseconds(Span word, int64_t *ns);
+
+void vine_run_free(VineRun *run);
+
+/* The steps of a parse, in order. */
+void vine_read_transactions(VineRun *run, const SourceFile *file);
+void vine_read_debug(VineRun *run, const SourceFile *file);
+void vine_read_taskgraph(VineRun *run, const SourceFile *file);
+void vine_settle_clocks(VineRun *run);
+void vine_emit_attempts(VineRun *run);
+
+#endif

@@ -1,0 +1,33 @@
+/*
+ * parsers/taskvine/taskvine.h: the logs of a TaskVine manager. docs/taskvine.md says what is taken
+ * from each.
+ *
+ *   find.c          finds a run's three logs and its identity
+ *   transactions.c  \
+ *   debug.c          | read one log each into the model of model.h, in this order
+ *   taskgraph.c     /
+ *   debug_clock.c   puts debug's local times on the clock of transactions
+ *   copies.c        follows files onto and off workers
+ *   attempts.c      settles each attempt's outcome and its worker's clock
+ */
+#ifndef PARSERS_TASKVINE_TASKVINE_H
+#define PARSERS_TASKVINE_TASKVINE_H
+
+#include "parsers/parser.h"
+
+extern const Parser taskvine_parser;
+
+/* The roles of a source's files. */
+typedef enum {
+    VINE_TRANSACTIONS,
+    VINE_DEBUG,
+    VINE_TASKGRAPH,
+    VINE_LOG_COUNT,
+} VineLog;
+
+extern const char *const vine_log_names[VINE_LOG_COUNT];
+
+bool vine_wants(Span name, Span head);
+void vine_find(Folder *folder);
+
+#endif

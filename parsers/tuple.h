@@ -1,0 +1,102 @@
+/* parsers/tuple.h: the two things that every log becomes, events and idents. */
+#ifndef PARSERS_TUPLE_H
+#define PARSERS_TUPLE_H
+
+#include <math.h>
+
+#include "base/span.h"
+
+/* What an event means. docs/vocabulary.md defines each; the enum event_kind lists the same. */
+#define EVENT_KINDS(X)                        \
+    X(ENGINE_START, "engine.start")           \
+    X(ENGINE_STOP, "engine.stop")             \
+    X(STAGE_DEF, "stage.def")                 \
+    X(STAGE_EDGE, "stage.edge")               \
+    X(TASK_DEF, "task.def")                   \
+    X(TASK_EDGE, "task.edge")                 \
+    X(TASK_READS, "task.reads")               \
+    X(TASK_WRITES, "task.writes")             \
+    X(ATTEMPT_PREPARE, "attempt.prepare")     \
+    X(ATTEMPT_READY, "attempt.ready")         \
+    X(ATTEMPT_DISPATCH, "attempt.dispatch")   \
+    X(ATTEMPT_START, "attempt.start")         \
+    X(ATTEMPT_END, "attempt.end")             \
+    X(ATTEMPT_ABORT, "attempt.abort")         \
+    X(ATTEMPT_REPORTED, "attempt.reported")   \
+    X(ATTEMPT_COLLECTED, "attempt.collected") \
+    X(ATTEMPT_DONE, "attempt.done")           \
+    X(ATTEMPT_USAGE, "attempt.usage")         \
+    X(ATTEMPT_STEP, "attempt.step")           \
+    X(WORKER_DEF, "worker.def")               \
+    X(WORKER_JOIN, "worker.join")             \
+    X(WORKER_LEAVE, "worker.leave")           \
+    X(FILE_DEF, "file.def")                   \
+    X(REPLICA_ADD, "replica.add")             \
+    X(REPLICA_DROP, "replica.drop")           \
+    X(TRANSFER, "transfer")                   \
+    X(SPAN, "span")                           \
+    X(MARK, "mark")                           \
+    X(SEND, "send")                           \
+    X(RECEIVE, "receive")                     \
+    X(COUNTER, "counter")                     \
+    X(SPAN_TOTAL, "span.total")               \
+    X(COUNTER_TOTAL, "counter.total")         \
+    X(SETTING, "setting")                     \
+    X(NOTE, "note")
+
+typedef enum {
+    KIND_NONE,
+#define X(symbol, label) KIND_##symbol,
+    EVENT_KINDS(X)
+#undef X
+} Kind;
+
+/* "attempt.ready" and so on. Empty for KIND_NONE. */
+Span kind_label(Kind kind);
+
+/* An entry of the run's dictionary, from sink_ident(). 0 is none. */
+typedef int32_t Ident;
+
+/* An unknown time or number. An unknown `value` is NAN. */
+#define NONE INT64_MIN
+
+/* Where in the logs something stands. Zeroed is nowhere in particular. */
+typedef struct {
+    Ident file;
+    int32_t line;
+} Place;
+
+typedef struct {
+    Span key;
+    Span text; /* if `number` is NAN */
+    double number;
+} Attr;
+
+typedef struct {
+    Span name;
+    Kind kind;
+    int64_t time_ns;
+    int64_t dur_ns;
+    Ident task, worker, data, peer;
+    int64_t seq;
+    int64_t ref;
+    double value;
+    const Attr *attrs;
+    size_t attr_count;
+    Place place;
+} Event;
+
+/* An event with nothing else known. `time_ns` is NONE for a timeless fact. */
+static inline Event event_new(const char *name, Kind kind, int64_t time_ns, Place place)
+{
+    return (Event){.name = span_of(name),
+                   .kind = kind,
+                   .time_ns = time_ns,
+                   .dur_ns = NONE,
+                   .seq = NONE,
+                   .ref = NONE,
+                   .value = NAN,
+                   .place = place};
+}
+
+#endif

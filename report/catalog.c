@@ -1,0 +1,134 @@
+#include "report/catalog.h"
+
+#include "base/assets.h"
+#include "base/files.h"
+#include "base/suggest.h"
+
+/* Also ends a loop of links. */
+#define DEEPEST_FOLDER 8
+
+static void entry_free(CatalogEntry *entry)
+{
+    free(entry->name);
+    free(entry->topic);
+    free(entry->path);
+}
+
+static CatalogEntry *entry_named(const Catalog *catalog, const char *name)
+{
+    array_each(entry, catalog) {
+        if (strcmp(entry->name, name) == 0)
+            return entry;
+    }
+    return NULL;
+}
+
+static void add_entry(Catalog *catalog, const char *path, const char *built_in_text)
+{
+    char *folder = path_parent(path);
+    CatalogEntry entry = {path_name(path), path_name(folder), xstrdup(path), built_in_text};
+
+    free(folder);
+    entry.name[strlen(entry.name) - strlen(".sql")] = '\0';
+
+    CatalogEntry *earlier = entry_named(catalog, entry.name);
+    if (earlier == NULL) {
+        array_push(catalog, entry);
+        return;
+    }
+    entry_free(earlier);
+    *earlier = entry;
+}
+
+static bool add_folder(Catalog *catalog, const char *folder, int depth, Error *error)
+{
+    Strings names = {0};
+    bool ok = depth < DEEPEST_FOLDER ? folder_list(folder, &names, error)
+                                     : fail(error, "%s: folders of queries nest more than %d deep",
+                                            folder, DEEPEST_FOLDER);
+
+    array_each(name, &names) {
+        char *path = path_join(folder, *name);
+        bool is_wanted = ok && (*name)[0] != '.';
+
+        if (is_wanted && path_is_folder(path))
+            ok = add_folder(catalog, path, depth + 1, error);
+        else if (is_wanted && span_ends_with(span_of(*name), ".sql"))
+            add_entry(catalog, path, NULL);
+        free(path);
+    }
+    strings_free(&names);
+    return ok;
+}
+
+static bool add_folders_of_variable(Catalog *catalog, Error *error)
+{
+    const char *variable = getenv("RUNSILO_QUERIES");
+    char *list = xstrdup(variable ? variable : ""), *rest = list;
+    bool ok = true;
+
+    for (const char *folder; ok && (folder = strsep(&rest, ":")) != NULL;)
+        ok = *folder == '\0' || add_folder(catalog, folder, 0, error);
+    if (!ok)
+        error_context(error, "RUNSILO_QUERIES");
+    free(list);
+    return ok;
+}
+
+static int by_topic_and_name(const void *left, const void *right)
+{
+    const CatalogEntry *a = left, *b = right;
+    int order = strcmp(a->topic, b->topic);
+
+    return order ? order : strcmp(a->name, b->name);
+}
+
+bool catalog_open(Catalog *catalog, const Words *folders, Error *error)
+{
+    *catalog = (Catalog){0};
+    for (const Asset *asset = NULL; (asset = asset_next("queries/", asset)) != NULL;)
+        add_entry(catalog, asset->path, asset->text);
+
+    bool ok = add_folders_of_variable(catalog, error);
+    array_each(folder, folders)
+        ok = ok && add_folder(catalog, *folder, 0, error);
+    if (catalog->count > 0)
+        qsort(catalog->items, catalog->count, sizeof(*catalog->items), by_topic_and_name);
+    return ok;
+}
+
+Query *catalog_read(const CatalogEntry *entry, Error *error)
+{
+    Buffer text = {0};
+    Query *query = NULL;
+
+    if (entry->built_in_text != NULL)
+        query = query_parse(entry->name, entry->path, entry->built_in_text, error);
+    else if (file_read(entry->path, &text, error))
+        query = query_parse(entry->name, entry->path, buffer_text(&text), error);
+    buffer_free(&text);
+    return query;
+}
+
+Query *catalog_find(const Catalog *catalog, const char *name, Error *error)
+{
+    const CatalogEntry *found = entry_named(catalog, name);
+    Strings names = {0};
+
+    if (found != NULL)
+        return catalog_read(found, error);
+    array_each(entry, catalog)
+        array_push(&names, xstrdup(entry->name));
+    error_set(error, "there is no report named \"%s\"", name);
+    if (!suggest_nearest(error, name, &names))
+        error_hint(error, "`runsilo report` lists them");
+    strings_free(&names);
+    return NULL;
+}
+
+void catalog_free(Catalog *catalog)
+{
+    array_each(entry, catalog)
+        entry_free(entry);
+    free(catalog->items);
+}

@@ -1,0 +1,30 @@
+/* report/catalog.h: the named queries, built in and the user's own. */
+#ifndef REPORT_CATALOG_H
+#define REPORT_CATALOG_H
+
+#include "report/query.h"
+
+typedef struct {
+    char *name;
+    char *topic; /* the folder that it is in */
+    char *path;
+    const char *built_in_text; /* null for a user's file, which is read when asked for */
+} CatalogEntry;
+
+/* Sorted by topic and name. */
+typedef ARRAY(CatalogEntry) Catalog;
+
+/*
+ * Lists the built-in queries, then those under each folder of RUNSILO_QUERIES and of `folders`.
+ * Of two with one name, the later replaces the earlier.
+ */
+bool catalog_open(Catalog *catalog, const Words *folders, Error *error);
+
+Query *catalog_read(const CatalogEntry *entry, Error *error);
+
+/* The error for an unknown name suggests the nearest. */
+Query *catalog_find(const Catalog *catalog, const char *name, Error *error);
+
+void catalog_free(Catalog *catalog);
+
+#endif

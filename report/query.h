@@ -1,0 +1,48 @@
+/* report/query.h: a named query, which is a SQL file under a YAML header. See docs/queries.md. */
+#ifndef REPORT_QUERY_H
+#define REPORT_QUERY_H
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "db/bind.h"
+
+typedef ARRAY(const char *) Words;
+
+typedef struct {
+    const char *name;
+    const char *type; /* run, integer, number, text or boolean */
+    SqlType sql_type;
+    const char *description;
+    const char *default_value; /* null for NULL */
+    bool is_required;
+    Words choices;
+} QueryParam;
+
+typedef struct {
+    const char *name;
+    const char *unit; /* null if none is declared */
+    const char *description;
+} QueryColumn;
+
+typedef struct {
+    const char *name;
+    const char *path;
+    const char *sql; /* the whole file, header and all */
+    const char *title;
+    const char *description;
+    Words needs;
+    ARRAY(QueryParam) params;
+    ARRAY(QueryColumn) columns;
+    bool is_per_run; /* it takes :run_id */
+    Arena arena;
+} Query;
+
+/* Copies what it keeps. The error names the path and the line. */
+Query *query_parse(const char *name, const char *path, const char *text, Error *error);
+
+/* Whether a value is of the parameter's type and among its choices. */
+bool query_param_accepts(const QueryParam *param, const char *value, Error *error);
+
+void query_free(Query *query);
+
+#endif

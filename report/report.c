@@ -1,0 +1,151 @@
+#include "report/report.h"
+
+#include "base/message.h"
+#include "report/results.h"
+#include "report/runs.h"
+
+static const QueryParam *param_named(const Query *query, Span name)
+{
+    array_each(param, &query->params) {
+        if (span_equals(name, param->name) && !span_equals(name, "run_id"))
+            return param;
+    }
+    return NULL;
+}
+
+static bool check_assignment(const Query *query, const char *assignment, Error *error)
+{
+    Span value = span_of(assignment), name;
+
+    if (!span_split(&value, '=', &name))
+        return fail_usage(error, "a parameter is given as NAME=VALUE, not as \"%s\"", assignment);
+
+    const QueryParam *param = param_named(query, name);
+    if (param != NULL)
+        return query_param_accepts(param, value.data, error);
+    (void)fail_usage(error, "%s has no parameter \"%.*s\"", query->name, SPAN_ARGS(name));
+    if (span_equals(name, "run_id"))
+        error_hint(error, "choose a run by its id with --run id:%s", value.data);
+    else
+        error_hint(error, "`runsilo report %s --help` lists those that it has", query->name);
+    return false;
+}
+
+static const char *assigned_value(const Words *assignments, const char *name)
+{
+    const char *last = NULL;
+
+    array_each(assignment, assignments) {
+        Span rest = span_of(*assignment);
+        if (span_skip(&rest, name) && span_skip(&rest, "="))
+            last = rest.data;
+    }
+    return last;
+}
+
+bool report_bind(const Query *query, const Words *assignments, Arguments *arguments, Error *error)
+{
+    array_each(assignment, assignments) {
+        if (!check_assignment(query, *assignment, error))
+            return false;
+    }
+    array_push(arguments, (Param){"run_id", SQL_INTEGER, NULL});
+    array_each(param, &query->params) {
+        const char *value = assigned_value(assignments, param->name);
+
+        if (strcmp(param->name, "run_id") == 0)
+            continue;
+        if (value == NULL && param->is_required)
+            return fail_usage(error, "%s needs -p %s=VALUE", query->name, param->name);
+        array_push(arguments,
+                   (Param){param->name, param->sql_type, value ? value : param->default_value});
+    }
+    array_push(arguments, (Param){0});
+    return true;
+}
+
+static bool choose_runs(Db *db, const Words *selectors, RunList *runs, Error *error)
+{
+    if (!runs_select(db, selectors, runs, error))
+        return false;
+    if (runs->count == 0) {
+        error_set(error, "no run is stored yet");
+        error_hint(error, "start with `runsilo load PATH`");
+        return false;
+    }
+    if (selectors->count == 0 && runs->count > 1) {
+        (void)fail_usage(error, "%zu runs are stored, so say which with --run", runs->count);
+        error_hint(
+            error,
+            "for example --run '%s', or --run '*' for all of yours; `runsilo runs` lists them",
+            array_last(runs)->label);
+        return false;
+    }
+    return true;
+}
+
+/* An empty report should not be taken for "nothing happened". */
+static bool say_what_is_missing(Db *db, const Query *query, const RunRef *run, Error *error)
+{
+    Buffer needs = {0};
+
+    if (query->needs.count == 0)
+        return true;
+    array_each(entity, &query->needs)
+        buffer_printf(&needs, "%s%s", needs.length ? "," : "", *entity);
+
+    PGresult *missing = db_query(db, db_statement("missing_entities"),
+                                 PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run->run_id)},
+                                        {"needs", SQL_TEXT, buffer_text(&needs)}),
+                                 error);
+    buffer_free(&needs);
+    if (missing == NULL)
+        return false;
+    if (PQntuples(missing) > 0 && db_text(missing, 0, 0) != NULL) {
+        const char *notes = db_text(missing, 0, 1);
+        say("warning: %s needs rows in %s, and %s has none%s%s", query->name,
+            db_text(missing, 0, 0), run->label, notes ? ": " : "", notes ? notes : "");
+    }
+    PQclear(missing);
+    return true;
+}
+
+static bool write_for_runs(Db *db, Request *request, const Words *selectors, Param *run_id,
+                           Writer *writer, Error *error)
+{
+    RunList runs = {0};
+    char id_text[24];
+    bool ok = choose_runs(db, selectors, &runs, error) && db_guard_planner(db, error);
+
+    array_each(run, &runs) {
+        run_id->value = int_text(id_text, run->run_id);
+        request->run_label = runs.count > 1 ? run->label : NULL;
+        ok = ok && say_what_is_missing(db, request->query, run, error) &&
+             results_write(db, request, writer, error);
+    }
+    run_id->value = NULL;
+    runs_free(&runs);
+    return ok;
+}
+
+bool report_write(Db *db, const Query *query, const Words *selectors, Arguments *arguments,
+                  Writer *writer, Error *error)
+{
+    Request request = {query->sql, query->path, arguments->items, query, .keeps_writer_open = true};
+
+    if (!query->is_per_run && selectors->count > 0)
+        return fail_usage(error, "%s is about the whole warehouse and takes no --run", query->name);
+
+    bool ok = db_begin(db, DB_READ, error) &&
+              (query->is_per_run
+                   ? write_for_runs(db, &request, selectors, arguments->items, writer, error)
+                   : results_write(db, &request, writer, error));
+
+    /* The snapshot ends first, since a table may sit in a pager for hours. */
+    ok = db_end(db, ok, error);
+    if (ok)
+        writer_finish(writer);
+    else
+        writer_abandon(writer);
+    return ok;
+}

@@ -1,0 +1,23 @@
+/* report/report.h: runs a named query on stored runs. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "db/connection.h"
+#include "report/query.h"
+#include "report/writer.h"
+
+/* The query's parameters with their values, and room for run_id. */
+typedef ARRAY(Param) Arguments;
+
+/* Checks "NAME=VALUE" assignments against the header and fills in its defaults. Needs no database.
+ */
+bool report_bind(const Query *query, const Words *assignments, Arguments *arguments, Error *error);
+
+/*
+ * Runs the query in one snapshot: once, or if it takes a run, once for each that `selectors` match.
+ * With none, the warehouse must hold exactly one run. If a run lacks what the query needs, says so.
+ */
+bool report_write(Db *db, const Query *query, const Words *selectors, Arguments *arguments,
+                  Writer *writer, Error *error);
+
+#endif

@@ -1,0 +1,21 @@
+/* report/results.h: streams the rows of SQL into a writer, without holding them all. */
+#ifndef REPORT_RESULTS_H
+#define REPORT_RESULTS_H
+
+#include "db/connection.h"
+#include "report/query.h"
+#include "report/writer.h"
+
+typedef struct {
+    const char *sql;
+    const char *path;       /* names the SQL in errors; may be null */
+    const Param *params;    /* if null, the SQL may be several statements */
+    const Query *query;     /* gives the columns' units; may be null */
+    const char *run_label;  /* if set, the value of a leading column "run" */
+    bool keeps_writer_open; /* more rows of the same shape follow, and the caller finishes it */
+} Request;
+
+/* A statement that returns no rows is acknowledged on standard error. */
+bool results_write(Db *db, const Request *request, Writer *writer, Error *error);
+
+#endif

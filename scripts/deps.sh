@@ -1,0 +1,123 @@
+#!/bin/sh
+# What runsilo needs from the machine, and how to get it.
+#
+#   deps.sh check GROUP...     fails, and says what to install, if something is missing
+#   deps.sh install GROUP...   installs it from Debian where that is possible, and says so
+#   deps.sh python             prints a Python that has the test suite's modules
+set -eu
+
+# GROUP, how to test for it, its name there, Debian's package, conda-forge's package
+NEEDS='
+build compiler cc          build-essential    c-compiler
+build program  pkg-config  pkg-config         pkg-config
+build library  libpq       libpq-dev          libpq
+build library  libarchive  libarchive-dev     libarchive
+build library  libpcre2-8  libpcre2-dev       pcre2
+build library  yaml-0.1    libyaml-dev        yaml
+build library  libxxhash   libxxhash-dev      xxhash
+run   server   initdb      postgresql         postgresql
+test  header   CUnit/Basic.h libcunit1-dev    cunit
+test  program  zstd        zstd               zstd
+test  zones    UTC         tzdata             tzdata
+test  module   pytest      python3-pytest     pytest
+test  module   psycopg2    python3-psycopg2   psycopg2
+test  module   yaml        python3-yaml       pyyaml
+lint  program  clang-format clang-format      clang-format
+lint  program  clang-tidy  clang-tidy         clang-tools
+lint  program  sqlfluff    sqlfluff           sqlfluff
+lint  program  shellcheck  shellcheck         shellcheck
+lint  program  flake8      flake8             flake8
+lint  program  mypy        mypy               mypy
+'
+
+# Debian's modules are for its own Python, which may not be the first on PATH.
+find_python() {
+    for python in python3 /usr/bin/python3; do
+        if "$python" -c 'import pytest, psycopg2, yaml' 2>/dev/null; then
+            echo "$python"
+            return
+        fi
+    done
+    if [ -x /usr/bin/python3 ]; then echo /usr/bin/python3; else echo python3; fi
+}
+
+has_server() {
+    for folder in "${RUNSILO_PG_BIN:-}" /usr/lib/postgresql/*/bin /usr/pgsql-*/bin; do
+        [ -x "$folder/initdb" ] && return
+    done
+    command -v initdb
+}
+
+has() {
+    # CC and CPPFLAGS are lists of words.
+    # shellcheck disable=SC2086
+    case $1 in
+    compiler) echo '#include <stdio.h>' | ${CC:-cc} -E - ;;
+    header) echo "#include <$2>" | ${CC:-cc} ${CPPFLAGS:-} -E - ;;
+    program) command -v "$2" ;;
+    library) "${PKG_CONFIG:-pkg-config}" --exists "$2" ;;
+    module) "$(find_python)" -c "import $2" ;;
+    server) has_server ;;
+    zones) [ -f "${TZDIR:-/usr/share/zoneinfo}/$2" ] || [ -f "${CONDA_PREFIX:-}/share/zoneinfo/$2" ] ;;
+    esac >/dev/null 2>&1
+}
+
+missing_packages() {
+    echo "$NEEDS" | while read -r group how name debian _; do
+        case " $* " in
+        *" $group "*) [ -z "$group" ] || has "$how" "$name" || printf '%s ' "$debian" ;;
+        esac
+    done
+}
+
+# One environment serves for the demo and the tests alike. libarchive's and libpq's own build
+# descriptions name the libraries in the last line.
+advise() {
+    conda=$(echo "$NEEDS" | awk -v asked=" $* " '$1 != "" && ($1 != "lint" || index(asked, " lint ")) { printf " %s", $5 }')
+    cat >&2 <<EOF
+With root on Debian or Ubuntu:
+    apt-get install $missing
+Without root, this one command gets everything from conda-forge (conda and mamba work too):
+    micromamba create -n runsilo -c conda-forge make$conda
+Then run make again, after: micromamba activate runsilo
+EOF
+}
+
+# Prints how to run a command as root, or fails if there is no way.
+way_to_root() {
+    if [ "$(id -u)" -eq 0 ]; then
+        echo env
+    elif sudo -n true 2>/dev/null; then
+        echo sudo
+    elif [ -t 0 ] && command -v sudo >/dev/null && id -nG | grep -Eqw 'sudo|wheel|admin'; then
+        echo sudo
+    else
+        return 1
+    fi
+}
+
+install_packages() {
+    command -v apt-get >/dev/null && as_root=$(way_to_root) || return 1
+    echo "Installing missing packages with apt-get: $missing" >&2
+    $as_root apt-get update -qq || true
+    # shellcheck disable=SC2086
+    $as_root DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+}
+
+action=${1:?usage: deps.sh check|install GROUP... or deps.sh python}
+shift
+if [ "$action" = python ]; then
+    find_python
+    exit
+fi
+
+missing=$(missing_packages "$@")
+if [ -n "$missing" ] && [ "$action" = install ] && install_packages; then
+    missing=$(missing_packages "$@")
+fi
+if [ -n "$missing" ]; then
+    echo "runsilo needs packages that are missing here: $missing" >&2
+    [ "$action" = install ] || echo "\`make demo\` installs them where it can." >&2
+    advise "$@"
+    exit 1
+fi

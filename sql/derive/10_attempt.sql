@@ -1,0 +1,68 @@
+INSERT INTO attempt (
+    run_id, task_id, try, worker_id,
+    prepare_s, ready_s, dispatch_s, sent_s, start_s, end_s, abort_s, reported_s, collected_s, done_s,
+    execution_s, cores, memory_bytes, disk_bytes, exit_code, outcome, reason, usage
+)
+WITH step AS (
+    SELECT
+        task,
+        seq,
+        max(worker) AS worker,
+        min(time_ns) FILTER (WHERE kind = 'attempt.prepare') AS prepare_ns,
+        min(time_ns) FILTER (WHERE kind = 'attempt.ready') AS ready_ns,
+        min(time_ns) FILTER (WHERE kind = 'attempt.dispatch') AS dispatch_ns,
+        min(time_ns + dur_ns) FILTER (WHERE kind = 'attempt.dispatch') AS sent_ns,
+        max(time_ns) FILTER (WHERE kind = 'attempt.start') AS start_ns,
+        max(time_ns) FILTER (WHERE kind = 'attempt.end') AS end_ns,
+        max(time_ns) FILTER (WHERE kind = 'attempt.abort') AS abort_ns,
+        min(time_ns) FILTER (WHERE kind = 'attempt.reported') AS reported_ns,
+        max(time_ns) FILTER (WHERE kind = 'attempt.collected') AS collected_ns,
+        max(time_ns) FILTER (WHERE kind = 'attempt.done') AS done_ns,
+        max(value) FILTER (WHERE kind = 'attempt.dispatch') AS given_cores,
+        max(value) FILTER (WHERE kind = 'attempt.end') AS end_code,
+        max(value) FILTER (WHERE kind = 'attempt.done') AS done_code,
+        max(data) FILTER (WHERE kind = 'attempt.done') AS outcome,
+        max(peer) FILTER (WHERE kind = 'attempt.done') AS done_reason,
+        max(data) FILTER (WHERE kind = 'attempt.abort') AS abort_reason,
+        merged(attrs) FILTER (WHERE kind = 'attempt.ready') AS asked,
+        merged(attrs) FILTER (WHERE kind = 'attempt.dispatch') AS given,
+        merged(attrs) FILTER (WHERE kind = 'attempt.usage') AS usage
+    FROM event
+    WHERE run_id = :run_id AND kind BETWEEN 'attempt.prepare' AND 'attempt.usage'
+    GROUP BY task, seq
+),
+
+word AS MATERIALIZED (
+    SELECT
+        id,
+        value
+    FROM ident
+    WHERE run_id = :run_id AND name IN ('outcome', 'reason')
+)
+
+SELECT
+    :run_id,
+    step.task,
+    step.seq,
+    step.worker,
+    seconds(step.prepare_ns - :origin_ns),
+    seconds(step.ready_ns - :origin_ns),
+    seconds(step.dispatch_ns - :origin_ns),
+    seconds(step.sent_ns - :origin_ns),
+    seconds(step.start_ns - :origin_ns),
+    seconds(step.end_ns - :origin_ns),
+    seconds(step.abort_ns - :origin_ns),
+    seconds(step.reported_ns - :origin_ns),
+    seconds(step.collected_ns - :origin_ns),
+    seconds(step.done_ns - :origin_ns),
+    seconds(step.end_ns - step.start_ns),
+    coalesce(step.given_cores, (step.asked -> 'cores')::double precision),
+    coalesce(step.given -> 'memory_bytes', step.asked -> 'memory_bytes')::bigint,
+    coalesce(step.given -> 'disk_bytes', step.asked -> 'disk_bytes')::bigint,
+    coalesce(step.done_code, step.end_code),
+    outcome.value,
+    reason.value,
+    step.usage
+FROM step
+LEFT JOIN word AS outcome ON step.outcome = outcome.id
+LEFT JOIN word AS reason ON coalesce(step.done_reason, step.abort_reason) = reason.id;

@@ -1,0 +1,52 @@
+INSERT INTO task (
+    run_id, task_id, name, category, role, state, tries, done_s, ordinal, parents_known, command
+)
+WITH declared AS (
+    SELECT
+        task AS task_id,
+        max(data) AS category,
+        min(seq) AS ordinal,
+        merged(attrs) AS attrs
+    FROM event
+    WHERE run_id = :run_id AND kind = 'task.def'
+    GROUP BY task
+),
+
+last_attempt AS (
+    SELECT DISTINCT ON (task_id)
+        task_id,
+        try,
+        outcome,
+        done_s
+    FROM attempt
+    WHERE run_id = :run_id
+    ORDER BY task_id ASC, try DESC
+),
+
+word AS MATERIALIZED (
+    SELECT
+        id,
+        name,
+        value
+    FROM ident
+    WHERE run_id = :run_id AND name IN ('task', 'category')
+)
+
+-- Whatever the logs name as a task is one, declared or not.
+SELECT
+    :run_id,
+    named.id,
+    named.value,
+    category.value,
+    coalesce(declared.attrs ->> 'role', 'user'),
+    CASE last_attempt.outcome WHEN 'lost' THEN 'failed' ELSE coalesce(last_attempt.outcome, 'unfinished') END,
+    coalesce(last_attempt.try, 0),
+    last_attempt.done_s,
+    coalesce(declared.ordinal, named.id),
+    declared.attrs ->> 'parents_known' IS DISTINCT FROM '0',
+    declared.attrs ->> 'command'
+FROM word AS named
+LEFT JOIN declared ON named.id = declared.task_id
+LEFT JOIN last_attempt ON named.id = last_attempt.task_id
+LEFT JOIN word AS category ON declared.category = category.id AND category.name = 'category'
+WHERE named.name = 'task';

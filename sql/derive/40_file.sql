@@ -1,0 +1,50 @@
+INSERT INTO file (run_id, file_id, size_bytes, created_s, producer_id, name, type, source)
+WITH fact AS (
+    SELECT
+        data AS file_id,
+        max(value) FILTER (WHERE kind = 'file.def') AS size_bytes,
+        max(peer) FILTER (WHERE kind = 'file.def') AS type,
+        max(attrs ->> 'source') FILTER (WHERE kind = 'file.def') AS source,
+        min(time_ns) FILTER (WHERE kind = 'replica.add') AS created_ns
+    FROM event
+    WHERE
+        run_id = :run_id
+        AND kind IN ('file.def', 'replica.add')
+        AND (kind = 'file.def' OR task IS NOT NULL)
+    GROUP BY data
+),
+
+-- A recovery task comes after the task whose work it repeats, so it never takes the credit.
+producer AS (
+    SELECT DISTINCT ON (event.data)
+        event.data AS file_id,
+        task.task_id
+    FROM event
+    INNER JOIN task ON event.run_id = task.run_id AND event.task = task.task_id
+    WHERE event.run_id = :run_id AND event.kind = 'task.writes'
+    ORDER BY event.data, task.ordinal
+),
+
+word AS MATERIALIZED (
+    SELECT
+        id,
+        name,
+        value
+    FROM ident
+    WHERE run_id = :run_id AND name IN ('file', 'file_type')
+)
+
+SELECT
+    :run_id,
+    named.id,
+    fact.size_bytes,
+    seconds(fact.created_ns - :origin_ns),
+    producer.task_id,
+    named.value,
+    type.value,
+    fact.source
+FROM word AS named
+LEFT JOIN fact ON named.id = fact.file_id
+LEFT JOIN producer ON named.id = producer.file_id
+LEFT JOIN word AS type ON fact.type = type.id AND type.name = 'file_type'
+WHERE named.name = 'file';

@@ -1,0 +1,54 @@
+-- Fills the derived columns of a run's own row.
+WITH last_engine_event AS (
+    SELECT
+        kind,
+        value
+    FROM event
+    WHERE run_id = :run_id AND kind IN ('engine.start', 'engine.stop')
+    ORDER BY time_ns DESC, id DESC
+    LIMIT 1
+),
+
+said AS (
+    SELECT
+        jsonb_object_agg(ident.value, event.attrs -> 'value' ORDER BY event.id)
+        FILTER (WHERE event.kind = 'setting') AS info,
+        jsonb_object_agg(ident.value, event.attrs -> 'value' ORDER BY event.id)
+        FILTER (WHERE event.kind = 'note') AS notes
+    FROM event
+    INNER JOIN ident ON event.run_id = ident.run_id AND event.data = ident.id AND ident.name = 'key'
+    WHERE
+        event.run_id = :run_id
+        AND event.kind IN ('setting', 'note')
+        AND event.task IS NULL
+        AND event.worker IS NULL
+),
+
+ending AS (
+    SELECT
+        coalesce(said.info, '{}') - 'log_stops_short' AS info,
+        coalesce(said.notes, '{}') AS notes,
+        last_engine_event.value AS exit_code,
+        last_engine_event.kind IS DISTINCT FROM 'engine.start'
+        AND said.info -> 'log_stops_short' IS NULL AS is_complete
+    FROM said
+    LEFT JOIN last_engine_event ON TRUE
+)
+
+UPDATE run
+SET
+    origin_ns = :origin_ns,
+    started_at = 'epoch'::timestamptz + (:origin_ns / 1000 || ' microseconds')::interval,
+    makespan_s = seconds(:end_ns - :origin_ns),
+    info = ending.info,
+    notes = ending.notes,
+    state = CASE WHEN ending.is_complete THEN 'complete' ELSE 'incomplete' END,
+    outcome = CASE
+        WHEN NOT ending.is_complete THEN NULL
+        WHEN ending.exit_code = 0 THEN 'succeeded'
+        WHEN ending.exit_code <> 0 THEN 'failed'
+        WHEN run_summary.failed_tasks + run_summary.unfinished_tasks > 0 THEN 'failed'
+        WHEN run_summary.tasks > 0 THEN 'succeeded'
+    END
+FROM ending, run_summary
+WHERE run.run_id = :run_id AND run_summary.run_id = :run_id;

@@ -1,0 +1,2 @@
+SELECT run_id FROM run
+WHERE tags ->> :key = :value OR tag_number(tags ->> :key) = tag_number(:value);
