@@ -8,16 +8,15 @@
 #include "base/arena.h"
 
 typedef struct {
-    const char *key;
-    uint32_t length;
+    int32_t number; /* 0 if the slot is free */
     uint32_t hash;
-} DictEntry;
+} DictSlot;
 
 typedef struct {
-    ARRAY(DictEntry) entries;
-    int32_t *slots;
+    ARRAY(Span) keys;
+    DictSlot *slots;
     size_t slot_count;
-    Arena keys;
+    Arena arena;
 } Dict;
 
 /* The bytes of a variable, as a key. It must have no padding. */

@@ -34,13 +34,19 @@ Span span_next_word(Span *rest)
     return (Span){text.data, length};
 }
 
+/* The index after the last `c`, or 0. */
+static size_t after_last(Span text, char c)
+{
+    const char *at = text.length ? memrchr(text.data, c, text.length) : NULL;
+    return at ? (size_t)(at - text.data) + 1 : 0;
+}
+
 Span span_last_word(Span *rest)
 {
     Span text = span_trim(*rest);
-    size_t start = text.length;
+    size_t start = after_last(text, ' ');
 
-    while (start > 0 && !is_blank(text.data[start - 1]))
-        start--;
+    start += after_last(span_from(text, start), '\t');
     *rest = (Span){text.data, start};
     return span_from(text, start);
 }
@@ -80,7 +86,12 @@ bool span_to_int(Span span, int64_t *value)
     int64_t total = 0;
 
     for (size_t i = 0; i < span.length; i++) {
-        if (!is_digit(span.data[i]) || !append_digit(&total, span.data[i] - '0'))
+        if (!is_digit(span.data[i]))
+            return false;
+        /* Eighteen digits cannot overflow. */
+        if (i < 18)
+            total = total * 10 + (span.data[i] - '0');
+        else if (!append_digit(&total, span.data[i] - '0'))
             return false;
     }
     *value = negative ? -total : total;

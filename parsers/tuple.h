@@ -31,8 +31,7 @@
     X(WORKER_JOIN, "worker.join")             \
     X(WORKER_LEAVE, "worker.leave")           \
     X(FILE_DEF, "file.def")                   \
-    X(REPLICA_ADD, "replica.add")             \
-    X(REPLICA_DROP, "replica.drop")           \
+    X(REPLICA, "replica")                     \
     X(TRANSFER, "transfer")                   \
     X(SPAN, "span")                           \
     X(MARK, "mark")                           \

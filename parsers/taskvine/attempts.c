@@ -206,6 +206,21 @@ static void emit_step(Emitter *out, const char *name, Kind kind, Stamp at, doubl
     sink_emit(out->run->sink, &event);
 }
 
+/* Two steps as one interval, since every row costs load time. False unless both are known. */
+static bool emit_interval(Emitter *out, const char *name, Kind kind, Stamp from, int64_t to_ns,
+                          double value)
+{
+    if (from.ns == 0 || to_ns == 0)
+        return false;
+
+    Event event = step(out, name, kind, from);
+    out->latest_ns = later(out->latest_ns, to_ns);
+    event.dur_ns = out->latest_ns - event.time_ns;
+    event.value = value;
+    sink_emit(out->run->sink, &event);
+    return true;
+}
+
 static Allocation allocation_numbered(const VineRun *run, int32_t number)
 {
     Allocation allocation = UNKNOWN_ALLOCATION;
@@ -247,18 +262,30 @@ static void emit_queueing(Emitter *out)
     sink_emit(sink, &event);
 }
 
+static void emit_abort(Emitter *out, Stamp at, Ident reason)
+{
+    if (at.ns == 0)
+        return;
+
+    Event event = step(out, "taskvine.task.stopped", KIND_ATTEMPT_ABORT, at);
+    event.data = reason;
+    sink_emit(out->run->sink, &event);
+}
+
 static void emit_ending(Emitter *out, Ending ending, double exit_code)
 {
     Sink *sink = out->run->sink;
     Ident reason = ending.reason ? sink_ident(sink, "reason", span_of(ending.reason)) : 0;
+    Stamp reported = out->attempt->entered[STATE_WAITING_RETRIEVAL];
+    Stamp retrieved = out->attempt->entered[STATE_RETRIEVED];
 
-    if (ending.aborted.ns != 0) {
-        Event event = step(out, "taskvine.task.stopped", KIND_ATTEMPT_ABORT, ending.aborted);
-        event.data = reason;
-        sink_emit(sink, &event);
+    if (emit_interval(out, "taskvine.task.retrieval", KIND_ATTEMPT_REPORTED, reported, retrieved.ns, NAN)) {
+        emit_abort(out, ending.aborted, reason);
+    } else {
+        emit_step(out, "taskvine.task.retrieval", KIND_ATTEMPT_REPORTED, reported, NAN);
+        emit_abort(out, ending.aborted, reason);
+        emit_step(out, "taskvine.task.retrieved", KIND_ATTEMPT_COLLECTED, retrieved, NAN);
     }
-    emit_step(out, "taskvine.task.retrieved", KIND_ATTEMPT_COLLECTED,
-              out->attempt->entered[STATE_RETRIEVED], NAN);
     if (ending.outcome != NULL) {
         Event event = step(out, "taskvine.task.done", KIND_ATTEMPT_DONE, ending.done);
         event.data = sink_ident(sink, "outcome", span_of(ending.outcome));
@@ -274,12 +301,10 @@ static void emit_attempt(Emitter *out, Ending ending)
     double exit_code = attempt->exit_code == NO_EXIT_CODE ? NAN : (double)attempt->exit_code;
 
     emit_queueing(out);
-    emit_step(out, "taskvine.task.started", KIND_ATTEMPT_START,
-              (Stamp){attempt->start_ns, attempt->times_place}, NAN);
-    emit_step(out, "taskvine.task.ended", KIND_ATTEMPT_END,
-              (Stamp){attempt->end_ns, attempt->times_place}, exit_code);
-    emit_step(out, "taskvine.task.waiting_retrieval", KIND_ATTEMPT_REPORTED,
-              attempt->entered[STATE_WAITING_RETRIEVAL], NAN);
+    if (!emit_interval(out, "taskvine.task.execution", KIND_ATTEMPT_START,
+                       (Stamp){attempt->start_ns, attempt->times_place}, attempt->end_ns, exit_code))
+        emit_step(out, "taskvine.task.ended", KIND_ATTEMPT_END,
+                  (Stamp){attempt->end_ns, attempt->times_place}, exit_code);
     emit_ending(out, ending, exit_code);
     if (attempt->usage != 0) {
         Event event = step(out, "taskvine.task.measured", KIND_ATTEMPT_USAGE,

@@ -11,7 +11,9 @@ typedef struct {
     int32_t next_of_worker, previous_of_worker;
 
     int32_t number; /* among the file's copies; 0 until it has arrived */
-    int64_t arrived_ns;
+    Stamp arrived;
+    int64_t bytes;
+    int32_t maker;
     bool was_put;
 
     Stamp requested; /* set while it is awaited */
@@ -125,28 +127,27 @@ static void note_size(VineRun *run, Ident file, int64_t bytes)
         vine_file(run, file)->bytes = bytes;
 }
 
-static void add_replica(VineRun *run, Copy *copy, const Movement *movement, int32_t maker)
+static void begin_stay(VineRun *run, Copy *copy, const Movement *movement, int32_t maker)
 {
-    const char *name = movement->type == MOVEMENT_PUT ? "taskvine.put" : "taskvine.cache_update";
-    Event event = copy_event(run, copy, name, KIND_REPLICA_ADD, movement->at);
-
     copy->number = ++vine_file(run, copy->file)->copy_count;
-    copy->arrived_ns = movement->at.ns;
+    copy->arrived = movement->at;
+    copy->bytes = movement->bytes;
+    copy->maker = maker;
     copy->was_put = movement->type == MOVEMENT_PUT;
-    event.seq = copy->number;
-    event.value = known_bytes(movement->bytes);
-    set_attempt(run, &event, maker);
-    sink_emit(run->sink, &event);
 }
 
-static void drop_replica(VineRun *run, Copy *copy, const char *name, Stamp at)
+/* Emits the replica, if the copy has arrived. `end_ns` is NONE if the log ends first. */
+static void end_stay(VineRun *run, Copy *copy, int64_t end_ns)
 {
     if (copy->number == 0)
         return;
-    at.ns = later(at.ns, copy->arrived_ns);
 
-    Event event = copy_event(run, copy, name, KIND_REPLICA_DROP, at);
+    Event event = copy_event(run, copy, copy->was_put ? "taskvine.put" : "taskvine.cache_update",
+                             KIND_REPLICA, copy->arrived);
+    event.dur_ns = end_ns == NONE ? NONE : later(0, end_ns - copy->arrived.ns);
     event.seq = copy->number;
+    event.value = known_bytes(copy->bytes);
+    set_attempt(run, &event, copy->maker);
     sink_emit(run->sink, &event);
     copy->number = 0;
 }
@@ -201,8 +202,8 @@ static void arrive_fetched(VineRun *run, Copy *copy, const Movement *arrival)
                            : 0;
     }
     end_fetch(run, copy, arrival->at.ns, (double)arrival->bytes, (Span){0});
-    drop_replica(run, copy, "taskvine.replaced", arrival->at);
-    add_replica(run, copy, arrival, 0);
+    end_stay(run, copy, arrival->at.ns);
+    begin_stay(run, copy, arrival, 0);
     if (withdrawn.ns != 0)
         copies_unlink(run, copy->worker, copy->file, withdrawn);
 }
@@ -213,7 +214,7 @@ static void arrive_made(VineRun *run, Copy *copy, const Movement *arrival, int32
         run->logs_output_sizes = true;
     /* From 7.17 a worker also confirms what the manager has put. */
     if (copy->number == 0)
-        add_replica(run, copy, arrival, maker);
+        begin_stay(run, copy, arrival, maker);
 }
 
 void copies_arrive(VineRun *run, const Movement *arrival, bool was_fetched)
@@ -255,8 +256,8 @@ void copies_move(VineRun *run, const Movement *movement)
         note_size(run, file, movement->bytes);
     if (file != 0 && is_put) {
         Copy *copy = find_or_add_copy(run, movement->worker, file);
-        drop_replica(run, copy, "taskvine.replaced", movement->at);
-        add_replica(run, copy, movement, 0);
+        end_stay(run, copy, movement->at.ns);
+        begin_stay(run, copy, movement, 0);
     }
 }
 
@@ -267,7 +268,7 @@ void copies_fail(VineRun *run, int32_t worker, Ident file, Span cause, Stamp at)
     if (copy == NULL)
         return;
     abandon_fetch(run, copy, at.ns, cause);
-    drop_replica(run, copy, "taskvine.cache_invalid", at);
+    end_stay(run, copy, at.ns);
     forget_copy(run, copy);
 }
 
@@ -277,7 +278,7 @@ void copies_unlink(VineRun *run, int32_t worker, Ident file, Stamp at)
 
     if (copy == NULL)
         return;
-    drop_replica(run, copy, "taskvine.unlink", at);
+    end_stay(run, copy, at.ns);
     /* The worker's report that the file came may already be on its way. */
     if (copy->requested.ns == 0)
         forget_copy(run, copy);
@@ -291,7 +292,7 @@ void copies_leave(VineRun *run, int32_t worker, Stamp at)
         Copy *copy = copy_at(run, vine_worker(run, worker)->copies);
 
         abandon_fetch(run, copy, at.ns, span_of("the worker left before the file arrived"));
-        drop_replica(run, copy, "taskvine.worker_removed", at);
+        end_stay(run, copy, at.ns);
         forget_copy(run, copy);
     }
 }
@@ -321,7 +322,7 @@ static bool looks_fetched(VineRun *run, const Copy *copy, const Movement *arriva
 {
     int64_t start_ns = arrival->start_ns - vine_worker(run, copy->worker)->clock_offset_ns;
 
-    if (copy->was_put && start_ns < copy->arrived_ns + SECOND)
+    if (copy->was_put && start_ns < copy->arrived.ns + SECOND)
         return false;
     return vine_file(run, copy->file)->copy_count > 0 || vine_file_is(run, copy->file, "url-");
 }
@@ -388,8 +389,10 @@ void copies_finish(VineRun *run)
     Copies *copies = run->copies;
 
     copies_replay(run, INT32_MAX);
-    array_each(copy, &copies->all)
+    array_each(copy, &copies->all) {
         abandon_fetch(run, copy, NONE, (Span){0});
+        end_stay(run, copy, NONE);
+    }
     free(copies->all.items);
     free(copies->attempt_of_start.items);
     dict_free(&copies->starts);

@@ -13,13 +13,16 @@ WITH step AS (
         min(time_ns) FILTER (WHERE kind = 'attempt.dispatch') AS dispatch_ns,
         min(time_ns + dur_ns) FILTER (WHERE kind = 'attempt.dispatch') AS sent_ns,
         max(time_ns) FILTER (WHERE kind = 'attempt.start') AS start_ns,
-        max(time_ns) FILTER (WHERE kind = 'attempt.end') AS end_ns,
+        max(CASE kind WHEN 'attempt.start' THEN time_ns + dur_ns WHEN 'attempt.end' THEN time_ns END)
+            AS end_ns,
         max(time_ns) FILTER (WHERE kind = 'attempt.abort') AS abort_ns,
         min(time_ns) FILTER (WHERE kind = 'attempt.reported') AS reported_ns,
-        max(time_ns) FILTER (WHERE kind = 'attempt.collected') AS collected_ns,
+        max(
+            CASE kind WHEN 'attempt.reported' THEN time_ns + dur_ns WHEN 'attempt.collected' THEN time_ns END
+        ) AS collected_ns,
         max(time_ns) FILTER (WHERE kind = 'attempt.done') AS done_ns,
         max(value) FILTER (WHERE kind = 'attempt.dispatch') AS given_cores,
-        max(value) FILTER (WHERE kind = 'attempt.end') AS end_code,
+        max(value) FILTER (WHERE kind IN ('attempt.start', 'attempt.end')) AS end_code,
         max(value) FILTER (WHERE kind = 'attempt.done') AS done_code,
         max(data) FILTER (WHERE kind = 'attempt.done') AS outcome,
         max(peer) FILTER (WHERE kind = 'attempt.done') AS done_reason,

@@ -5,11 +5,11 @@ WITH fact AS (
         max(value) FILTER (WHERE kind = 'file.def') AS size_bytes,
         max(peer) FILTER (WHERE kind = 'file.def') AS type,
         max(attrs ->> 'source') FILTER (WHERE kind = 'file.def') AS source,
-        min(time_ns) FILTER (WHERE kind = 'replica.add') AS created_ns
+        min(time_ns) FILTER (WHERE kind = 'replica') AS created_ns
     FROM event
     WHERE
         run_id = :run_id
-        AND kind IN ('file.def', 'replica.add')
+        AND kind IN ('file.def', 'replica')
         AND (kind = 'file.def' OR task IS NOT NULL)
     GROUP BY data
 ),

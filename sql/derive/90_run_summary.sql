@@ -56,11 +56,11 @@ present (entity, is_present) AS (
     ('worker', EXISTS (SELECT FROM worker WHERE run_id = :run_id)),
     ('edge', EXISTS (SELECT FROM edge WHERE run_id = :run_id)),
     ('file', EXISTS (SELECT FROM file WHERE run_id = :run_id)),
-    ('transfer', EXISTS (SELECT FROM transfer WHERE run_id = :run_id)),
-    ('replica', EXISTS (SELECT FROM replica WHERE run_id = :run_id)),
+    ('transfer', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'transfer')),
+    ('replica', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'replica')),
     (
         'replica_change',
-        EXISTS (SELECT FROM replica WHERE run_id = :run_id)
+        EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'replica')
         AND NOT EXISTS (SELECT FROM note WHERE 'removals' = ANY(topics))
     )
 )

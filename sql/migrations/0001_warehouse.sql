@@ -74,7 +74,7 @@ CREATE TYPE event_kind AS ENUM (
     'attempt.prepare', 'attempt.ready', 'attempt.dispatch', 'attempt.start', 'attempt.end',
     'attempt.abort', 'attempt.reported', 'attempt.collected', 'attempt.done', 'attempt.usage',
     'attempt.step', 'worker.def', 'worker.join', 'worker.leave',
-    'file.def', 'replica.add', 'replica.drop', 'transfer',
+    'file.def', 'replica', 'transfer',
     'span', 'mark', 'send', 'receive', 'counter', 'span.total', 'counter.total', 'setting', 'note'
 );
 
@@ -289,57 +289,6 @@ COMMENT ON COLUMN file.producer_id IS 'The `task_id` of the first task that is t
 COMMENT ON COLUMN file.name IS 'The engine''s name for it.';
 COMMENT ON COLUMN file.type IS 'For TaskVine: `temp`, `file`, `buffer`, `url` or `task` (made by a mini-task).';
 COMMENT ON COLUMN file.source IS 'The user''s path, or a URL without its password and query.';
-
-CREATE TABLE replica (
-    run_id integer NOT NULL,
-    file_id integer NOT NULL,
-    copy integer NOT NULL,
-    worker_id integer NOT NULL,
-    add_s double precision NOT NULL,
-    drop_s double precision,
-    size_bytes bigint,
-    task_id integer
-);
-CREATE INDEX ON replica (run_id);
-COMMENT ON TABLE replica IS 'One row per stay of a file on a worker.';
-COMMENT ON COLUMN replica.run_id IS 'The run.';
-COMMENT ON COLUMN replica.file_id IS 'The file.';
-COMMENT ON COLUMN replica.copy IS 'From 1 for each file, in order of arrival.';
-COMMENT ON COLUMN replica.worker_id IS 'The worker.';
-COMMENT ON COLUMN replica.add_s IS 'When it was there whole.';
-COMMENT ON COLUMN replica.drop_s IS
-'When it was removed or its worker left. Null if it is still there where the log ends.';
-COMMENT ON COLUMN replica.size_bytes IS 'Its size.';
-COMMENT ON COLUMN replica.task_id IS 'The task that made it there. Null if it was brought.';
-
-CREATE TABLE transfer (
-    run_id integer NOT NULL,
-    file_id integer,
-    start_s double precision NOT NULL,
-    end_s double precision,
-    size_bytes bigint,
-    from_worker_id integer,
-    to_worker_id integer,
-    task_id integer,
-    try integer,
-    route text NOT NULL,
-    endpoint text,
-    error text
-);
-CREATE INDEX ON transfer (run_id);
-COMMENT ON TABLE transfer IS 'One row per try at moving a file over the network.';
-COMMENT ON COLUMN transfer.run_id IS 'The run.';
-COMMENT ON COLUMN transfer.file_id IS 'The file, if the logs say which.';
-COMMENT ON COLUMN transfer.start_s IS 'When it was asked for.';
-COMMENT ON COLUMN transfer.end_s IS 'When it arrived or failed. Null if in flight where the log ends.';
-COMMENT ON COLUMN transfer.size_bytes IS 'Bytes moved, or that were to be moved if it did not arrive.';
-COMMENT ON COLUMN transfer.from_worker_id IS 'The worker that it came from, if one did and is known.';
-COMMENT ON COLUMN transfer.to_worker_id IS 'The worker that it went to, if it went to one.';
-COMMENT ON COLUMN transfer.task_id IS 'The task for which the manager sent or fetched it.';
-COMMENT ON COLUMN transfer.try IS 'The attempt of that task.';
-COMMENT ON COLUMN transfer.route IS '`from_manager`, `to_manager`, `between_workers` or `from_url`.';
-COMMENT ON COLUMN transfer.endpoint IS 'The end that is no worker: `manager`, or a URL''s scheme and host.';
-COMMENT ON COLUMN transfer.error IS 'Why it failed. Null if it did not.';
 
 CREATE TABLE run_summary (
     run_id integer PRIMARY KEY,

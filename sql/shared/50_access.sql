@@ -7,7 +7,7 @@ AS $$
     VALUES
     ('event', FALSE), ('ident', FALSE), ('load_problem', FALSE),
     ('task', TRUE), ('attempt', TRUE), ('worker', TRUE), ('edge', TRUE),
-    ('file', TRUE), ('replica', TRUE), ('transfer', TRUE), ('run_summary', TRUE)
+    ('file', TRUE), ('run_summary', TRUE)
 $$;
 COMMENT ON FUNCTION run_tables IS 'The tables besides `run` that hold rows of a run.';
 
@@ -111,6 +111,7 @@ BEGIN
     FOR name IN
         SELECT t.name FROM run_tables() AS t
         UNION ALL VALUES ('warehouse'), ('run'), ('task_file'), ('task_file_names'), ('attempt_phase'),
+        ('replica'), ('transfer'),
         ('task_state_change'), ('replica_change'), ('worker_storage')
     LOOP
         EXECUTE format('GRANT SELECT ON %I TO PUBLIC', name);
