@@ -90,7 +90,8 @@ suite-sanitized:
 
 lint:
 	@sh scripts/deps.sh install build test lint
-	clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-format
+	@clang-format --dry-run --Werror $(C_FILES)
 	@$(MAKE) tidy
 	sqlfluff lint --processes $(JOBS) queries
 	shellcheck scripts/*.sh .ci/run
@@ -103,7 +104,7 @@ tidy:
 		xargs -P $(JOBS) -I FILE clang-tidy --quiet FILE -- $(COMPILE_FLAGS) -fno-caret-diagnostics
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 docs: all
 	$(PYTHON) scripts/reference.py $(BUILD)/runsilo docs

@@ -48,6 +48,8 @@ static char *url_of(const Home *home, const char *database)
 {
     Buffer url = {0};
 
+    /* PGHOSTADDR, PGSERVICE and the like are for the user's own servers, and would override it. */
+    forget_postgresql_variables();
     buffer_printf(&url, "postgresql:///%s?host=", database);
     add_url_encoded(&url, home->socket_folder);
     buffer_add(&url, "&port=" HOME_PORT "&user=");
@@ -257,8 +259,6 @@ static bool ensure_database(const Home *home, Error *error)
 
 Db *cluster_connect(Home *home, Error *error)
 {
-    /* PGHOSTADDR, PGSERVICE and the like are for the user's own servers. */
-    forget_postgresql_variables();
     if (!home_check_lease(home, error))
         return NULL;
 
@@ -287,7 +287,6 @@ static bool wait_until_down(const Home *home, Error *error)
 bool cluster_stop(Home *home, bool *was_running, Error *error)
 {
     *was_running = false;
-    forget_postgresql_variables();
     if (!path_is_folder(home->cluster))
         return true;
     if (!home_check_lease(home, error) || !home_lock(home, error))

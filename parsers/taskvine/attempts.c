@@ -279,7 +279,8 @@ static void emit_ending(Emitter *out, Ending ending, double exit_code)
     Stamp reported = out->attempt->entered[STATE_WAITING_RETRIEVAL];
     Stamp retrieved = out->attempt->entered[STATE_RETRIEVED];
 
-    if (emit_interval(out, "taskvine.task.retrieval", KIND_ATTEMPT_REPORTED, reported, retrieved.ns, NAN)) {
+    if (emit_interval(out, "taskvine.task.retrieval", KIND_ATTEMPT_REPORTED, reported, retrieved.ns,
+                      NAN)) {
         emit_abort(out, ending.aborted, reason);
     } else {
         emit_step(out, "taskvine.task.retrieval", KIND_ATTEMPT_REPORTED, reported, NAN);
@@ -302,7 +303,8 @@ static void emit_attempt(Emitter *out, Ending ending)
 
     emit_queueing(out);
     if (!emit_interval(out, "taskvine.task.execution", KIND_ATTEMPT_START,
-                       (Stamp){attempt->start_ns, attempt->times_place}, attempt->end_ns, exit_code))
+                       (Stamp){attempt->start_ns, attempt->times_place}, attempt->end_ns,
+                       exit_code))
         emit_step(out, "taskvine.task.ended", KIND_ATTEMPT_END,
                   (Stamp){attempt->end_ns, attempt->times_place}, exit_code);
     emit_ending(out, ending, exit_code);

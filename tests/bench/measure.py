@@ -1,0 +1,41 @@
+"""Times commands, and prints figures beside their targets."""
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Sequence, Union
+
+Command = Sequence[Union[str, Path]]
+
+
+@dataclass
+class Cost:
+    wall_s: float
+    cpu_s: float
+    peak_mb: float
+
+
+def measure(command: Command) -> Cost:
+    with tempfile.TemporaryFile() as messages:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=messages)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall_s = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            messages.seek(0)
+            sys.exit(f"{command} failed:\n{messages.read().decode(errors='replace')}")
+    return Cost(wall_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
+
+
+def spread(values: Sequence[float], unit: str = "s") -> str:
+    return f"{statistics.median(values):.2f} {unit} ({min(values):.2f} to {max(values):.2f})"
+
+
+def show(what: str, figure: str, target: str = "", is_met: bool = True) -> None:
+    verdict = f"target {target}: {'met' if is_met else 'MISSED'}" if target else ""
+    print(f"  {what:<44}{figure:<30}{verdict}".rstrip(), flush=True)

@@ -1,0 +1,57 @@
+"""Fixtures: one throwaway cluster for the whole suite, and a database in it for each test."""
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from support.harness import Cluster, Runsilo
+from support.samples import SHARED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment():
+    """No test may reach the user's own warehouse."""
+    for name in list(os.environ):
+        if name.startswith("PG") or name in ("RUNSILO_DB", "RUNSILO_QUERIES"):
+            del os.environ[name]
+    os.environ["RUNSILO_HOME"] = "/dev/null/no-home"
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    home = Path(tempfile.mkdtemp(prefix="runsilo-test-"))
+    running = Cluster(home)
+    yield running
+    running.stop()
+    shutil.rmtree(home)
+
+
+@pytest.fixture
+def silo(cluster):
+    """runsilo on an empty warehouse."""
+    with cluster.database() as url:
+        yield Runsilo(RUNSILO_DB=url)
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    """Makes runsilos that use an embedded cluster of their own, and stops those afterwards."""
+    made = []
+
+    def make(home=tmp_path / "home"):
+        made.append(Runsilo(RUNSILO_HOME=str(home)))
+        return made[-1]
+
+    yield make
+    for runsilo in made:
+        runsilo.run("db", "stop", status=None)
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The folder of sample logs, which is not part of the repository."""
+    if not (SHARED / "samples").is_dir():
+        pytest.skip("no sample logs beside the checkout: set RUNSILO_SHARED to where they are")
+    return SHARED / "samples"

@@ -1,0 +1,137 @@
+"""The embedded cluster, and the format version of any warehouse."""
+import os
+import shutil
+import signal
+import stat
+import tempfile
+from pathlib import Path
+
+import psycopg2
+import pytest
+
+from support.harness import BINARY, ROOT, Runsilo, finish, wait_until
+from support.samples import TINY
+
+
+def state(silo):
+    return silo.rows("db", "status")[0]["state"]
+
+
+def test_the_life_of_an_embedded_cluster(embedded, tmp_path):
+    # The user's settings for other servers must not lead it astray.
+    silo = embedded().but(PGHOST="/nonexistent", PGPORT="1", PGUSER="x", PGSERVICE="y", PGDATA="/z")
+    assert state(silo) == "absent" and not (tmp_path / "home").exists()
+    for load in [silo.start("load", TINY) for _ in range(3)]:  # they race to create it
+        finish(load)
+    assert silo.rows("db", "status")[0]["runs"] == 1
+    assert silo.value("SHOW listen_addresses") == ""
+    assert stat.S_IMODE((tmp_path / "home" / "cluster").stat().st_mode) == 0o700
+    psycopg2.connect(silo.run("db", "url").stdout.strip()).close()
+    assert silo.run("psql", "-Atc", "SELECT name FROM run").stdout == "tiny\n"
+
+    assert "has stopped" in silo.run("db", "stop").stderr
+    assert state(silo) == "stopped"
+    assert "was not running" in silo.run("db", "stop").stderr
+    assert silo.summary()["tasks"] == 4
+
+
+def test_a_long_and_awkward_home(embedded, tmp_path):
+    silo = embedded(tmp_path / ("x" * 110) / "it's, \"é\" $HOME")
+    assert silo.load(TINY) == [("tiny", "loaded")]
+    psycopg2.connect(silo.run("db", "url").stdout.strip()).close()
+
+
+def test_a_killed_server_comes_back_with_its_runs(embedded, tmp_path):
+    silo = embedded()
+    silo.load(TINY)
+    pid = int((tmp_path / "home/cluster/data/postmaster.pid").read_text().split()[0])
+    os.killpg(pid, signal.SIGKILL)
+    wait_until(lambda: silo.run("runs", status=None).returncode == 0)
+    assert silo.summary()["attempts"] == 6
+
+
+def test_another_hosts_lease_is_respected(embedded, tmp_path):
+    silo = embedded()
+    silo.run("db", "start")
+    silo.run("db", "stop")
+    lease = tmp_path / "home" / "lease"
+    lease.write_text("login2\n")
+    for command in (["runs"], ["db", "start"], ["db", "stop"], ["db", "status"]):
+        assert "is in use on the host login2" in silo.run(*command, status=1).stderr
+    lease.unlink()
+
+    # Nor is a cluster ever made anew because the version that made it has gone.
+    version = tmp_path / "home/cluster/data/PG_VERSION"
+    original = version.read_text()
+    version.write_text("99\n")
+    assert "made by PostgreSQL 99, which was not found" in silo.run("runs", status=1).stderr
+    version.write_text(original)
+    silo.run("runs")
+
+
+def test_no_server_programs(embedded, tmp_path):
+    result = embedded().but(RUNSILO_PG_BIN=str(tmp_path)).run("load", TINY, status=1)
+    assert "found no PostgreSQL server" in result.stderr and "conda-forge" in result.stderr
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="the whole suite is already run by an ordinary user")
+def test_an_ordinary_user():
+    with tempfile.TemporaryDirectory() as name:
+        home = Path(name)
+        shutil.copy(BINARY, home)
+        shutil.copytree(TINY, home / "tiny")
+        shutil.chown(home, "nobody")
+        silo = Runsilo(HOME=name, RUNSILO_HOME="", XDG_DATA_HOME="")
+        as_nobody = dict(binary=home / "runsilo", user="nobody", extra_groups=[], cwd=home)
+        try:
+            silo.run("load", "tiny", **as_nobody)
+            assert silo.rows("runs", **as_nobody)[0]["owner"] == "nobody"
+            assert (home / ".local/share/runsilo/cluster/data").is_dir()
+        finally:
+            silo.run("db", "stop", **as_nobody)
+
+
+def test_start_and_stop_are_not_for_other_servers(silo):
+    assert "is for the embedded database" in silo.run("db", "stop", status=2).stderr
+
+
+def test_a_server_that_cannot_be_reached(silo):
+    result = silo.run("--db", "host=/nonexistent", "runs", status=1)
+    assert "cannot connect to the database" in result.stderr and "/nonexistent" in result.stderr
+
+
+def test_the_format_version_is_stored_and_a_newer_one_refused(silo):
+    version = len(list((ROOT / "sql" / "migrations").glob("*.sql")))
+    assert silo.value("SELECT format_version FROM warehouse") == version
+    silo.run("sql", "UPDATE warehouse SET format_version = format_version + 1")
+    result = silo.run("load", TINY, status=1)
+    assert f"format version {version + 1}, and this runsilo knows up to {version}" in result.stderr
+    assert "upgrade runsilo" in result.stderr
+
+
+def test_a_database_with_other_tables_is_left_as_it_was(cluster):
+    with cluster.database("") as url:
+        silo = Runsilo(RUNSILO_DB=url)
+        with silo.connection() as connection:
+            cursor = connection.cursor()
+            cursor.execute("CREATE TABLE event (id integer); COMMIT")
+            assert "a database of its own" in silo.run("runs", status=1).stderr
+            cursor.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+            assert cursor.fetchall() == [("event",)]
+
+
+def test_a_migration_gives_way_to_others_and_tries_again(cluster):
+    with cluster.database("") as url:
+        silo = Runsilo(RUNSILO_DB=url)
+        with silo.connection() as other:
+            other.cursor().execute("CREATE TABLE edge ()")
+            migration = silo.start("runs")
+            assert "waiting for other users" in migration.stderr.readline()
+        finish(migration)
+        assert silo.load(TINY) == [("tiny", "loaded")]
+
+
+def test_parsers_and_the_database_know_the_same_kinds(silo):
+    in_c = [line.split('"')[1] for line in (ROOT / "parsers" / "tuple.h").read_text().splitlines()
+            if line.lstrip().startswith("X(")]
+    assert [kind for (kind,) in silo.sql("SELECT unnest(enum_range(NULL::event_kind))")] == in_c
