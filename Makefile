@@ -1,8 +1,8 @@
 # make          builds build/runsilo, and installs nothing
 # make demo     installs what is missing, builds, loads examples/ and prints reports
 # make test     installs what is missing, and runs every test, plain and under sanitizers
-# make lint     clang-format, clang-tidy, sqlfluff, shellcheck, flake8 and mypy
-# make format   rewrites the C in the project's style
+# make lint     clang-format, clang-tidy, sqlfluff, shellcheck, black, flake8 and mypy
+# make format   rewrites the C and the Python in the project's style
 # make docs     regenerates docs/reports.md and docs/schema.md
 # make bench    times a large load, beside the TaskVine Report Tool if VINE_PARSE names it
 
@@ -35,6 +35,7 @@ COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -I. $(LIBRARY_CFLAGS:-I%=-isystem %) $(WA
 COMPILE = $(CC) $(COMPILE_FLAGS) $(if $(WERROR),-Werror) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lm
 
+BLACK_FLAGS := --line-length 100 scripts tests
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: all demo test suite suite-sanitized lint tidy format docs bench clean libraries
@@ -95,6 +96,7 @@ lint:
 	@$(MAKE) tidy
 	sqlfluff lint --processes $(JOBS) queries
 	shellcheck scripts/*.sh .ci/run
+	black --check --quiet --diff $(BLACK_FLAGS)
 	flake8 scripts tests
 	mypy scripts tests/bench
 
@@ -105,6 +107,7 @@ tidy:
 
 format:
 	@clang-format -i $(C_FILES)
+	@black --quiet $(BLACK_FLAGS)
 
 docs: all
 	$(PYTHON) scripts/reference.py $(BUILD)/runsilo docs

@@ -6,6 +6,9 @@
 #include <string.h>
 
 static void format_into(char *field, size_t size, const char *format, va_list args)
+    PRINTF_LIKE(3, 0);
+
+static void format_into(char *field, size_t size, const char *format, va_list args)
 {
     static const char cut[] = "...";
 

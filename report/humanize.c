@@ -30,8 +30,9 @@ static void add_bytes(Buffer *out, double bytes)
         add_rounded(out, bytes, 0, " B");
         return;
     }
-    for (bytes /= 1024; fabs(bytes) >= 1023.95 && unit + 1 < LENGTH(units); bytes /= 1024)
-        unit++;
+    bytes /= 1024;
+    for (; fabs(bytes) >= 1023.95 && unit + 1 < LENGTH(units); unit++)
+        bytes /= 1024;
     add_rounded(out, bytes, 1, units[unit]);
 }
 
@@ -39,9 +40,11 @@ static void add_number(Buffer *out, const Column *column, const char *text, doub
 {
     double value = strtod(text, NULL);
 
-    if (!isfinite(value))
+    if (!isfinite(value)) {
         buffer_add(out, text);
-    else if (has_unit(column, "seconds", "_s"))
+        return;
+    }
+    if (has_unit(column, "seconds", "_s"))
         add_rounded(out, largest < 1 ? value * 1000 : value, 3, largest < 1 ? " ms" : " s");
     else if (has_unit(column, "bytes", "_bytes"))
         add_bytes(out, value);

@@ -23,10 +23,12 @@ static const struct {
                    {"text", SQL_TEXT},
                    {"boolean", SQL_BOOLEAN}};
 
-static bool reject(Header *header, const yaml_node_t *node, const char *format, ...)
+#define reject(...) (describe_mistake(__VA_ARGS__), false)
+
+static void describe_mistake(Header *header, const yaml_node_t *node, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-static bool reject(Header *header, const yaml_node_t *node, const char *format, ...)
+static void describe_mistake(Header *header, const yaml_node_t *node, const char *format, ...)
 {
     char cause[512];
     va_list args;
@@ -34,7 +36,7 @@ static bool reject(Header *header, const yaml_node_t *node, const char *format, 
     va_start(args, format);
     vsnprintf(cause, sizeof(cause), format, args);
     va_end(args);
-    return fail(header->error, "%s:%zu: %s", header->query->path, node->start_mark.line + 1, cause);
+    error_set(header->error, "%s:%zu: %s", header->query->path, node->start_mark.line + 1, cause);
 }
 
 static yaml_node_t *node_at(Header *header, int index)
@@ -88,7 +90,7 @@ static bool read_mapping(Header *header, const yaml_node_t *node, MemberReader *
 
 static bool reject_key(Header *header, const yaml_node_t *node, const char *key, const char *known)
 {
-    reject(header, node, "unknown key \"%s\"", key);
+    describe_mistake(header, node, "unknown key \"%s\"", key);
     error_hint(header->error, "the keys here are %s; inside { }, quote text that has a comma",
                known);
     return false;

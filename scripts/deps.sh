@@ -27,6 +27,7 @@ lint  program  clang-tidy  clang-tidy         clang-tools
 lint  program  sqlfluff    sqlfluff           sqlfluff
 lint  program  shellcheck  shellcheck         shellcheck
 lint  program  flake8      flake8             flake8
+lint  program  black       black              black
 lint  program  mypy        mypy               mypy
 '
 
@@ -70,8 +71,7 @@ missing_packages() {
     done
 }
 
-# One environment serves for the demo and the tests alike. libarchive's and libpq's own build
-# descriptions name the libraries in the last line.
+# One environment serves for the demo and the tests alike.
 advise() {
     conda=$(echo "$NEEDS" | awk -v asked=" $* " '$1 != "" && ($1 != "lint" || index(asked, " lint ")) { printf " %s", $5 }')
     cat >&2 <<EOF

@@ -169,7 +169,7 @@ static inline Movement *vine_movement(const VineRun *run, int32_t number)
     return &run->movements.items[number - 1];
 }
 
-File *vine_file(VineRun *run, Ident file);
+File *vine_file(VineRun *run, Ident ident);
 
 /* The number of the task with TaskVine's id, which is added if it is new. */
 int32_t vine_task_number(VineRun *run, int64_t id);
@@ -183,19 +183,19 @@ bool vine_state_named(Span word, TaskState *state);
  * Moves a task to `state` and returns the attempt that this concerns. The stamp is the caller's to
  * set: when the second log repeats a change, the attempt already has the first log's.
  */
-int32_t vine_change_state(VineRun *run, int32_t task, TaskState state);
+int32_t vine_change_state(VineRun *run, int32_t number, TaskState state);
 
 /* Before a second log tells the same story from its start. */
 void vine_rewind_tasks(VineRun *run);
 
 /* Emits the task's task.def, unless that is done. */
-void vine_define_task(VineRun *run, int32_t task, Span command);
+void vine_define_task(VineRun *run, int32_t number, Span command);
 
 /* Emits that a task reads or writes a file. */
 void vine_link_file(VineRun *run, int32_t task, Ident file, Kind kind, Place place);
 
 /* Notes that a task writes a file. One that writes a temporary file anew is a recovery task. */
-void vine_note_writer(VineRun *run, int32_t task, Ident file);
+void vine_note_writer(VineRun *run, int32_t number, Ident ident);
 
 int32_t vine_add_worker(VineRun *run, Span id, Span address, Stamp joined);
 
@@ -203,7 +203,7 @@ int32_t vine_add_worker(VineRun *run, Span id, Span address, Stamp joined);
 int32_t vine_worker_at(const VineRun *run, Span address);
 
 /* 0 for worker 0. */
-Ident vine_worker_ident(VineRun *run, int32_t worker);
+Ident vine_worker_ident(VineRun *run, int32_t number);
 
 /* "released", "idle" or "lost", of a worker that has left. */
 const char *vine_leave_reason(const Worker *worker);

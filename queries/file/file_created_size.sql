@@ -15,10 +15,9 @@
 -- ---
 SELECT DISTINCT ON (created_s)
     created_s AS time_s,
-    sum(size_bytes) OVER so_far AS created_bytes,
-    count(*) OVER so_far AS files,
-    count(*) FILTER (WHERE size_bytes IS NULL) OVER so_far AS unsized_files
+    sum(size_bytes) OVER (ORDER BY created_s) AS created_bytes,
+    count(*) OVER (ORDER BY created_s) AS files,
+    count(*) FILTER (WHERE size_bytes IS NULL) OVER (ORDER BY created_s) AS unsized_files
 FROM file
 WHERE run_id = :run_id AND created_s IS NOT NULL
-WINDOW so_far AS (ORDER BY created_s)
 ORDER BY created_s;

@@ -28,12 +28,13 @@ WITH ended AS (
 
 SELECT DISTINCT ON (time_s)
     time_s,
-    sum(size_bytes * (way != 'failed')::integer) OVER so_far AS total_bytes,
-    sum(size_bytes * (way = 'between_workers')::integer) OVER so_far AS between_workers_bytes,
-    sum(size_bytes * (way = 'from_manager')::integer) OVER so_far AS from_manager_bytes,
-    sum(size_bytes * (way = 'to_manager')::integer) OVER so_far AS to_manager_bytes,
-    sum(size_bytes * (way = 'from_url')::integer) OVER so_far AS from_url_bytes,
-    sum(size_bytes * (way = 'failed')::integer) OVER so_far AS failed_bytes
+    sum(size_bytes * (way != 'failed')::integer) OVER (ORDER BY time_s) AS total_bytes,
+    sum(size_bytes * (way = 'between_workers')::integer) OVER (
+        ORDER BY time_s
+    ) AS between_workers_bytes,
+    sum(size_bytes * (way = 'from_manager')::integer) OVER (ORDER BY time_s) AS from_manager_bytes,
+    sum(size_bytes * (way = 'to_manager')::integer) OVER (ORDER BY time_s) AS to_manager_bytes,
+    sum(size_bytes * (way = 'from_url')::integer) OVER (ORDER BY time_s) AS from_url_bytes,
+    sum(size_bytes * (way = 'failed')::integer) OVER (ORDER BY time_s) AS failed_bytes
 FROM ended
-WINDOW so_far AS (ORDER BY time_s)
 ORDER BY time_s;

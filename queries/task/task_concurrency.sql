@@ -40,17 +40,16 @@ WITH change AS (
 
 SELECT
     time_s,
-    sum(waiting) OVER so_far AS waiting,
-    sum(committing) OVER so_far AS committing,
-    sum(executing) OVER so_far AS executing,
-    sum(sent) OVER so_far AS sent,
-    sum(retrieving) OVER so_far AS retrieving,
-    sum(done) OVER so_far AS done,
-    sum(failed) OVER so_far AS failed,
-    100 * (sum(done) OVER so_far)::double precision / (
+    sum(waiting) OVER (ORDER BY time_s) AS waiting,
+    sum(committing) OVER (ORDER BY time_s) AS committing,
+    sum(executing) OVER (ORDER BY time_s) AS executing,
+    sum(sent) OVER (ORDER BY time_s) AS sent,
+    sum(retrieving) OVER (ORDER BY time_s) AS retrieving,
+    sum(done) OVER (ORDER BY time_s) AS done,
+    sum(failed) OVER (ORDER BY time_s) AS failed,
+    100 * (sum(done) OVER (ORDER BY time_s))::double precision / (
         SELECT nullif(tasks, 0) FROM run_summary
         WHERE run_id = :run_id
     ) AS done_pct
 FROM change
-WINDOW so_far AS (ORDER BY time_s)
 ORDER BY time_s;

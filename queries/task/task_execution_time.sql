@@ -11,7 +11,7 @@
 --   try: {description: "Which attempt of it, from 1."}
 --   execution_s:
 --     unit: seconds
---     description: From the start of its command to the end. Null if the worker did not report both.
+--     description: From its command's start to its end. Null if the worker did not report both.
 --   on_worker_s:
 --     unit: seconds
 --     description: >

@@ -12,11 +12,10 @@
 -- ---
 SELECT
     change.time_s,
-    (sum(sum(change.delta)) OVER so_far)::bigint AS workers,
-    sum(sum(change.delta * worker.cores)) OVER so_far AS cores
+    (sum(sum(change.delta)) OVER (ORDER BY change.time_s))::bigint AS workers,
+    sum(sum(change.delta * worker.cores)) OVER (ORDER BY change.time_s) AS cores
 FROM worker
 CROSS JOIN LATERAL (VALUES (worker.join_s, 1), (worker.leave_s, -1)) AS change (time_s, delta)
 WHERE worker.run_id = :run_id AND worker.join_s IS NOT NULL AND change.time_s IS NOT NULL
 GROUP BY change.time_s
-WINDOW so_far AS (ORDER BY change.time_s)
 ORDER BY change.time_s;

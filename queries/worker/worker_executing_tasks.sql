@@ -25,9 +25,8 @@ WITH change AS (
 SELECT
     change.time_s,
     worker.name AS worker,
-    sum(change.executing) OVER so_far AS executing,
-    sum(change.sent) OVER so_far AS sent
+    sum(change.executing) OVER (PARTITION BY change.worker_id ORDER BY change.time_s) AS executing,
+    sum(change.sent) OVER (PARTITION BY change.worker_id ORDER BY change.time_s) AS sent
 FROM change
 LEFT JOIN worker ON worker.run_id = :run_id AND change.worker_id = worker.worker_id
-WINDOW so_far AS (PARTITION BY change.worker_id ORDER BY change.time_s)
 ORDER BY change.time_s, worker.name;

@@ -15,7 +15,9 @@
 SELECT
     change.time_s,
     worker.name AS worker,
-    (sum(sum(change.delta)) OVER so_far)::bigint AS transfers
+    (sum(sum(change.delta)) OVER (
+        PARTITION BY worker.name ORDER BY change.time_s
+    ))::bigint AS transfers
 FROM transfer
 INNER JOIN worker ON transfer.run_id = worker.run_id AND transfer.to_worker_id = worker.worker_id
 CROSS JOIN LATERAL (
@@ -23,5 +25,4 @@ CROSS JOIN LATERAL (
 ) AS change (time_s, delta)
 WHERE transfer.run_id = :run_id AND change.time_s IS NOT NULL
 GROUP BY worker.name, change.time_s
-WINDOW so_far AS (PARTITION BY worker.name ORDER BY change.time_s)
 ORDER BY change.time_s, worker.name;

@@ -32,10 +32,15 @@ WITH change AS (
 SELECT
     change.time_s,
     worker.name AS worker,
-    sum((change.to_workers + change.to_manager)::integer) OVER so_far AS transfers,
-    sum(change.to_workers::integer) OVER so_far AS to_workers,
-    sum(change.to_manager::integer) OVER so_far AS to_manager
+    sum((change.to_workers + change.to_manager)::integer) OVER (
+        PARTITION BY change.worker_id ORDER BY change.time_s
+    ) AS transfers,
+    sum(change.to_workers::integer) OVER (
+        PARTITION BY change.worker_id ORDER BY change.time_s
+    ) AS to_workers,
+    sum(change.to_manager::integer) OVER (
+        PARTITION BY change.worker_id ORDER BY change.time_s
+    ) AS to_manager
 FROM change
 LEFT JOIN worker ON worker.run_id = :run_id AND change.worker_id = worker.worker_id
-WINDOW so_far AS (PARTITION BY change.worker_id ORDER BY change.time_s)
 ORDER BY change.time_s, worker.name;

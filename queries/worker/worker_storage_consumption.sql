@@ -1,6 +1,6 @@
 -- ---
 -- title: Size of each worker's cache over time
--- description: One row each time a worker's cache changes. Sandboxes of running tasks are not in it.
+-- description: One row each time a worker's cache changes. Tasks' sandboxes are not part of it.
 -- needs: [replica_change]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

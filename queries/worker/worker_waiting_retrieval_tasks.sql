@@ -14,13 +14,16 @@
 SELECT
     change.time_s,
     worker.name AS worker,
-    (sum(sum(change.delta)) OVER so_far)::bigint AS waiting_retrieval
+    (sum(sum(change.delta)) OVER (
+        PARTITION BY worker.name ORDER BY change.time_s
+    ))::bigint AS waiting_retrieval
 FROM attempt
 LEFT JOIN worker USING (run_id, worker_id)
 CROSS JOIN LATERAL (
-    VALUES (attempt.reported_s, 1), (least(attempt.collected_s, attempt.abort_s, attempt.done_s), -1)
+    VALUES
+    (attempt.reported_s, 1),
+    (least(attempt.collected_s, attempt.abort_s, attempt.done_s), -1)
 ) AS change (time_s, delta)
 WHERE attempt.run_id = :run_id AND attempt.reported_s IS NOT NULL AND change.time_s IS NOT NULL
 GROUP BY worker.name, change.time_s
-WINDOW so_far AS (PARTITION BY worker.name ORDER BY change.time_s)
 ORDER BY change.time_s, worker.name;

@@ -1,7 +1,7 @@
 INSERT INTO attempt (
     run_id, task_id, try, worker_id,
-    prepare_s, ready_s, dispatch_s, sent_s, start_s, end_s, abort_s, reported_s, collected_s, done_s,
-    execution_s, cores, memory_bytes, disk_bytes, exit_code, outcome, reason, usage
+    prepare_s, ready_s, dispatch_s, sent_s, start_s, end_s, abort_s, reported_s, collected_s,
+    done_s, execution_s, cores, memory_bytes, disk_bytes, exit_code, outcome, reason, usage
 )
 WITH step AS (
     SELECT
@@ -13,13 +13,16 @@ WITH step AS (
         min(time_ns) FILTER (WHERE kind = 'attempt.dispatch') AS dispatch_ns,
         min(time_ns + dur_ns) FILTER (WHERE kind = 'attempt.dispatch') AS sent_ns,
         max(time_ns) FILTER (WHERE kind = 'attempt.start') AS start_ns,
-        max(CASE kind WHEN 'attempt.start' THEN time_ns + dur_ns WHEN 'attempt.end' THEN time_ns END)
-            AS end_ns,
+        max(CASE kind
+            WHEN 'attempt.start' THEN time_ns + dur_ns
+            WHEN 'attempt.end' THEN time_ns
+        END) AS end_ns,
         max(time_ns) FILTER (WHERE kind = 'attempt.abort') AS abort_ns,
         min(time_ns) FILTER (WHERE kind = 'attempt.reported') AS reported_ns,
-        max(
-            CASE kind WHEN 'attempt.reported' THEN time_ns + dur_ns WHEN 'attempt.collected' THEN time_ns END
-        ) AS collected_ns,
+        max(CASE kind
+            WHEN 'attempt.reported' THEN time_ns + dur_ns
+            WHEN 'attempt.collected' THEN time_ns
+        END) AS collected_ns,
         max(time_ns) FILTER (WHERE kind = 'attempt.done') AS done_ns,
         max(value) FILTER (WHERE kind = 'attempt.dispatch') AS given_cores,
         max(value) FILTER (WHERE kind IN ('attempt.start', 'attempt.end')) AS end_code,

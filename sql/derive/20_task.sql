@@ -39,7 +39,7 @@ SELECT
     named.value,
     category.value,
     coalesce(declared.attrs ->> 'role', 'user'),
-    CASE last_attempt.outcome WHEN 'lost' THEN 'failed' ELSE coalesce(last_attempt.outcome, 'unfinished') END,
+    coalesce(replace(last_attempt.outcome, 'lost', 'failed'), 'unfinished'),
     coalesce(last_attempt.try, 0),
     last_attempt.done_s,
     coalesce(declared.ordinal, named.id),

@@ -44,13 +44,15 @@ COMMENT ON COLUMN run.outcome IS
 '`succeeded` or `failed`: by the engine''s exit code if it logs one, else failed if any task '
 'failed or was left unfinished. Null unless the log is complete.';
 COMMENT ON COLUMN run.started_at IS 'The origin: the engine''s first start, else the first event.';
-COMMENT ON COLUMN run.makespan_s IS 'From the origin to the engine''s last stop, else the last event.';
+COMMENT ON COLUMN run.makespan_s IS
+'From the origin to the engine''s last stop, else the last event.';
 COMMENT ON COLUMN run.tags IS
 'The user''s labels. A plain decimal is a JSON number, so `tags -> ''workers''` sorts as one.';
 COMMENT ON COLUMN run.info IS 'Facts from the logs about the whole run, such as `version`.';
 COMMENT ON COLUMN run.notes IS 'Warnings given at load about what the logs lack, by topic.';
 COMMENT ON COLUMN run.parent_run_id IS 'The run of which this is a sub-workflow.';
-COMMENT ON COLUMN run.origin_ns IS 'The origin in nanoseconds since 1970. Times in seconds count from it.';
+COMMENT ON COLUMN run.origin_ns IS
+'The origin in nanoseconds since 1970. Times in seconds count from it.';
 COMMENT ON COLUMN run.uid IS 'Identity taken from the content of the logs, never from their path.';
 COMMENT ON COLUMN run.given_name IS 'The `--name` that it was loaded with, if any.';
 COMMENT ON COLUMN run.source IS 'Where the logs were when they were last loaded.';
@@ -88,7 +90,8 @@ CREATE INDEX ON ident (run_id, id);
 COMMENT ON TABLE ident IS 'A run''s dictionary: one row per thing that its events name.';
 COMMENT ON COLUMN ident.run_id IS 'The run.';
 COMMENT ON COLUMN ident.id IS 'From 1 within the run, in order of first use.';
-COMMENT ON COLUMN ident.name IS 'What sort of thing it is: `task`, `worker`, `file`, `log` and so on.';
+COMMENT ON COLUMN ident.name IS
+'What sort of thing it is: `task`, `worker`, `file`, `log` and so on.';
 COMMENT ON COLUMN ident.value IS 'Its name in the logs.';
 
 -- Wide columns come first, so that rows need no padding.
@@ -114,9 +117,11 @@ CREATE INDEX ON event (run_id, kind);
 COMMENT ON TABLE event IS
 'One row per fact in the logs. [vocabulary.md](vocabulary.md) says which fields each kind uses.';
 COMMENT ON COLUMN event.run_id IS 'The run.';
-COMMENT ON COLUMN event.id IS 'From 1 within the run, in the parser''s order, which is not that of time.';
+COMMENT ON COLUMN event.id IS
+'From 1 within the run, in the parser''s order, which is not that of time.';
 COMMENT ON COLUMN event.time_ns IS 'Since 1970, on the engine''s clock. Null for a timeless fact.';
-COMMENT ON COLUMN event.dur_ns IS 'Length of an interval. Null for an instant, or while still open.';
+COMMENT ON COLUMN event.dur_ns IS
+'Length of an interval. Null for an instant, or while still open.';
 COMMENT ON COLUMN event.seq IS 'An ordinal, such as the try of an attempt.';
 COMMENT ON COLUMN event.ref IS 'An ordinal of something else that the event refers to.';
 COMMENT ON COLUMN event.value IS 'A number, such as bytes or an exit code.';
@@ -222,10 +227,13 @@ COMMENT ON COLUMN attempt.execution_s IS '`end_s` minus `start_s`, with no round
 COMMENT ON COLUMN attempt.cores IS 'Cores that it was given, or else that it asked for.';
 COMMENT ON COLUMN attempt.memory_bytes IS 'Memory that it was given, or else that it asked for.';
 COMMENT ON COLUMN attempt.disk_bytes IS 'Disk that it was given, or else that it asked for.';
-COMMENT ON COLUMN attempt.exit_code IS 'As the source logs it. TaskVine logs -1 if it never exited.';
-COMMENT ON COLUMN attempt.outcome IS '`succeeded`, `failed`, `cancelled`, `lost`, or null while open.';
+COMMENT ON COLUMN attempt.exit_code IS
+'As the source logs it. TaskVine logs -1 if it never exited.';
+COMMENT ON COLUMN attempt.outcome IS
+'`succeeded`, `failed`, `cancelled`, `lost`, or null while open.';
 COMMENT ON COLUMN attempt.reason IS 'Why it did not succeed, such as `OUTPUT_MISSING`.';
-COMMENT ON COLUMN attempt.usage IS 'What it was measured to use: `cpu_s`, `memory_bytes` and so on.';
+COMMENT ON COLUMN attempt.usage IS
+'What it was measured to use: `cpu_s`, `memory_bytes` and so on.';
 
 CREATE TABLE worker (
     run_id integer NOT NULL,
@@ -287,7 +295,8 @@ COMMENT ON COLUMN file.size_bytes IS 'The last size that was logged for it.';
 COMMENT ON COLUMN file.created_s IS 'When a task first made it. Null for an input, or if none did.';
 COMMENT ON COLUMN file.producer_id IS 'The `task_id` of the first task that is to write it.';
 COMMENT ON COLUMN file.name IS 'The engine''s name for it.';
-COMMENT ON COLUMN file.type IS 'For TaskVine: `temp`, `file`, `buffer`, `url` or `task` (made by a mini-task).';
+COMMENT ON COLUMN file.type IS
+'For TaskVine: `temp`, `file`, `buffer`, `url` or `task` (made by a mini-task).';
 COMMENT ON COLUMN file.source IS 'The user''s path, or a URL without its password and query.';
 
 CREATE TABLE run_summary (
@@ -314,7 +323,8 @@ COMMENT ON COLUMN run_summary.succeeded_tasks IS 'Those of them that succeeded.'
 COMMENT ON COLUMN run_summary.failed_tasks IS 'Those that failed in the end.';
 COMMENT ON COLUMN run_summary.cancelled_tasks IS 'Those that were cancelled.';
 COMMENT ON COLUMN run_summary.unfinished_tasks IS 'Those with no outcome.';
-COMMENT ON COLUMN run_summary.recovery_tasks IS 'Tasks that the engine added to make lost files again.';
+COMMENT ON COLUMN run_summary.recovery_tasks IS
+'Tasks that the engine added to make lost files again.';
 COMMENT ON COLUMN run_summary.library_tasks IS 'Instances of libraries.';
 COMMENT ON COLUMN run_summary.attempts IS 'Attempts of user and auxiliary tasks.';
 COMMENT ON COLUMN run_summary.failed_attempts IS 'Those of them that failed or were lost.';

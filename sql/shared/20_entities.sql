@@ -18,8 +18,8 @@ CREATE OR REPLACE VIEW task_file_names AS
 SELECT
     task_file.run_id,
     task_file.task_id,
-    string_agg(file.name, ' ' ORDER BY file.name) FILTER (WHERE NOT task_file.is_output) AS input_files,
-    string_agg(file.name, ' ' ORDER BY file.name) FILTER (WHERE task_file.is_output) AS output_files
+    string_agg(file.name, ' ' ORDER BY file.name) FILTER (WHERE NOT is_output) AS input_files,
+    string_agg(file.name, ' ' ORDER BY file.name) FILTER (WHERE is_output) AS output_files
 FROM task_file
 INNER JOIN file USING (run_id, file_id)
 GROUP BY task_file.run_id, task_file.task_id;
@@ -84,14 +84,19 @@ COMMENT ON VIEW transfer IS 'One row per try at moving a file over the network.'
 COMMENT ON COLUMN transfer.run_id IS 'The run.';
 COMMENT ON COLUMN transfer.file_id IS 'The file, if the logs say which.';
 COMMENT ON COLUMN transfer.start_s IS 'When it was asked for.';
-COMMENT ON COLUMN transfer.end_s IS 'When it arrived or failed. Null if in flight where the log ends.';
-COMMENT ON COLUMN transfer.size_bytes IS 'Bytes moved, or that were to be moved if it did not arrive.';
-COMMENT ON COLUMN transfer.from_worker_id IS 'The worker that it came from, if one did and is known.';
+COMMENT ON COLUMN transfer.end_s IS
+'When it arrived or failed. Null if in flight where the log ends.';
+COMMENT ON COLUMN transfer.size_bytes IS
+'Bytes moved, or that were to be moved if it did not arrive.';
+COMMENT ON COLUMN transfer.from_worker_id IS
+'The worker that it came from, if one did and is known.';
 COMMENT ON COLUMN transfer.to_worker_id IS 'The worker that it went to, if it went to one.';
 COMMENT ON COLUMN transfer.task_id IS 'The task for which the manager sent or fetched it.';
 COMMENT ON COLUMN transfer.try IS 'The attempt of that task.';
-COMMENT ON COLUMN transfer.route IS '`from_manager`, `to_manager`, `between_workers` or `from_url`.';
-COMMENT ON COLUMN transfer.endpoint IS 'The end that is no worker: `manager`, or a URL''s scheme and host.';
+COMMENT ON COLUMN transfer.route IS
+'`from_manager`, `to_manager`, `between_workers` or `from_url`.';
+COMMENT ON COLUMN transfer.endpoint IS
+'The end that is no worker: `manager`, or a URL''s scheme and host.';
 COMMENT ON COLUMN transfer.error IS 'Why it failed. Null if it did not.';
 
 -- least() passes over nulls, so a phase ends at the first later step that was logged.
@@ -156,7 +161,8 @@ SELECT
 FROM task
 WHERE done_s IS NOT NULL;
 COMMENT ON VIEW task_state_change IS
-'One row each time a task enters or leaves a state. A running sum of `delta` counts the tasks in it.';
+'One row each time a task enters or leaves a state. A running sum of `delta` counts the tasks in '
+'it.';
 COMMENT ON COLUMN task_state_change.run_id IS 'The run.';
 COMMENT ON COLUMN task_state_change.role IS 'The task''s role.';
 COMMENT ON COLUMN task_state_change.worker_id IS 'The attempt''s worker. Null for a final state.';

@@ -6,7 +6,8 @@ RETURN CASE
     WHEN typed ~ '^(0|-?[1-9][0-9]*|-?[0-9]\.[0-9]+|-?[1-9][0-9]*\.[0-9]+)$' THEN typed::jsonb
     ELSE to_jsonb(typed)
 END;
-COMMENT ON FUNCTION tag_value IS 'A tag''s value as it is stored: a number if it is a plain decimal.';
+COMMENT ON FUNCTION tag_value IS
+'A tag''s value as it is stored: a number if it is a plain decimal.';
 
 CREATE OR REPLACE FUNCTION tag_number(typed text) RETURNS numeric
 LANGUAGE sql IMMUTABLE PARALLEL SAFE

@@ -17,7 +17,8 @@ AS $$
     SELECT pg_advisory_xact_lock(hashtextextended('runsilo run ' || owner || ' ' || uid, 0))
 $$;
 COMMENT ON FUNCTION lock_run IS
-'Waits for the lock that load, rm and rebuild take on a run, and holds it to the transaction''s end.';
+'Waits for the lock that load, rm and rebuild take on a run, and holds it to the transaction''s '
+'end.';
 
 CREATE OR REPLACE FUNCTION erase_run(of_run integer, part text) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -64,7 +65,9 @@ BEGIN
     ) THEN
         RAISE insufficient_privilege
         USING MESSAGE = format('%s may read this warehouse but not load into it', session_user),
-        HINT = format('ask %s to run: runsilo sql "select allow_loading(%L)"', current_user, role_name);
+        HINT = format(
+            'ask %s to run: runsilo sql "select allow_loading(%L)"', current_user, role_name
+        );
     END IF;
     -- Two GRANTs on one table at once fail with "tuple concurrently updated".
     PERFORM pg_advisory_xact_lock(hashtextextended('runsilo grants', 0));
@@ -78,7 +81,8 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION allow_loading IS
-'Lets a role load runs. For those who may create objects in the database, whom `load` admits itself.';
+'Lets a role load runs. For those who may create objects in the database, whom `load` admits '
+'itself.';
 
 -- With few runs analysed, the planner knows every run_id and so takes a new one for a single row.
 -- Once there are more runs than its list of common values holds, it guesses well enough.
@@ -110,8 +114,8 @@ DECLARE
 BEGIN
     FOR name IN
         SELECT t.name FROM run_tables() AS t
-        UNION ALL VALUES ('warehouse'), ('run'), ('task_file'), ('task_file_names'), ('attempt_phase'),
-        ('replica'), ('transfer'),
+        UNION ALL VALUES ('warehouse'), ('run'), ('task_file'), ('task_file_names'),
+        ('attempt_phase'), ('replica'), ('transfer'),
         ('task_state_change'), ('replica_change'), ('worker_storage')
     LOOP
         EXECUTE format('GRANT SELECT ON %I TO PUBLIC', name);

@@ -1,4 +1,4 @@
--- Those of :needs, a list with commas, in which a run has no rows; and its notes, which may say why.
+-- Those of :needs, a list with commas, in which a run has no rows; and notes that may say why.
 SELECT
     (
         SELECT string_agg(need, ' and ')

@@ -21,8 +21,15 @@ def unpack(archive: Path, into: Path) -> Path:
 
 def offline(command: Command) -> Command:
     """vine_parse asks a package index for updates, so it gets a network with only loopback."""
-    return ["unshare", "-n" if os.geteuid() == 0 else "-rn", "sh", "-c",
-            'ip link set lo up 2>/dev/null; exec "$@"', "sh", *command]
+    return [
+        "unshare",
+        "-n" if os.geteuid() == 0 else "-rn",
+        "sh",
+        "-c",
+        'ip link set lo up 2>/dev/null; exec "$@"',
+        "sh",
+        *command,
+    ]
 
 
 def stored_mb(runsilo: str) -> float:

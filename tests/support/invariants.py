@@ -55,6 +55,9 @@ def check_reports(silo, run="*"):
     """Every report runs, and no count, size or duration in it is below 0."""
     for path in sorted((ROOT / "queries").rglob("*.sql")):
         for row in silo.report(path.stem, run):
-            negative = [key for key, value in row.items()
-                        if isinstance(value, (int, float)) and value < 0 and key not in SIGNED]
+            negative = [
+                key
+                for key, value in row.items()
+                if isinstance(value, (int, float)) and value < 0 and key not in SIGNED
+            ]
             assert not negative, f"{path.stem}: {row}"

@@ -42,31 +42,37 @@ def on_terminal(silo, *arguments, typed="", columns=80):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_has_help_with_examples(silo, command):
     text = silo.run(command, "--help").stdout
-    assert text.startswith(f"Usage: runsilo {command} ") and f"runsilo {command}" in text.split("Examples:")[1]
+    assert (
+        text.startswith(f"Usage: runsilo {command} ")
+        and f"runsilo {command}" in text.split("Examples:")[1]
+    )
     assert max(map(len, text.splitlines())) <= 80
     assert f"  {command} " in silo.run("--help").stdout
 
 
-@pytest.mark.parametrize("arguments, status, message", [
-    (["lod"], 2, "did you mean load?"),
-    (["load"], 2, "load needs PATH..."),
-    (["load", "x", "--nmae", "y"], 2, "did you mean --name?"),
-    (["load", "x", "--name"], 2, "--name needs a value"),
-    (["load", "x", "--tag", "novalue"], 2, 'a tag is KEY=VALUE, not "novalue"'),
-    (["load", "x", "--tag-from", "w(\\d+)"], 2, "has no named group"),
-    (["load", "x", "--tag-from", "(?<a>x"], 2, "missing closing parenthesis"),
-    (["load", "x", "--tz", "Mars/Olympus"], 2, 'unknown time zone "Mars/Olympus"'),
-    (["load", "x", "--parser", "nope"], 2, "the parsers are: taskvine"),
-    (["runs", "--format", "xml"], 2, "--format is table, csv or json"),
-    (["db", "statsu"], 2, "did you mean status"),
-    (["sql"], 2, "sql needs either a QUERY or -f FILE"),
-    (["report", "task_concurency"], 1, "did you mean task_concurrency"),
-    (["report", "summary"], 2, "2 runs are stored, so say which with --run"),
-    (["report", "summary", "--run", "tinny"], 1, "did you mean tiny?"),
-    (["report", "summary", "--run", "id:9"], 1, 'no run matches "id:9"'),
-    (["report", "summary", "--run", "tiny", "-p", "x=1"], 2, 'summary has no parameter "x"'),
-    (["rm", "tiny"], 2, "give --yes to remove 1 run"),
-])
+@pytest.mark.parametrize(
+    "arguments, status, message",
+    [
+        (["lod"], 2, "did you mean load?"),
+        (["load"], 2, "load needs PATH..."),
+        (["load", "x", "--nmae", "y"], 2, "did you mean --name?"),
+        (["load", "x", "--name"], 2, "--name needs a value"),
+        (["load", "x", "--tag", "novalue"], 2, 'a tag is KEY=VALUE, not "novalue"'),
+        (["load", "x", "--tag-from", "w(\\d+)"], 2, "has no named group"),
+        (["load", "x", "--tag-from", "(?<a>x"], 2, "missing closing parenthesis"),
+        (["load", "x", "--tz", "Mars/Olympus"], 2, 'unknown time zone "Mars/Olympus"'),
+        (["load", "x", "--parser", "nope"], 2, "the parsers are: taskvine"),
+        (["runs", "--format", "xml"], 2, "--format is table, csv or json"),
+        (["db", "statsu"], 2, "did you mean status"),
+        (["sql"], 2, "sql needs either a QUERY or -f FILE"),
+        (["report", "task_concurency"], 1, "did you mean task_concurrency"),
+        (["report", "summary"], 2, "2 runs are stored, so say which with --run"),
+        (["report", "summary", "--run", "tinny"], 1, "did you mean tiny?"),
+        (["report", "summary", "--run", "id:9"], 1, 'no run matches "id:9"'),
+        (["report", "summary", "--run", "tiny", "-p", "x=1"], 2, 'summary has no parameter "x"'),
+        (["rm", "tiny"], 2, "give --yes to remove 1 run"),
+    ],
+)
 def test_mistakes(two_runs, arguments, status, message):
     result = two_runs.run(*arguments, status=status)
     assert message in result.stderr and result.stdout == ""
@@ -81,7 +87,9 @@ def test_choosing_runs(two_runs):
     assert chosen("tag:workers=2") == chosen("tag:note=a b=c") == ["tiny"]
     assert chosen("*", "tiny") == chosen() == ["tiny", "assorted"]
     assert [(row["run"], row["tasks"]) for row in two_runs.report("summary", "*")] == [
-        ("tiny", 4), ("assorted", 6)]
+        ("tiny", 4),
+        ("assorted", 6),
+    ]
     assert "run" not in two_runs.summary("t*")
     two_runs.run("tag", "tiny", "--remove", "note")
     assert two_runs.rows("runs", "tiny")[0]["tags"] == {"workers": 2}
@@ -107,7 +115,8 @@ def test_a_progress_bar_shows_on_a_terminal_only(silo):
 
 ROWS = """SELECT * FROM (VALUES
     ('a', 0.1234567890123::float8, 1536::bigint, 0.0000002, true, NULL),
-    ('日本語', 75, 9007199254740993, 50, false, E'x\\ty\\x1b[0m')) AS t (name, took_s, size_bytes, done_pct, ok, note)"""
+    ('日本語', 75, 9007199254740993, 50, false, E'x\\ty\\x1b[0m'))
+    AS t (name, took_s, size_bytes, done_pct, ok, note)"""
 
 
 def test_a_table_has_units_and_lines_up(silo):
@@ -115,17 +124,23 @@ def test_a_table_has_units_and_lines_up(silo):
         "name      took_s  size_bytes  done_pct  ok   note",
         "------  --------  ----------  --------  ---  -----------",
         "a        0.123 s     1.5 KiB     <0.1%  yes  -",
-        "日本語  75.000 s     8.0 PiB     50.0%  no   x\\ty\\x1b[0m"]
+        "日本語  75.000 s     8.0 PiB     50.0%  no   x\\ty\\x1b[0m",
+    ]
 
 
 def test_csv_and_json_are_exact(silo):
     assert silo.run("sql", ROWS, "--format", "csv").stdout.splitlines() == [
         "name,took_s,size_bytes,done_pct,ok,note",
         "a,0.1234567890123,1536,0.0000002,true,",
-        "日本語,75,9007199254740993,50,false,x\ty\x1b[0m"]
-    assert silo.sql(ROWS) == [("a", 0.1234567890123, 1536, 0.0000002, True, None),
-                              ("日本語", 75, 9007199254740993, 50, False, "x\ty\x1b[0m")]
-    assert silo.sql("SELECT 'NaN'::float8 AS a, '{\"k\": [1]}'::jsonb AS b") == [("NaN", {"k": [1]})]
+        "日本語,75,9007199254740993,50,false,x\ty\x1b[0m",
+    ]
+    assert silo.sql(ROWS) == [
+        ("a", 0.1234567890123, 1536, 0.0000002, True, None),
+        ("日本語", 75, 9007199254740993, 50, False, "x\ty\x1b[0m"),
+    ]
+    assert silo.sql("SELECT 'NaN'::float8 AS a, '{\"k\": [1]}'::jsonb AS b") == [
+        ("NaN", {"k": [1]})
+    ]
     assert silo.run("sql", "SELECT 1 AS a WHERE false", "--format", "csv").stdout == "a\n"
 
 
@@ -133,15 +148,18 @@ def test_text_that_a_spreadsheet_would_run_is_escaped(silo):
     query = """SELECT '=1+1' AS "@a", '-x' AS b, -1 AS c, '-1' AS d, '' AS e, E'"q",\\n' AS f"""
 
     def cells(*options):
-        return list(csv.reader(io.StringIO(silo.run("sql", query, "--format", "csv", *options).stdout)))
+        return list(
+            csv.reader(io.StringIO(silo.run("sql", query, "--format", "csv", *options).stdout))
+        )
 
     assert cells() == [["'@a", *"bcdef"], ["'=1+1", "'-x", "-1", "-1", "", '"q",\n']]
     assert cells("--raw")[1][:2] == ["=1+1", "-x"]
 
 
 def test_long_cells_are_cut_to_the_terminal_and_marked(silo):
-    shown = on_terminal(silo, "sql", "SELECT n, repeat('x', 99) AS t FROM generate_series(1, 2) n",
-                        columns=40)
+    shown = on_terminal(
+        silo, "sql", "SELECT n, repeat('x', 99) AS t FROM generate_series(1, 2) n", columns=40
+    )
     assert f"1  {'x' * 36}…\n" in shown and "2 cells cut" in shown
 
 
@@ -157,7 +175,9 @@ def test_sql_from_a_file_with_its_mistake_pointed_out(silo, tmp_path):
         f'runsilo: error: {path}:2: column "nope" does not exist',
         "runsilo: detail: SELECT 'é', nope FROM run;",
         "                             ^",
-        'runsilo: hint: Perhaps you meant to reference the column "run.name" or the column "run.notes".']
+        'runsilo: hint: Perhaps you meant to reference the column "run.name" '
+        'or the column "run.notes".',
+    ]
     assert silo.value("-- a comment first\nSELECT 7") == 7
 
 
@@ -167,14 +187,20 @@ def test_a_full_disk_is_a_failure(silo):
 
 
 def test_parse_prints_one_event_a_line(silo):
-    lines = silo.but(RUNSILO_DB="host=/nonexistent").run("parse", TINY, ASSORTED).stdout.splitlines()
+    lines = (
+        silo.but(RUNSILO_DB="host=/nonexistent").run("parse", TINY, ASSORTED).stdout.splitlines()
+    )
     silo.load(TINY, ASSORTED)
     assert len(lines) == silo.value("SELECT count(*) FROM event") + 2  # and a line to open each run
-    assert ("ts=2023-11-14T22:13:26.000000Z event=taskvine.task.execution level=Info"
-            ' rs.kind=attempt.start task.id="3" rs.dur_ns=1000000000 rs.seq=1 rs.value=2'
-            " rs.file=vine-logs/transactions rs.line=16") in lines
-    assert any('command="true%0Aecho two %1B[31mlines"' in line and line.endswith("rs.encoded=1")
-               for line in lines)
+    assert (
+        "ts=2023-11-14T22:13:26.000000Z event=taskvine.task.execution level=Info"
+        ' rs.kind=attempt.start task.id="3" rs.dur_ns=1000000000 rs.seq=1 rs.value=2'
+        " rs.file=vine-logs/transactions rs.line=16"
+    ) in lines
+    assert any(
+        'command="true%0Aecho two %1B[31mlines"' in line and line.endswith("rs.encoded=1")
+        for line in lines
+    )
 
 
 OWN_QUERY = """-- ---
@@ -187,7 +213,8 @@ OWN_QUERY = """-- ---
 -- columns:
 --   took: {unit: seconds, description: How long.}
 -- ---
-SELECT execution_s AS took, ':over_s'::text AS literal FROM attempt JOIN task USING (run_id, task_id)
+SELECT execution_s AS took, ':over_s'::text AS literal
+FROM attempt JOIN task USING (run_id, task_id)
 WHERE run_id = :run_id AND execution_s > :over_s AND category = coalesce(:'category', category)
 ORDER BY execution_s * CASE :'order' WHEN 'up' THEN 1 ELSE -1 END;
 """
@@ -227,6 +254,8 @@ def test_a_broken_query_file_hides_no_other(silo, tmp_path):
 def test_a_report_file_runs_unchanged_in_psql(silo):
     silo.load(TINY)
     for path in ROOT.glob("queries/*/*.sql"):
-        shown = silo.run("psql", "-X", "--csv", "-v", "ON_ERROR_STOP=1", "-v", "run_id=1", "-f", path)
+        shown = silo.run(
+            "psql", "-X", "--csv", "-v", "ON_ERROR_STOP=1", "-v", "run_id=1", "-f", path
+        )
         expected = silo.run("report", path.stem, "--format", "csv").stdout
         assert shown.stdout == expected.replace("true", "t").replace("false", "f")

@@ -36,7 +36,7 @@ def test_the_life_of_an_embedded_cluster(embedded, tmp_path):
 
 
 def test_a_long_and_awkward_home(embedded, tmp_path):
-    silo = embedded(tmp_path / ("x" * 110) / "it's, \"é\" $HOME")
+    silo = embedded(tmp_path / ("x" * 110) / 'it\'s, "é" $HOME')
     assert silo.load(TINY) == [("tiny", "loaded")]
     psycopg2.connect(silo.run("db", "url").stdout.strip()).close()
 
@@ -132,6 +132,9 @@ def test_a_migration_gives_way_to_others_and_tries_again(cluster):
 
 
 def test_parsers_and_the_database_know_the_same_kinds(silo):
-    in_c = [line.split('"')[1] for line in (ROOT / "parsers" / "tuple.h").read_text().splitlines()
-            if line.lstrip().startswith("X(")]
+    in_c = [
+        line.split('"')[1]
+        for line in (ROOT / "parsers" / "tuple.h").read_text().splitlines()
+        if line.lstrip().startswith("X(")
+    ]
     assert [kind for (kind,) in silo.sql("SELECT unnest(enum_range(NULL::event_kind))")] == in_c

@@ -54,7 +54,9 @@ def test_archives_also_inside_archives(silo, tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     assert silo.but(TMPDIR=str(scratch)).load(tmp_path / "all.tgz") == [
-        ("diamond", "loaded"), ("é run", "loaded")]
+        ("diamond", "loaded"),
+        ("é run", "loaded"),
+    ]
     assert silo.summary("é run")["attempts"] == 6
     assert list(scratch.iterdir()) == []
 
@@ -104,7 +106,9 @@ def test_a_grown_run_is_replaced_and_keeps_its_id_and_tags(silo, tmp_path):
     silo.load(short_copy(tmp_path / "early"), "--tag", "site=lab")
     assert silo.summary()["state"] == "incomplete"
     assert silo.load(TINY) == [("early", "replaced")]
-    assert silo.sql("SELECT run_id, state, tags, notes FROM run") == [(1, "complete", {"site": "lab"}, {})]
+    assert silo.sql("SELECT run_id, state, tags, notes FROM run") == [
+        (1, "complete", {"site": "lab"}, {})
+    ]
     assert silo.summary()["attempts"] == 6
     invariants.check_entities(silo)
 
@@ -117,8 +121,9 @@ def test_a_shorter_copy_never_replaces_a_longer(silo, tmp_path):
 
 
 def test_a_new_name_makes_a_separate_run(silo):
-    assert silo.load(TINY) + silo.load(TINY, "--name", "again") + silo.load(TINY, "--name", "again") == [
-        ("tiny", "loaded"), ("again", "loaded"), ("again", "unchanged")]
+    assert silo.load(TINY) + silo.load(TINY, "--name", "again") + silo.load(
+        TINY, "--name", "again"
+    ) == [("tiny", "loaded"), ("again", "loaded"), ("again", "unchanged")]
     assert silo.load(TINY, "--name", "tiny") == [("tiny", "unchanged")]
 
 
@@ -147,16 +152,23 @@ def test_tags_from_paths_sort_as_numbers(silo, tmp_path):
     for pid, name in enumerate(["w16_rep1", "w2_rep10", "w08_rep2", "other"], 1):
         write_vine_chain(tmp_path / "w99_rep0" / name, 1, pid)
     write_vine_chain(tmp_path / "unmatched", 1, 9)
-    result = silo.run("load", tmp_path, "--tag-from", r"w(?<workers>\d+)_rep(?<rep>\d+)", "--tag", "a=b")
+    result = silo.run(
+        "load", tmp_path, "--tag-from", r"w(?<workers>\d+)_rep(?<rep>\d+)", "--tag", "a=b"
+    )
     assert f"--tag-from does not match {tmp_path}/unmatched" in result.stderr
     assert [picked(row, "name", "tags") for row in silo.rows("runs", "--sort", "tag:workers")] == [
         ("w2_rep10", {"workers": 2, "rep": 10, "a": "b"}),
         ("w08_rep2", {"workers": "08", "rep": 2, "a": "b"}),
         ("w16_rep1", {"workers": 16, "rep": 1, "a": "b"}),
         ("other", {"workers": 99, "rep": 0, "a": "b"}),
-        ("unmatched", {"a": "b"})]
+        ("unmatched", {"a": "b"}),
+    ]
     assert silo.sql("SELECT tags -> 'rep' FROM run WHERE tags ? 'rep' ORDER BY 1") == [
-        (0,), (1,), (2,), (10,)]
+        (0,),
+        (1,),
+        (2,),
+        (10,),
+    ]
     assert [row["name"] for row in silo.rows("runs", "tag:workers=8")] == ["w08_rep2"]
 
 

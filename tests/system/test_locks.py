@@ -31,7 +31,9 @@ def queued(silo, *commands):
 
 @pytest.fixture
 def early(silo, tmp_path):
-    silo.load(copy_vine_run(TINY, tmp_path / "tiny", ["transactions"], transactions=first_lines(20)))
+    silo.load(
+        copy_vine_run(TINY, tmp_path / "tiny", ["transactions"], transactions=first_lines(20))
+    )
     return silo
 
 
@@ -42,7 +44,10 @@ def test_two_replacements_store_each_event_once(early):
 
 def test_a_removal_behind_a_replacement_leaves_no_orphans(early):
     assert queued(early, ["load", TINY], ["rm", "tiny", "--yes"], ["db", "rebuild"]) == [
-        "replaced", "removed", "gone"]
+        "replaced",
+        "removed",
+        "gone",
+    ]
     assert early.value("SELECT count(*) FROM run") == 0
     invariants.check_entities(early)
 
@@ -63,16 +68,20 @@ def test_many_loads_at_once(silo, tmp_path):
     for load in [silo.start("load", run) for run in runs * 2]:
         finish(load)
     assert silo.sql("SELECT name, tasks FROM run JOIN run_summary USING (run_id) ORDER BY 1") == [
-        (name, 200) for name in ("run", "run-2", "run-3", "run-4")]
+        (name, 200) for name in ("run", "run-2", "run-3", "run-4")
+    ]
     invariants.check_entities(silo)
 
 
 def test_a_report_on_several_runs_sees_one_snapshot(silo, tmp_path):
     silo.load(write_vine_chain(tmp_path / "a", 2, 1), write_vine_chain(tmp_path / "b", 3, 2))
     (tmp_path / "slow.sql").write_text(
-        "SELECT (SELECT count(*) FROM task WHERE run_id = :run_id) AS n FROM pg_advisory_lock(7)")
+        "SELECT (SELECT count(*) FROM task WHERE run_id = :run_id) AS n FROM pg_advisory_lock(7)"
+    )
     with holding(silo, "SELECT pg_advisory_lock(7)"):
-        report = silo.start("report", "slow", "--queries", tmp_path, "--run", "*", "--format", "csv")
+        report = silo.start(
+            "report", "slow", "--queries", tmp_path, "--run", "*", "--format", "csv"
+        )
         wait_until(lambda: waiting(silo) == 1)
         silo.run("rm", "b", "--yes")
     assert finish(report).stdout == "run,n\na,2\nb,3\n"
@@ -90,8 +99,10 @@ def lab(cluster, roles):
     with cluster.database("OWNER alice") as url:
         admin = Runsilo(RUNSILO_DB=url)
         with admin.connection() as connection:
-            connection.cursor().execute("""REVOKE CREATE ON SCHEMA public FROM PUBLIC;
-                GRANT CREATE ON SCHEMA public TO alice, bob; COMMIT""")
+            connection.cursor().execute(
+                """REVOKE CREATE ON SCHEMA public FROM PUBLIC;
+                GRANT CREATE ON SCHEMA public TO alice, bob; COMMIT"""
+            )
         yield [admin.as_role(role) for role in ("alice", "bob", "carol")]
 
 
@@ -101,7 +112,8 @@ def test_two_users_create_the_warehouse_and_load_at_once(lab, tmp_path):
     for load in [user.start("load", run) for run in runs for user in (alice, bob)]:
         finish(load)
     assert carol.sql("SELECT owner, name FROM run ORDER BY 1, 2") == [
-        (owner, name) for owner in ("alice", "bob") for name in ("run1", "run2")]
+        (owner, name) for owner in ("alice", "bob") for name in ("run1", "run2")
+    ]
     invariants.check_entities(carol)
     invariants.check_reports(carol)
 
@@ -120,7 +132,11 @@ def test_only_the_owner_changes_a_run(lab):
     alice, bob, _ = lab
     alice.load(TINY)
     bob.load(TINY)
-    for command in (["rm", "alice:tiny", "--yes"], ["tag", "id:1", "a=b"], ["db", "rebuild", "id:1"]):
+    for command in (
+        ["rm", "alice:tiny", "--yes"],
+        ["tag", "id:1", "a=b"],
+        ["db", "rebuild", "id:1"],
+    ):
         assert "alice:tiny is not yours" in bob.run(*command, status=1).stderr
     assert "belongs to alice" in bob.run("sql", "SELECT erase_run(1, 'all')", status=1).stderr
     assert "permission denied" in bob.run("sql", "DELETE FROM event", status=1).stderr
@@ -136,7 +152,9 @@ def test_a_reader_is_told_how_to_be_let_in(lab):
     assert "GRANT CREATE ON SCHEMA public TO carol" in carol.run("runs", status=1).stderr
     alice.run("runs")
     statement = "select allow_loading('carol')"
-    assert f'ask alice to run: runsilo sql "{statement}"' in carol.run("load", TINY, status=1).stderr
+    assert (
+        f'ask alice to run: runsilo sql "{statement}"' in carol.run("load", TINY, status=1).stderr
+    )
     carol.run("sql", statement, status=1)
     alice.run("sql", statement)
     assert carol.load(TINY) == [("tiny", "loaded")]

@@ -13,15 +13,22 @@ TASKS = 1500
 # Work in proportion to the run stays far below this, and work in its square far above.
 MOST_ROWS = 50 * TASKS
 
-JOIN = "SELECT count(*) FROM edge JOIN task_file ON task_id = child_id AND task_file.run_id = 4" \
-       " WHERE edge.run_id = 4"
+JOIN = (
+    "SELECT count(*) FROM edge JOIN task_file ON task_id = child_id AND task_file.run_id = 4"
+    " WHERE edge.run_id = 4"
+)
 
 
 def explaining(silo):
     """A runsilo whose every plan is printed, with the rows that each step handled."""
-    settings = ["session_preload_libraries=auto_explain", "auto_explain.log_min_duration=0",
-                "auto_explain.log_analyze=on", "auto_explain.log_timing=off",
-                "auto_explain.log_nested_statements=on", "auto_explain.log_level=notice"]
+    settings = [
+        "session_preload_libraries=auto_explain",
+        "auto_explain.log_min_duration=0",
+        "auto_explain.log_analyze=on",
+        "auto_explain.log_timing=off",
+        "auto_explain.log_nested_statements=on",
+        "auto_explain.log_level=notice",
+    ]
     options = urllib.parse.quote(" ".join(f"-c {setting}" for setting in settings))
     return silo.but(RUNSILO_DB=f"{silo.url}&options={options}")
 

@@ -29,20 +29,40 @@ def assert_reads_like_tiny(silo, copy):
 def test_a_real_run_matches_what_the_api_returned(silo):
     silo.load(ASSORTED, "--strict")
     invariants.check_entities(silo)
-    assert silo.sql("""
+    assert (
+        silo.sql(
+            """
         SELECT task.name, category, host, exit_code, coalesce(execution_s, 0) AS execution_s
         FROM task JOIN attempt USING (run_id, task_id) JOIN worker USING (run_id, worker_id)
-        WHERE try = tries ORDER BY ordinal""") == [
-        (row["task_id"], row["category"], row["worker_host"], int(row["exit_code"]),
-         int(row["execute_last_us"]) / 1e6) for row in read_csv(ASSORTED / "truth.csv")]
+        WHERE try = tries ORDER BY ordinal"""
+        )
+        == [
+            (
+                row["task_id"],
+                row["category"],
+                row["worker_host"],
+                int(row["exit_code"]),
+                int(row["execute_last_us"]) / 1e6,
+            )
+            for row in read_csv(ASSORTED / "truth.csv")
+        ]
+    )
     # transactions calls the idle worker's leaving a FAILURE.
     assert [picked(row, "host", "leave_reason") for row in silo.report("worker_lifetime")] == [
-        ("idler", "idle"), ("stayer", "released")]
+        ("idler", "idle"),
+        ("stayer", "released"),
+    ]
     # A 70,000 B download; a folder of 300 + 400 B and a buffer of 50; a folder of 11 + 22.
-    assert picked(silo.report("file_transferred_size")[-1], "from_url_bytes", "from_manager_bytes",
-                  "to_manager_bytes") == (70000, 750, 33)
-    assert silo.sql("SELECT endpoint FROM transfer WHERE error LIKE '%Failed to connect%'") == [
-        ("http://127.0.0.1:8322",)] * 2
+    assert picked(
+        silo.report("file_transferred_size")[-1],
+        "from_url_bytes",
+        "from_manager_bytes",
+        "to_manager_bytes",
+    ) == (70000, 750, 33)
+    assert (
+        silo.sql("SELECT endpoint FROM transfer WHERE error LIKE '%Failed to connect%'")
+        == [("http://127.0.0.1:8322",)] * 2
+    )
 
 
 def test_secrets_are_not_kept(silo):
@@ -50,17 +70,22 @@ def test_secrets_are_not_kept(silo):
     assert not re.findall("SECRET|hunter2", silo.run("parse", ASSORTED).stdout)
 
 
-@pytest.mark.parametrize("change", [
-    lambda text: text.replace("\n", "\r\n"),
-    lambda text: "\ufeff" + text,
-    lambda text: text.rstrip("\n"),
-    lambda text: text + "\0" * 4096,
-    lambda text: "\n" + text.replace("(1)\n", "(1)\n\n") + " \n\n",
-    lambda text: gzip.compress(text.encode()),
-], ids=["crlf", "bom", "no final newline", "nuls at the end", "blank lines", "gzip"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: "\ufeff" + text,
+        lambda text: text.rstrip("\n"),
+        lambda text: text + "\0" * 4096,
+        lambda text: "\n" + text.replace("(1)\n", "(1)\n\n") + " \n\n",
+        lambda text: gzip.compress(text.encode()),
+    ],
+    ids=["crlf", "bom", "no final newline", "nuls at the end", "blank lines", "gzip"],
+)
 def test_how_a_file_is_saved_changes_nothing(silo, tmp_path, change):
-    assert_reads_like_tiny(silo, copy_vine_run(TINY, tmp_path, transactions=change, debug=change,
-                                               taskgraph=change))
+    assert_reads_like_tiny(
+        silo, copy_vine_run(TINY, tmp_path, transactions=change, debug=change, taskgraph=change)
+    )
 
 
 def shift_debug(minutes, from_second=0):
@@ -81,16 +106,23 @@ ZONES = [(-60 - 8 * 60, 0), (-60 + 5 * 60 + 45, 0), (13 * 60, 0), (60, 11), (-60
 
 @pytest.mark.parametrize("minutes, from_second", ZONES)
 def test_any_zone_and_a_daylight_saving_step(silo, tmp_path, minutes, from_second):
-    assert_reads_like_tiny(silo, copy_vine_run(TINY, tmp_path, debug=shift_debug(minutes, from_second)))
+    assert_reads_like_tiny(
+        silo, copy_vine_run(TINY, tmp_path, debug=shift_debug(minutes, from_second))
+    )
 
 
 @pytest.mark.parametrize("minutes, from_second", ZONES)
 def test_debug_alone_finds_its_zone_from_the_workers(silo, tmp_path, minutes, from_second):
-    silo.load(TINY, copy_vine_run(TINY, tmp_path, ["debug"], debug=shift_debug(minutes, from_second)))
-    assert silo.sql("SELECT DISTINCT origin_ns, makespan_s FROM run") == [(1700000000 * 10**9, 32)]
+    silo.load(
+        TINY, copy_vine_run(TINY, tmp_path, ["debug"], debug=shift_debug(minutes, from_second))
+    )
+    assert silo.sql("SELECT DISTINCT origin_ns, makespan_s FROM run") == [
+        (1700000000 * 10**9, 32)
+    ]
     # It gives no exit code for a cancelled task.
     assert [row[:-1] for row in silo.sql(ATTEMPTS.format(2))] == [
-        row[:-1] for row in silo.sql(ATTEMPTS.format(1))]
+        row[:-1] for row in silo.sql(ATTEMPTS.format(1))
+    ]
 
 
 def test_debug_alone_with_no_workers_time_says_so_and_takes_tz(silo, tmp_path):
@@ -99,7 +131,10 @@ def test_debug_alone_with_no_workers_time_says_so_and_takes_tz(silo, tmp_path):
     for zone in ("Europe/Berlin", "+01:00"):
         assert "assumed" not in silo.run("load", copy, "--name", zone, "--tz", zone).stderr
     assert silo.sql("SELECT origin_ns / 1000000000 - 1700000000 FROM run ORDER BY run_id") == [
-        (3600,), (0,), (0,)]
+        (3600,),
+        (0,),
+        (0,),
+    ]
 
 
 def test_a_worker_whose_clock_is_an_hour_ahead(silo, tmp_path):
@@ -110,11 +145,16 @@ def test_a_worker_whose_clock_is_an_hour_ahead(silo, tmp_path):
     # Task 5 starts 1 s after dispatch and is reported as it ends, and no task starts sooner: so
     # the clock is 3600 to 3601 s ahead, and the middle is taken.
     assert silo.sql("SELECT start_s, end_s FROM attempt WHERE start_s IS NOT NULL ORDER BY 2") == [
-        (5.5, 6.5), (5.5, 7.5), (20.5, 21.5), (24.5, 27.5)]
+        (5.5, 6.5),
+        (5.5, 7.5),
+        (20.5, 21.5),
+        (24.5, 27.5),
+    ]
 
 
-@pytest.mark.parametrize("form", [r"complete \1 \2 \3 \4", r"result \1 \3 \4"],
-                         ids=["7.12 to 7.14", "7.10 and 7.11"])
+@pytest.mark.parametrize(
+    "form", [r"complete \1 \2 \3 \4", r"result \1 \3 \4"], ids=["7.12 to 7.14", "7.10 and 7.11"]
+)
 def test_older_forms_of_a_completion(silo, tmp_path, form):
     def older(text):
         changed, count = re.subn(r"complete (\d+ \d+ \d+) (\d+) (\d+ \d+) \d+ (\d+)", form, text)
@@ -126,14 +166,20 @@ def test_older_forms_of_a_completion(silo, tmp_path, form):
 
 def test_a_later_version_loads_with_a_warning(silo, tmp_path):
     """From 7.17 a worker also confirms a file that the manager has put, which moves nothing."""
+
     def debug(text):
         echo = r"\1rx from alpha (10.0.0.1:1001): cache-update file-meta-in 1 0 1024 0 1 {} X\n"
-        text = re.sub(r"(?m)^(.{22} vine_manager\[77\]vine: )Task 1 .* to RUNNING.*\n",
-                      r"\g<0>" + echo.format(1700000004000000), text)
+        text = re.sub(
+            r"(?m)^(.{22} vine_manager\[77\]vine: )Task 1 .* to RUNNING.*\n",
+            r"\g<0>" + echo.format(1700000004000000),
+            text,
+        )
         return text.replace("7.16.4", "7.17.1")
 
     def transactions(text):
-        echo = "1700000005000000 77 WORKER worker-aa CACHE_UPDATE file-meta-in 1024 1 1700000004000000"
+        echo = (
+            "1700000005000000 77 WORKER worker-aa CACHE_UPDATE file-meta-in 1024 1 1700000004000000"
+        )
         return re.sub(r".*TASK 1 RUNNING.*\n", rf"\g<0>{echo}\n", text)
 
     copy = copy_vine_run(TINY, tmp_path / "all", debug=debug, transactions=transactions)
@@ -159,7 +205,9 @@ def test_without_a_graph_dependencies_are_unknown_and_not_zero(silo, tmp_path):
 
 
 def test_a_taskgraph_alone_gives_the_graph(silo, tmp_path):
-    assert "only a taskgraph" in silo.run("load", copy_vine_run(TINY, tmp_path, ["taskgraph"])).stderr
+    assert (
+        "only a taskgraph" in silo.run("load", copy_vine_run(TINY, tmp_path, ["taskgraph"])).stderr
+    )
     assert [row["dependencies"] for row in silo.report("task_dependencies")] == [0, 1, 0, 0]
     assert picked(silo.summary(), "tasks", "makespan_s", "state") == (4, None, "incomplete")
 
@@ -172,6 +220,7 @@ def test_a_debug_of_another_manager_is_not_used(silo, tmp_path):
 
 def test_two_managers_of_one_process_are_told_apart(silo, tmp_path):
     """The first ran a quarter of an hour and one second before, which no zone explains."""
+
     def doubled(text):
         return text.replace("23:13:", "22:58:").replace(":20.00", ":19.00") + text
 
@@ -182,6 +231,7 @@ def test_two_managers_of_one_process_are_told_apart(silo, tmp_path):
 def test_any_one_log_may_stop_anywhere(silo, tmp_path, log):
     size = (TINY / "vine-logs" / log).stat().st_size
     for number, cut in enumerate(range(size // 40, size, size // 40)):
+
         def restamp(text, number=number):
             return re.sub(r"\b77\b", str(100 + number), text)
 
@@ -192,58 +242,91 @@ def test_any_one_log_may_stop_anywhere(silo, tmp_path, log):
     invariants.check_entities(silo)
     invariants.check_reports(silo)
     # The other two logs have all that these totals need.
-    assert {picked(row, "tasks", "succeeded", "attempts", "failed_attempts", "recovery_tasks", "state")
-            for row in silo.report("summary", "*")} == {(4, 2, 6, 3, 1, "complete")}
-    assert silo.sql("""SELECT DISTINCT sum(size_bytes) FROM transfer
-        WHERE error IS NULL AND end_s IS NOT NULL GROUP BY run_id""") == [(4608,)]
+    assert {
+        picked(row, "tasks", "succeeded", "attempts", "failed_attempts", "recovery_tasks", "state")
+        for row in silo.report("summary", "*")
+    } == {(4, 2, 6, 3, 1, "complete")}
+    assert (
+        silo.sql(
+            """SELECT DISTINCT sum(size_bytes) FROM transfer
+        WHERE error IS NULL AND end_s IS NOT NULL GROUP BY run_id"""
+        )
+        == [(4608,)]
+    )
 
 
 def test_open_intervals_stay_open(silo, tmp_path):
     def until(mark):
-        return lambda text: text[:text.index("\n", text.index(mark)) + 1]
+        return lambda text: text[: text.index("\n", text.index(mark)) + 1]
 
-    silo.load(copy_vine_run(TINY, tmp_path, ["transactions", "debug"],
-                            transactions=until("1700000016000000"),
-                            debug=until("23:13:36.00 vine_manager[77]vine: Task 2")))
+    silo.load(
+        copy_vine_run(
+            TINY,
+            tmp_path,
+            ["transactions", "debug"],
+            transactions=until("1700000016000000"),
+            debug=until("23:13:36.00 vine_manager[77]vine: Task 2"),
+        )
+    )
     assert silo.sql("SELECT state, outcome, makespan_s FROM run") == [("incomplete", None, 16)]
     assert silo.sql("SELECT start_s FROM transfer WHERE end_s IS NULL") == [(15,)]
     assert silo.sql("SELECT add_s FROM replica WHERE drop_s IS NULL") == [(8.5,)]
     assert [picked(row, "leave_s", "lifetime_s") for row in silo.report("worker_lifetime")] == [
-        (None, 14), (None, 13)]
+        (None, 14),
+        (None, 13),
+    ]
 
 
 def test_bad_lines_are_named_counted_and_kept(silo, tmp_path):
-    bad = ["garbage", "1700000001000000 77 TASK 9 SLEEPING", "1700000001000000 77 TASK 9 DONE SUCCESS x"]
+    bad = [
+        "garbage",
+        "1700000001000000 77 TASK 9 SLEEPING",
+        "1700000001000000 77 TASK 9 DONE SUCCESS x",
+    ]
     copy = copy_vine_run(
-        TINY, tmp_path,
+        TINY,
+        tmp_path,
         transactions=lambda text: text.replace("\n", "\n" + "\n".join(bad) + "\n", 1),
-        debug=lambda text: text.encode().replace(b"to READY (1)\n", b"to READY (1)\ncaf\xe9\0!\n", 1))
+        debug=lambda text: text.encode().replace(
+            b"to READY (1)\n", b"to READY (1)\ncaf\xe9\0!\n", 1
+        ),
+    )
     result = silo.run("load", copy)
-    assert (f"{copy}/vine-logs/transactions:4: line skipped: expected TASK n DONE result exit_code"
-            in result.stderr)
+    assert (
+        f"{copy}/vine-logs/transactions:4: line skipped: expected TASK n DONE result exit_code"
+        in result.stderr
+    )
     assert silo.sql("SELECT file, line, content FROM load_problem ORDER BY 1 DESC, 2") == [
         *(("vine-logs/transactions", number, line) for number, line in enumerate(bad, 2)),
-        ("vine-logs/debug", 4, "caf\u00e9\ufffd!")]
+        ("vine-logs/debug", 4, "caf\u00e9\ufffd!"),
+    ]
     assert picked(silo.summary(), "tasks", "attempts", "skipped_lines") == (4, 6, 4)
 
 
 def test_a_worker_that_connects_twice_is_two_workers(silo, tmp_path):
     def again(text):
         stay = ["CONNECTION 10.0.0.2:1002", "DISCONNECTION IDLE_OUT"]
-        lines = "".join(f"170000003{n}500000 77 WORKER worker-bb {what}\n" for n, what in enumerate(stay))
+        lines = "".join(
+            f"170000003{n}500000 77 WORKER worker-bb {what}\n" for n, what in enumerate(stay)
+        )
         return text.replace("1700000031000000", lines + "1700000031000000")
 
     silo.load(copy_vine_run(TINY, tmp_path, ["transactions"], transactions=again))
     assert [picked(row, "worker", "leave_reason") for row in silo.report("worker_lifetime")] == [
-        ("10.0.0.1:1001", "released"), ("10.0.0.2:1002", "lost"), ("10.0.0.2:1002#2", "idle")]
+        ("10.0.0.1:1001", "released"),
+        ("10.0.0.2:1002", "lost"),
+        ("10.0.0.2:1002#2", "idle"),
+    ]
 
 
 def test_events_point_to_their_lines(silo, tmp_path):
     run = unpack(EXAMPLES / "diamond.tar.zst", tmp_path)
     silo.load(run)
-    [(file, line, duration)] = silo.sql("""
+    [(file, line, duration)] = silo.sql(
+        """
         SELECT log.value, line, dur_ns FROM event
         JOIN ident AS task ON task.id = event.task JOIN ident AS log ON log.id = event.file
-        WHERE kind = 'attempt.start' AND task.value = '5'""")
+        WHERE kind = 'attempt.start' AND task.value = '5'"""
+    )
     assert "TASK 5 RETRIEVED" in (run / file).read_text().splitlines()[line - 1]
     assert duration / 1e9 == approx(3.044464)

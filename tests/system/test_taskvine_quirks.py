@@ -24,7 +24,11 @@ def executions(silo):
 def test_library_instances_are_counted_apart(silo, quirk):
     quirk("library-no-ready")
     assert picked(silo.summary(), "tasks", "succeeded", "failed_attempts", "library_tasks") == (
-        3, 3, 0, 2)
+        3,
+        3,
+        0,
+        2,
+    )
     assert silo.value("SELECT outcome FROM run") == "succeeded"
 
 
@@ -51,7 +55,11 @@ def test_success_with_an_exit_code_is_a_failure(silo, quirk):
 def test_a_torn_line_is_rejected_and_its_task_left_open(silo, quirk):
     quirk("torn-line")
     assert picked(silo.summary(), "tasks", "succeeded", "unfinished", "state") == (
-        2, 1, 1, "incomplete")
+        2,
+        1,
+        1,
+        "incomplete",
+    )
     assert executions(silo) == {"1": 0.004439, "2": None}
     assert silo.value("SELECT count(*) FROM load_problem") == 1
     assert silo.report("task_concurrency")[-1]["retrieving"] == 1
@@ -59,10 +67,19 @@ def test_a_torn_line_is_rejected_and_its_task_left_open(silo, quirk):
 
 def test_names_in_a_sandbox_do_not_merge_files(silo, quirk):
     quirk("transfer-sandbox-name")
-    assert silo.sql("""
+    assert (
+        silo.sql(
+            """
         SELECT task.name, route, transfer.size_bytes FROM transfer JOIN task USING (run_id, task_id)
-        ORDER BY 1, 2""") == [("1", "from_manager", 3000), ("1", "to_manager", 100),
-                              ("2", "from_manager", 500), ("2", "to_manager", 200)]
+        ORDER BY 1, 2"""
+        )
+        == [
+            ("1", "from_manager", 3000),
+            ("1", "to_manager", 100),
+            ("2", "from_manager", 500),
+            ("2", "to_manager", 200),
+        ]
+    )
     assert silo.value("SELECT count(DISTINCT file_id) FROM transfer") == 4
     assert sorted(row["size_bytes"] for row in silo.report("file_sizes")) == [100, 200, 500, 3000]
     assert silo.value("SELECT count(*) FROM edge") == 0
@@ -71,15 +88,22 @@ def test_names_in_a_sandbox_do_not_merge_files(silo, quirk):
 def test_words_in_a_command_are_only_words(silo, quirk):
     quirk("words-in-command")
     assert silo.sql("SELECT name, category, state FROM task ORDER BY 1") == [
-        ("1", "first pass", "succeeded"), ("2", "second pass", "succeeded")]
+        ("1", "first pass", "succeeded"),
+        ("2", "second pass", "succeeded"),
+    ]
     assert [row["dependencies"] for row in silo.report("task_dependencies")] == [0, 1]
     assert [row["leave_reason"] for row in silo.report("worker_lifetime")] == ["released"]
-    assert "now\necho worker removed\nhead" in silo.value("SELECT command FROM task WHERE name = '1'")
+    assert "now\necho worker removed\nhead" in silo.value(
+        "SELECT command FROM task WHERE name = '1'"
+    )
     assert silo.summary()["skipped_lines"] == 0
 
 
 def test_a_start_of_zero_is_unknown(silo, quirk):
     quirk("zero-worker-start")
-    assert executions(silo) == {"1": approx(0.519, abs=0.0005), "2": None,
-                                "3": approx(0.506, abs=0.0005)}
+    assert executions(silo) == {
+        "1": approx(0.519, abs=0.0005),
+        "2": None,
+        "3": approx(0.506, abs=0.0005),
+    }
     assert silo.summary()["makespan_s"] < 2

@@ -9,10 +9,22 @@ from support import invariants
 from support.harness import Runsilo, picked
 from support.samples import copy_vine_run, read_csv, unpack
 
-SMALL = ["diamond", "eviction", "failures", "killed", "mapreduce", "mapreduce-7.10.0",
-         "mapreduce-7.15.10", "serverless", "skew", "stuck", "tz-kolkata", "tz-newyork"]
+SMALL = [
+    "diamond",
+    "eviction",
+    "failures",
+    "killed",
+    "mapreduce",
+    "mapreduce-7.10.0",
+    "mapreduce-7.15.10",
+    "serverless",
+    "skew",
+    "stuck",
+    "tz-kolkata",
+    "tz-newyork",
+]
 ALL = SMALL + ["large"]
-MIB = 2 ** 20
+MIB = 2**20
 
 LAST_ATTEMPTS = """
     SELECT task.name, task.category, task.state, task.parents_known, worker.host,
@@ -96,16 +108,22 @@ def test_tasks_and_edges_match_the_truth(loaded, samples, name):
     known = {task for task, row in ours.items() if row["parents_known"]}
     assert known == {task for task, row in ours.items() if row["dispatch_s"] or row["outcome"]}
     assert sorted(loaded.sql(EDGES.format(name))) == sorted(
-        (parent, task) for task in known for parent in truths[task]["parent_ids"].split())
+        (parent, task) for task in known for parent in truths[task]["parent_ids"].split()
+    )
 
 
 @pytest.mark.parametrize("name", ALL)
 def test_temporary_files_have_the_size_that_was_written(loaded, samples, name):
-    sizes = {row["producer"]: row["size_bytes"] for row in loaded.report("file_sizes", name)
-             if row["file"].startswith("temp-")}
-    written = {row["task_id"]: int(row["temp_output_bytes"])
-               for row in read_csv(samples / "taskvine" / f"{name}.truth.csv")
-               if row["temp_output_bytes"] and true_state(row) == "succeeded"}
+    sizes = {
+        row["producer"]: row["size_bytes"]
+        for row in loaded.report("file_sizes", name)
+        if row["file"].startswith("temp-")
+    }
+    written = {
+        row["task_id"]: int(row["temp_output_bytes"])
+        for row in read_csv(samples / "taskvine" / f"{name}.truth.csv")
+        if row["temp_output_bytes"] and true_state(row) == "succeeded"
+    }
     if name == "mapreduce-7.10.0":  # it logs a size only when a file is copied
         written = {task: size for task, size in written.items() if sizes[task] is not None}
         assert len(written) > 250
@@ -115,11 +133,15 @@ def test_temporary_files_have_the_size_that_was_written(loaded, samples, name):
 @pytest.mark.parametrize("name", ALL)
 def test_workers_match_what_was_done_to_them(loaded, samples, name):
     events = read_csv(samples / "taskvine" / f"{name}.events.csv")
-    started = {row["subject"]: int(row["detail"].split("=")[1].split()[0])
-               for row in events if row["action"] == "worker_start"}
+    started = {
+        row["subject"]: int(row["detail"].split("=")[1].split()[0])
+        for row in events
+        if row["action"] == "worker_start"
+    }
     # In stuck, the manager never notices that node01 is dead.
-    killed = {row["subject"] for row in events
-              if row["action"] == "worker_sigkill" and name != "stuck"}
+    killed = {
+        row["subject"] for row in events if row["action"] == "worker_sigkill" and name != "stuck"
+    }
     workers = loaded.report("worker_lifetime", name)
 
     if name == "killed":  # the manager died before the last worker connected
@@ -128,17 +150,20 @@ def test_workers_match_what_was_done_to_them(loaded, samples, name):
     assert {row["host"] for row in workers if row["leave_reason"] == "lost"} == killed
 
 
-@pytest.mark.parametrize("name, expected", {
-    "diamond": dict(tasks=10, attempts=10, failed_attempts=0, workers=2),
-    "mapreduce": dict(tasks=297, succeeded=297, attempts=301, failed_attempts=4),
-    "mapreduce-7.10.0": dict(tasks=297, succeeded=297, attempts=297),
-    "eviction": dict(tasks=32, succeeded=31, failed=1, attempts=34, recovery_tasks=5),
-    "failures": dict(tasks=21, attempts=26, cancelled=2, recovery_tasks=4, lost_workers=1),
-    "killed": dict(tasks=270, succeeded=120, unfinished=150, failed=0, state="incomplete"),
-    "stuck": dict(tasks=21, unfinished=4, attempts=22, state="complete"),
-    "serverless": dict(tasks=43, succeeded=43, library_tasks=2, failed_attempts=0),
-    "large": dict(tasks=30000, succeeded=30000, workers=8),
-}.items())
+@pytest.mark.parametrize(
+    "name, expected",
+    {
+        "diamond": dict(tasks=10, attempts=10, failed_attempts=0, workers=2),
+        "mapreduce": dict(tasks=297, succeeded=297, attempts=301, failed_attempts=4),
+        "mapreduce-7.10.0": dict(tasks=297, succeeded=297, attempts=297),
+        "eviction": dict(tasks=32, succeeded=31, failed=1, attempts=34, recovery_tasks=5),
+        "failures": dict(tasks=21, attempts=26, cancelled=2, recovery_tasks=4, lost_workers=1),
+        "killed": dict(tasks=270, succeeded=120, unfinished=150, failed=0, state="incomplete"),
+        "stuck": dict(tasks=21, unfinished=4, attempts=22, state="complete"),
+        "serverless": dict(tasks=43, succeeded=43, library_tasks=2, failed_attempts=0),
+        "large": dict(tasks=30000, succeeded=30000, workers=8),
+    }.items(),
+)
 def test_summary(loaded, name, expected):
     summary = loaded.summary(name)
     assert {key: summary[key] for key in expected} == expected
@@ -150,7 +175,9 @@ def test_invariants(loaded):
 
 
 def test_diamond_where_the_report_tool_is_wrong(loaded):
-    subgraphs = collections.Counter(r["subgraph"] for r in loaded.report("task_subgraphs", "diamond"))
+    subgraphs = collections.Counter(
+        r["subgraph"] for r in loaded.report("task_subgraphs", "diamond")
+    )
     assert subgraphs == {1: 8, 2: 2}
     assert loaded.report("task_concurrency", "diamond")[-1]["done_pct"] == 100
     for row in loaded.report("worker_lifetime", "diamond"):
@@ -159,7 +186,10 @@ def test_diamond_where_the_report_tool_is_wrong(loaded):
     assert picked(created, "files", "created_bytes") == (10, 16.5 * MIB + 3000)
     moved = loaded.report("file_transferred_size", "diamond")[-1]
     assert picked(moved, "between_workers_bytes", "from_manager_bytes", "to_manager_bytes") == (
-        5 * MIB, 2 * MIB, MIB / 2)
+        5 * MIB,
+        2 * MIB,
+        MIB / 2,
+    )
     put, arrival = loaded.report("worker_incoming_transfers", "diamond")[:2]
     assert arrival["time_s"] - put["time_s"] == approx(0.0005, abs=0.0001)
 
@@ -167,44 +197,64 @@ def test_diamond_where_the_report_tool_is_wrong(loaded):
 def test_a_killed_run_ends_with_its_tasks_where_they_were(loaded):
     last = loaded.report("task_concurrency", "killed")[-1]
     assert picked(last, "done", "sent", "waiting", "committing") == (120, 11, 139, 0)
-    reached = [row["percentile"] for row in loaded.report("task_completion_percentiles", "killed")
-               if row["completion_s"] is not None]
+    reached = [
+        row["percentile"]
+        for row in loaded.report("task_completion_percentiles", "killed")
+        if row["completion_s"] is not None
+    ]
     assert max(reached) == 100 * 120 // 270
 
 
 def test_a_lost_file_keeps_its_first_producer(loaded):
-    children = {row["task"]: row["dependents"] for row in loaded.report("task_dependents", "eviction")}
-    recovered = [row["task"] for row in loaded.report("task_subgraphs", "eviction") if row["recoveries"]]
+    children = {
+        row["task"]: row["dependents"] for row in loaded.report("task_dependents", "eviction")
+    }
+    recovered = [
+        row["task"] for row in loaded.report("task_subgraphs", "eviction") if row["recoveries"]
+    ]
     assert recovered == ["3", "4", "8", "10", "16"]
     assert [children[task] for task in recovered] == [1] * 5
 
 
 def test_the_failed_copy_of_mapreduce(loaded):
-    [(source, target, error)] = loaded.sql("""
+    [(source, target, error)] = loaded.sql(
+        """
         SELECT f.host AS source, t.host AS target, error FROM run JOIN transfer USING (run_id)
         JOIN worker f ON f.run_id = run.run_id AND f.worker_id = from_worker_id
         JOIN worker t ON t.run_id = run.run_id AND t.worker_id = to_worker_id
-        WHERE run.name = 'mapreduce' AND error LIKE 'error%'""")
+        WHERE run.name = 'mapreduce' AND error LIKE 'error%'"""
+    )
     assert (source, target) == ("node01", "node02") and "No such file" in error
     retries = [row for row in loaded.report("task_response_time", "mapreduce") if row["try"] == 2]
     assert [row["task"] for row in retries] == ["5", "6", "7", "8"]
     assert all(15 < row["response_s"] < 15.5 for row in retries)
-    fullest = max(row["stored_bytes"] for row in loaded.report("worker_storage_consumption", "mapreduce"))
+    fullest = max(
+        row["stored_bytes"] for row in loaded.report("worker_storage_consumption", "mapreduce")
+    )
     assert fullest / MIB == approx(22.48, abs=0.005)
 
 
 def test_skewed_clocks_are_found(loaded):
-    offsets = dict(loaded.sql("""
+    offsets = dict(
+        loaded.sql(
+            """
         SELECT run.name || ' ' || host AS worker, attrs -> 'clock_offset_s' AS offset_s
-        FROM run JOIN worker USING (run_id) WHERE attrs -> 'clock_offset_s' <> '0'"""))
+        FROM run JOIN worker USING (run_id) WHERE attrs -> 'clock_offset_s' <> '0'"""
+        )
+    )
     assert offsets == approx({"skew node01": 30, "skew node02": -30}, abs=0.005)
 
 
 def test_only_monitored_tasks_have_usage(loaded):
-    assert loaded.sql("""
+    assert (
+        loaded.sql(
+            """
         SELECT run.name AS run, task.name, (usage -> 'cpu_s') IS NOT NULL AS has_cpu
         FROM run JOIN task USING (run_id) JOIN attempt USING (run_id, task_id)
-        WHERE usage IS NOT NULL ORDER BY 2""") == [("stuck", "20", True), ("stuck", "21", True)]
+        WHERE usage IS NOT NULL ORDER BY 2"""
+        )
+        == [("stuck", "20", True), ("stuck", "21", True)]
+    )
 
 
 def replay_caches(debug):
@@ -234,8 +284,9 @@ def test_storage_and_transfers_equal_sums_over_debug(loaded, unpacked, name):
         assert ours == +fullest
 
 
-@pytest.mark.parametrize("keep", ["transactions taskgraph", "transactions debug", "debug",
-                                  "transactions"])
+@pytest.mark.parametrize(
+    "keep", ["transactions taskgraph", "transactions debug", "debug", "transactions"]
+)
 def test_some_logs_give_what_they_can_of_all(silo, loaded, unpacked, tmp_path, keep):
     for name, folder in unpacked.items():
         copy_vine_run(folder, tmp_path / name, keep.split())
@@ -243,16 +294,41 @@ def test_some_logs_give_what_they_can_of_all(silo, loaded, unpacked, tmp_path, k
     invariants.check_entities(silo)
 
     def compare(report, *columns, where=lambda row: True):
-        ours, full = ({(row["run"], *picked(row, *columns)) for row in source.report(report, "*")
-                       if row["run"] != "large" and where(row)} for source in (silo, loaded))
+        ours, full = (
+            {
+                (row["run"], *picked(row, *columns))
+                for row in source.report(report, "*")
+                if row["run"] != "large" and where(row)
+            }
+            for source in (silo, loaded)
+        )
         assert ours == full
 
-    compare("summary", "tasks", "succeeded", "failed", "cancelled", "unfinished", "attempts",
-            "failed_attempts", "recovery_tasks", "library_tasks", "workers", "lost_workers", "state")
-    compare("task_execution_time", "task", "execution_s", where=lambda r: r["outcome"] == "succeeded")
+    compare(
+        "summary",
+        "tasks",
+        "succeeded",
+        "failed",
+        "cancelled",
+        "unfinished",
+        "attempts",
+        "failed_attempts",
+        "recovery_tasks",
+        "library_tasks",
+        "workers",
+        "lost_workers",
+        "state",
+    )
+    compare(
+        "task_execution_time", "task", "execution_s", where=lambda r: r["outcome"] == "succeeded"
+    )
     if keep != "transactions":
-        compare("task_dependencies", "task", "dependencies",
-                where=lambda row: row["run"] not in ("killed", "stuck", "failures"))
+        compare(
+            "task_dependencies",
+            "task",
+            "dependencies",
+            where=lambda row: row["run"] not in ("killed", "stuck", "failures"),
+        )
     for name in SMALL:
         ours, full = (source.report("file_transferred_size", name)[-1] for source in (silo, loaded))
         for route in ("between_workers_bytes", "from_manager_bytes", "to_manager_bytes"):
