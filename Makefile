@@ -4,16 +4,19 @@
 # make lint     clang-format, clang-tidy, sqlfluff, shellcheck, black, flake8 and mypy
 # make format   rewrites the C and the Python in the project's style
 # make docs     regenerates docs/reports.md and docs/schema.md
-# make bench    times a large load, beside the TaskVine Report Tool if VINE_PARSE names it
+# make install-compat   installs runsilo under PREFIX, with links named as the tools it replaces
+# make bench    prints the figures of docs/performance.md; ONLY=dagman prints one section
 
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+PREFIX ?= /usr/local
 JOBS := $(shell nproc)
 
 LIBRARIES := libpq libarchive libpcre2-8 yaml-0.1 libxxhash
-FOLDERS := base parsers db loader report cli
+COMPAT := nl_parser nl_loader nl_dbquery
+FOLDERS := base parsers db loader report export cli
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c'))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 C_FILES := $(sort $(shell find $(FOLDERS) tests/unit -name '*.[ch]'))
@@ -38,7 +41,8 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lm
 BLACK_FLAGS := --line-length 100 scripts tests
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: all demo test suite suite-sanitized lint tidy format docs bench clean libraries
+.PHONY: all demo test suite suite-sanitized lint tidy format docs bench install install-compat
+.PHONY: clean libraries
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
@@ -119,7 +123,13 @@ bench:
 
 .PHONY: run-bench
 run-bench:
-	$(PYTHON) tests/bench/bench.py $(BUILD)/runsilo
+	$(PYTHON) tests/bench/bench.py $(BUILD)/runsilo $(ONLY)
+
+install: all
+	install -D -m 755 $(BUILD)/runsilo '$(DESTDIR)$(PREFIX)/bin/runsilo'
+
+install-compat: install
+	for name in $(COMPAT); do ln -sf runsilo '$(DESTDIR)$(PREFIX)/bin/'$$name; done
 
 clean:
 	rm -rf $(BUILD)

@@ -14,6 +14,11 @@ typedef struct {
 /* A terminated copy that stays in place until the arena is freed. */
 NEVER_NULL const char *arena_copy(Arena *arena, Span span);
 
+static inline Span arena_span(Arena *arena, Span span)
+{
+    return (Span){arena_copy(arena, span), span.length};
+}
+
 void arena_free(Arena *arena);
 
 #endif

@@ -1,6 +1,5 @@
 #include "base/clock.h"
 
-#include <inttypes.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -25,19 +24,34 @@ bool clock_from_civil(CivilTime civil, int64_t *ns)
     return true;
 }
 
+/* Appends `width` digits and then a character. printf would take half the time of `parse`. */
+static void add_digits(Buffer *out, int64_t number, size_t width, char after)
+{
+    char text[10];
+
+    text[width] = after;
+    for (size_t at = width; at-- > 0; number /= 10)
+        text[at] = (char)('0' + number % 10);
+    buffer_add_bytes(out, text, width + 1);
+}
+
 void clock_add_iso(Buffer *out, int64_t ns)
 {
     int64_t fraction = (ns % SECOND + SECOND) % SECOND;
     time_t seconds = (time_t)(ns / SECOND - (ns % SECOND < 0));
     struct tm utc;
-    char text[32];
 
     gmtime_r(&seconds, &utc);
-    strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", &utc);
+    add_digits(out, utc.tm_year + 1900, 4, '-');
+    add_digits(out, utc.tm_mon + 1, 2, '-');
+    add_digits(out, utc.tm_mday, 2, 'T');
+    add_digits(out, utc.tm_hour, 2, ':');
+    add_digits(out, utc.tm_min, 2, ':');
+    add_digits(out, utc.tm_sec, 2, '.');
     if (fraction % MICROSECOND == 0)
-        buffer_printf(out, "%s.%06" PRId64 "Z", text, fraction / MICROSECOND);
+        add_digits(out, fraction / MICROSECOND, 6, 'Z');
     else
-        buffer_printf(out, "%s.%09" PRId64 "Z", text, fraction);
+        add_digits(out, fraction, 9, 'Z');
 }
 
 /* UTC, Z, +HH, +HHMM or +HH:MM. */

@@ -45,6 +45,41 @@ char *path_absolute(const char *path)
     return absolute;
 }
 
+char *path_normal(const char *path)
+{
+    char *slashed = xasprintf("%s/", path);
+    Buffer out = {0};
+    ARRAY(size_t) starts = {0}; /* of the parts that a ".." can take back */
+
+    buffer_add(&out, path[0] == '/' ? "/" : "");
+    for (Span rest = span_of(slashed), part; span_split(&rest, '/', &part);) {
+        if (span_equals(part, "..") && starts.count > 0) {
+            out.length = starts.items[--starts.count];
+        } else if (!span_is_empty(part) && !span_equals(part, ".")) {
+            if (!span_equals(part, ".."))
+                array_push(&starts, out.length);
+            buffer_printf(&out, "%.*s/", SPAN_ARGS(part));
+        }
+    }
+    if (out.length == 0)
+        buffer_add(&out, ".");
+    out.length -= out.length > 1;
+    free(starts.items);
+    free(slashed);
+    return buffer_take(&out);
+}
+
+bool path_is_within(const char *path, const char *folder)
+{
+    char *real = realpath(path, NULL);
+    Span rest = span_of(real ? real : "");
+    bool is_within = real != NULL && span_skip(&rest, folder) &&
+                     (span_is_empty(rest) || rest.data[0] == '/' || strcmp(folder, "/") == 0);
+
+    free(real);
+    return is_within;
+}
+
 bool path_is_file(const char *path)
 {
     struct stat status;
@@ -85,6 +120,12 @@ bool folder_list(const char *path, Strings *names, Error *error)
     }
     free(entries);
     return true;
+}
+
+const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder != NULL && *folder != '\0' ? folder : "/tmp";
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

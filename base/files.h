@@ -16,6 +16,12 @@ NEVER_NULL char *path_parent(const char *path);
 /* With links resolved if it exists, else joined to the working folder. */
 NEVER_NULL char *path_absolute(const char *path);
 
+/* With "." and "folder/.." taken out, by its text alone. */
+NEVER_NULL char *path_normal(const char *path);
+
+/* Whether a path exists and, with links resolved, is in or under an absolute folder. */
+bool path_is_within(const char *path, const char *folder);
+
 bool path_is_file(const char *path);
 bool path_is_folder(const char *path);
 
@@ -24,6 +30,9 @@ bool folder_make(const char *path, mode_t mode, Error *error);
 
 /* The names in a folder, with numbers in numeric order. */
 bool folder_list(const char *path, Strings *names, Error *error);
+
+/* TMPDIR, or else /tmp. */
+const char *temporary_folder(void);
 
 /* Removes a folder and all in it, following no link. */
 void folder_remove(const char *path);

@@ -2,10 +2,43 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 bool span_contains(Span span, const char *text)
 {
     return span.length > 0 && memmem(span.data, span.length, text, strlen(text)) != NULL;
+}
+
+bool span_equals_nocase(Span span, const char *text)
+{
+    return span.length == strlen(text) &&
+           (span.length == 0 || strncasecmp(span.data, text, span.length) == 0);
+}
+
+bool span_skip_past(Span *rest, const char *text)
+{
+    const char *at = rest->length ? memmem(rest->data, rest->length, text, strlen(text)) : NULL;
+
+    if (at != NULL)
+        *rest = span_from(*rest, (size_t)(at - rest->data) + strlen(text));
+    return at != NULL;
+}
+
+Span span_until(Span span, const char *characters)
+{
+    for (; *characters != '\0'; characters++) {
+        const char *at = span.length ? memchr(span.data, *characters, span.length) : NULL;
+
+        if (at != NULL)
+            span.length = (size_t)(at - span.data);
+    }
+    return span;
+}
+
+Span span_unquoted(Span span)
+{
+    Span inner = span;
+    return span_skip(&inner, "\"") && span_drop(&inner, "\"") ? inner : span;
 }
 
 static Span trim_start(Span span)

@@ -85,6 +85,18 @@ static inline bool is_blank(char c)
 
 bool span_contains(Span span, const char *text);
 
+/* Ignoring the case of ASCII letters. */
+bool span_equals_nocase(Span span, const char *text);
+
+/* Takes all up to the end of the first `text` off `rest`. False, and nothing taken, if none. */
+bool span_skip_past(Span *rest, const char *text);
+
+/* What precedes the first of `characters`, or all of it. */
+Span span_until(Span span, const char *characters);
+
+/* Without the double quotes around it, if it has them. */
+Span span_unquoted(Span span);
+
 /* Without leading and trailing spaces and tabs. */
 Span span_trim(Span span);
 

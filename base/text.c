@@ -49,9 +49,22 @@ static void add_character(Buffer *out, uint32_t code)
         buffer_add_char(out, (char)(0x80 | ((code >> (6 * trailing)) & 0x3F)));
 }
 
+/* How many of the first bytes, counted in eights, are ASCII and not NUL. */
+static size_t plain_start(Span bytes)
+{
+    size_t at = 0;
+
+    for (uint64_t word; at + sizeof(word) <= bytes.length; at += sizeof(word)) {
+        memcpy(&word, bytes.data + at, sizeof(word));
+        if ((word | (word - UINT64_C(0x0101010101010101))) & UINT64_C(0x8080808080808080))
+            break;
+    }
+    return at;
+}
+
 bool text_is_clean(Span bytes)
 {
-    for (size_t at = 0, length; at < bytes.length; at += length) {
+    for (size_t at = plain_start(bytes), length; at < bytes.length; at += length) {
         uint32_t code;
         length = (int8_t)bytes.data[at] > 0 ? 1 : decode(span_from(bytes, at), &code);
         if (length == 0)

@@ -53,6 +53,7 @@ struct Command {
     const char *operands; /* for the usage line */
     size_t fewest_operands, most_operands;
     bool passes_options_on; /* an option that it does not know is an operand */
+    bool replaces_tool;     /* `make install-compat` makes a link of its name */
     const char *description;
     const Option *options; /* ended by a null name */
     const char *examples;
@@ -67,7 +68,8 @@ struct Command {
 #define ANY_NUMBER SIZE_MAX
 
 extern const Command load_command, parse_command, runs_command, tag_command, rm_command,
-    report_command, sql_command, psql_command, db_command;
+    report_command, sql_command, psql_command, db_command, export_command, nl_parser_command,
+    nl_loader_command, nl_dbquery_command;
 
 /* `words` are those after the command's name, ended by null. Options may follow operands. */
 bool args_parse(Args *args, const Command *command, char *const *words, Error *error);

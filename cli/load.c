@@ -26,57 +26,21 @@ static TagChanges tags_for(const Loading *loading, const Source *source)
     return tags;
 }
 
-static void tell_result(Loading *loading, const Source *source, const LoadResult *result)
-{
-    static const char *const actions[] = {[LOAD_ADDED] = "loaded",
-                                          [LOAD_REPLACED] = "replaced",
-                                          [LOAD_UNCHANGED] = "unchanged",
-                                          [LOAD_TAGGED] = "tagged",
-                                          [LOAD_KEPT] = "kept"};
-    bool is_stored = result->action == LOAD_ADDED || result->action == LOAD_REPLACED;
-
-    if (result->is_renamed)
-        say("another run is named %s, so %s is loaded as %s",
-            loading->options.name ? loading->options.name : source->name, source->shown,
-            result->name);
-    if (result->action == LOAD_KEPT)
-        say("%s is a shorter copy of the run %s, which is kept; --name loads it as a separate run",
-            source->shown, result->name);
-    if (is_stored && result->skipped_lines > 0)
-        say("%s: %" PRId64 " line%s skipped; see: select * from load_problem where run_id = %d",
-            result->name, result->skipped_lines, plural((size_t)result->skipped_lines),
-            result->run_id);
-    cli_write_action(&loading->writer, result->run_id, result->name, actions[result->action]);
-}
-
-static bool rehearse(Loading *loading, const Source *source, const TagChanges *tags, Error *error)
+static bool rehearse(Loading *loading, const Source *source, const LoadOptions *options,
+                     Error *error)
 {
     SinkTotals totals;
 
     if (!parser_run(source, &loading->options.parse, (SinkOutput){0}, &totals, error))
         return false;
 
-    char *action = xasprintf(
-        "not stored: %s, %" PRId64 " events, %" PRId64 " lines skipped, tags {%.*s}",
-        source->system, totals.events, totals.problems, SPAN_ARGS(buffer_span(&tags->members)));
-    cli_write_action(&loading->writer, 0,
-                     loading->options.name ? loading->options.name : source->name, action);
+    char *action =
+        xasprintf("not stored: %s, %" PRId64 " events, %" PRId64 " lines skipped, tags {%.*s}",
+                  source->system, totals.events, totals.problems,
+                  SPAN_ARGS(buffer_span(&options->tags->members)));
+    cli_write_action(&loading->writer, 0, options->name ? options->name : source->name, action);
     free(action);
     return true;
-}
-
-static bool store(Loading *loading, const Source *source, const TagChanges *tags, Error *error)
-{
-    LoadOptions options = loading->options;
-    LoadResult result;
-
-    options.tags = tags;
-
-    bool ok = load_run(loading->db, source, &options, &result, error);
-    if (ok)
-        tell_result(loading, source, &result);
-    free(result.name);
-    return ok;
 }
 
 static bool connect_once(Loading *loading, Error *error)
@@ -101,8 +65,14 @@ static bool on_run(void *context, const Source *source)
     }
 
     TagChanges tags = tags_for(loading, source);
-    bool ok =
-        is_dry ? rehearse(loading, source, &tags, &error) : store(loading, source, &tags, &error);
+    LoadOptions options = loading->options;
+    char *name = options.name ? source_name_as(source, options.name) : NULL;
+    options.name = name;
+    options.tags = &tags;
+
+    bool ok = is_dry ? rehearse(loading, source, &options, &error)
+                     : cli_load_run(loading->db, source, &options, &loading->writer, &error) != 0;
+    free(name);
     tags_free(&tags);
     if (!ok && !interrupted()) {
         error_context(&error, "cannot load %s", source->shown);

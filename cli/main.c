@@ -6,9 +6,10 @@
 #include "base/suggest.h"
 #include "cli/command.h"
 
-static const Command *const commands[] = {&load_command, &report_command, &sql_command,
-                                          &runs_command, &tag_command,    &rm_command,
-                                          &psql_command, &parse_command,  &db_command};
+static const Command *const commands[] = {
+    &load_command,      &report_command,    &sql_command,       &runs_command,   &tag_command,
+    &rm_command,        &psql_command,      &parse_command,     &export_command, &db_command,
+    &nl_parser_command, &nl_loader_command, &nl_dbquery_command};
 
 static void print_overview(FILE *out)
 {
@@ -16,7 +17,7 @@ static void print_overview(FILE *out)
           "Usage: runsilo COMMAND [OPTION]... [ARGUMENT]...\n\nCommands:\n",
           out);
     for (size_t i = 0; i < LENGTH(commands); i++)
-        fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"
           "  runsilo load vine-run-info\n"
           "  runsilo report summary --run '*'\n"
@@ -96,11 +97,26 @@ static bool dispatch(char **words, Error *error)
     return true;
 }
 
+/* Called through a link with the name of a tool that it replaces, it is that command. */
+static char *own_command(char *program)
+{
+    char *name = strrchr(program, '/') ? strrchr(program, '/') + 1 : program;
+
+    for (size_t i = 0; i < LENGTH(commands); i++) {
+        if (commands[i]->replaces_tool && strcmp(commands[i]->name, name) == 0)
+            return name;
+    }
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
+    char *command = argc > 0 ? own_command(argv[0]) : NULL;
     Error error = {0};
 
-    if (argc < 2) {
+    if (command != NULL) {
+        argv[0] = command;
+    } else if (argc < 2) {
         print_overview(stderr);
         return EXIT_USAGE;
     }
@@ -108,7 +124,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8");
     interrupt_catch();
 
-    bool ok = dispatch(argv + 1, &error);
+    bool ok = dispatch(command ? argv : argv + 1, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
         ok = fail_errno(&error, "cannot write to standard output");
     status_clear();

@@ -1,7 +1,7 @@
 #include "base/interrupt.h"
 #include "base/message.h"
 #include "cli/shared.h"
-#include "parsers/bp_writer.h"
+#include "parsers/netlogger/writer.h"
 
 typedef struct {
     ParseOptions options;
@@ -15,13 +15,14 @@ static bool on_run(void *context, const Source *source)
     SinkTotals totals;
     Error error;
 
-    if (!parser_run(source, &parsing->options, bp_writer_output(writer), &totals, &error)) {
+    bool ok = parser_run(source, &parsing->options, bp_writer_output(writer), &totals, &error);
+    if (!ok) {
         parsing->has_failed = true;
         error_context(&error, "cannot parse %s", source->shown);
         if (!interrupted())
             say_error(&error);
     }
-    bp_writer_free(writer);
+    bp_writer_finish(writer, ok);
     return !ferror(stdout);
 }
 

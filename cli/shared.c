@@ -1,7 +1,8 @@
 #include "cli/shared.h"
 
+#include <inttypes.h>
+
 #include "base/clock.h"
-#include "base/interrupt.h"
 #include "base/message.h"
 #include "db/warehouse.h"
 
@@ -48,10 +49,7 @@ bool cli_prepare_parsing(const Args *args, Discovery *discovery, ParseOptions *o
 
 bool cli_discover(const Args *args, Discovery *discovery)
 {
-    array_each(path, &args->operands) {
-        if (!discovery->is_stopped && !interrupted())
-            discover(discovery, *path);
-    }
+    discover(discovery, args->operands.items, args->operands.count);
     if (discovery->passed_over > 0 && discovery->runs > 0)
         say("passed over %zu file%s with no run in %s", discovery->passed_over,
             plural(discovery->passed_over), discovery->passed_over == 1 ? "it" : "them");
@@ -77,6 +75,34 @@ bool cli_select_own_runs(Db *db, const Words *selectors, RunList *runs, Error *e
         say("leaving out %zu run%s of other users", others, plural(others));
     runs_free(&matched);
     return ok;
+}
+
+int32_t cli_load_run(Db *db, const Source *source, const LoadOptions *options, Writer *writer,
+                     Error *error)
+{
+    static const char *const actions[] = {[LOAD_ADDED] = "loaded",
+                                          [LOAD_REPLACED] = "replaced",
+                                          [LOAD_UNCHANGED] = "unchanged",
+                                          [LOAD_TAGGED] = "tagged",
+                                          [LOAD_KEPT] = "kept"};
+    LoadResult result;
+
+    if (!load_run(db, source, options, &result, error)) {
+        free(result.name);
+        return 0;
+    }
+    if (result.is_renamed)
+        say("another run is named %s, so %s is loaded as %s",
+            options->name ? options->name : source->name, source->shown, result.name);
+    if (result.action == LOAD_KEPT)
+        say("%s is a shorter copy of the run %s, which is kept; --name loads it as a separate run",
+            source->shown, result.name);
+    if ((result.action == LOAD_ADDED || result.action == LOAD_REPLACED) && result.skipped_lines > 0)
+        say("%s: %" PRId64 " line%s skipped; see: select * from load_problem where run_id = %d",
+            result.name, result.skipped_lines, plural((size_t)result.skipped_lines), result.run_id);
+    cli_write_action(writer, result.run_id, result.name, actions[result.action]);
+    free(result.name);
+    return result.run_id;
 }
 
 void cli_write_action(Writer *writer, int32_t run_id, const char *name, const char *action)

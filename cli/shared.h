@@ -3,6 +3,7 @@
 #define CLI_SHARED_H
 
 #include "cli/command.h"
+#include "loader/loader.h"
 #include "parsers/discover.h"
 #include "report/runs.h"
 #include "report/writer.h"
@@ -25,6 +26,10 @@ bool cli_discover(const Args *args, Discovery *discovery);
 
 /* Like runs_select(), for a command that changes runs: those of other users are left out. */
 bool cli_select_own_runs(Db *db, const Words *selectors, RunList *runs, Error *error);
+
+/* Loads a run and tells the user what was done. Gives its id, or 0 on failure. */
+int32_t cli_load_run(Db *db, const Source *source, const LoadOptions *options, Writer *writer,
+                     Error *error);
 
 /* What was done to one run. */
 void cli_write_action(Writer *writer, int32_t run_id, const char *name, const char *action);

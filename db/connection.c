@@ -198,8 +198,9 @@ bool db_end(Db *db, bool ok, Error *error)
 
 bool db_guard_planner(Db *db, Error *error)
 {
-    return db_run(db,
-                  "SET LOCAL enable_nestloop = off; SET LOCAL enable_seqscan = off;"
-                  " SET LOCAL jit = off; SET LOCAL work_mem = '64MB'",
-                  NULL, error);
+    return db_run(
+        db,
+        "SET LOCAL enable_nestloop = off; SET LOCAL enable_mergejoin = off;"
+        " SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL work_mem = '64MB'",
+        NULL, error);
 }

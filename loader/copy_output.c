@@ -91,12 +91,32 @@ static void add_attrs(Copier *copier, const Event *event)
     copy_jsonb(&copier->events, buffer_span(json));
 }
 
+static void add_pairs(Copier *copier, const Event *event)
+{
+    Buffer *json = &copier->json;
+
+    if (event->pairs == NULL) {
+        copy_null(&copier->events);
+        return;
+    }
+    json->length = 0;
+    buffer_add_char(json, '{');
+    for (size_t i = 0; i < event->pair_count; i++) {
+        buffer_add(json, i == 0 ? "" : ",");
+        text_add_json(json, event->pairs[i].key);
+        buffer_add_char(json, ':');
+        text_add_json(json, event->pairs[i].value);
+    }
+    buffer_add_char(json, '}');
+    copy_jsonb(&copier->events, buffer_span(json));
+}
+
 static bool add_event(void *context, const Event *event, Error *error)
 {
     Copier *copier = context;
     CopyTable *table = &copier->events;
 
-    copy_row(table, 16);
+    copy_row(table, 17);
     copy_integer(table, copier->run_id);
     copy_integer(table, ++copier->event_count);
     add_optional_bigint(table, event->time_ns);
@@ -119,6 +139,7 @@ static bool add_event(void *context, const Event *event, Error *error)
     add_optional_integer(table, event->place.line);
     copy_bytes(table, event->name);
     add_attrs(copier, event);
+    add_pairs(copier, event);
     return send_if_full(copier, table, EVENT_BATCH, error);
 }
 
@@ -129,7 +150,7 @@ bool copy_tuples(Db *db, int32_t run_id, const Source *source, const ParseOption
         .stream = {db},
         .run_id = run_id,
         .events = {"event (run_id, id, time_ns, dur_ns, seq, ref, value, kind,"
-                   " task, worker, data, peer, file, line, name, attrs)"},
+                   " task, worker, data, peer, file, line, name, attrs, pairs)"},
         .idents = {"ident (run_id, id, name, value)"},
         .problems = {"load_problem (run_id, file, line, reason, content)"},
     };

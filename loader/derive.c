@@ -45,5 +45,6 @@ bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error)
 
 bool derive_run_row(Db *db, const RunSpan *span, Error *error)
 {
-    return run_with_span(db, db_statement("describe_run"), span, error);
+    return run_with_span(db, db_statement("describe_run"), span, error) &&
+           run_with_span(db, db_statement("link_runs"), span, error);
 }

@@ -16,7 +16,7 @@ typedef struct {
 /* The run must have no entities yet. It need not have its own row. */
 bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error);
 
-/* Then fills the derived columns of the run's own row. */
+/* Then fills the derived columns of the run's own row, and links it to its parent and children. */
 bool derive_run_row(Db *db, const RunSpan *span, Error *error);
 
 #endif

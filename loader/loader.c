@@ -63,9 +63,9 @@ static bool choose_action(Load *load, Error *error)
         result->run_id = (int32_t)db_int(stored, 0, 0);
         result->name = xstrdup(db_text(stored, 0, 1));
         result->skipped_lines = db_int(stored, 0, 3);
-        result->action = source->bytes > bytes    ? LOAD_REPLACED
-                         : source->bytes == bytes ? LOAD_UNCHANGED
-                                                  : LOAD_KEPT;
+        result->action = source->bytes > bytes || load->options->replaces ? LOAD_REPLACED
+                         : source->bytes == bytes                         ? LOAD_UNCHANGED
+                                                                          : LOAD_KEPT;
     }
     PQclear(stored);
     return true;
@@ -135,6 +135,21 @@ static bool store(Load *load, Error *error)
            write_run_row(load, &totals, error) && derive_run_row(load->db, &span, error);
 }
 
+static bool apply_tags(Load *load, bool *changed, Error *error)
+{
+    const Strings *own = &load->source->tags;
+    TagChanges tags = {0};
+
+    /* Those that the logs imply are set once, so that the user can change them. */
+    for (size_t i = 0; i + 1 < own->count && load->result->action == LOAD_ADDED; i += 2)
+        tags_set(&tags, span_of(own->items[i]), span_of(own->items[i + 1]));
+    tags_add_all(&tags, load->options->tags);
+
+    bool ok = tags_apply(load->db, load->result->run_id, &tags, changed, error);
+    tags_free(&tags);
+    return ok;
+}
+
 bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResult *result,
               Error *error)
 {
@@ -147,8 +162,7 @@ bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResu
         ok = store(&load, error);
     else if (ok && result->action == LOAD_UNCHANGED)
         ok = parser_check_skipped(&options->parse, result->skipped_lines, error);
-    ok =
-        db_end(db, ok && tags_apply(db, result->run_id, options->tags, &is_retagged, error), error);
+    ok = db_end(db, ok && apply_tags(&load, &is_retagged, error), error);
 
     if (is_retagged && result->action == LOAD_UNCHANGED)
         result->action = LOAD_TAGGED;

@@ -10,6 +10,7 @@
 
 typedef struct {
     const char *name; /* null to name the run after its source */
+    bool replaces;    /* a stored copy, whatever its length */
     const TagChanges *tags;
     ParseOptions parse;
 } LoadOptions;

@@ -7,7 +7,7 @@
 #include "base/message.h"
 #include "parsers/unpack.h"
 
-static void search_folder(Discovery *discovery, Site site, Span name);
+static void search_folder(Discovery *discovery, Folder folder);
 
 static bool uses(const Discovery *discovery, const Parser *parser)
 {
@@ -53,8 +53,7 @@ static bool is_worth_unpacking(void *context, Span name, Span head)
 
 static void search_archive(Discovery *discovery, const Site *archive, const char *name)
 {
-    const char *temporary = getenv("TMPDIR");
-    char *folder = path_join(temporary && *temporary ? temporary : "/tmp", "runsilo-XXXXXX");
+    char *folder = path_join(temporary_folder(), "runsilo-XXXXXX");
     size_t left_out = 0, runs = discovery->runs, passed_over = discovery->passed_over;
     Error error;
 
@@ -67,10 +66,15 @@ static void search_archive(Discovery *discovery, const Site *archive, const char
             ? mkdtemp(folder) != NULL || fail_errno(&error, "cannot create %s", folder)
             : fail(&error, "archives are nested more than %d deep", DISCOVER_DEEPEST_ARCHIVE);
     if (made && unpack(archive->path, folder, is_worth_unpacking, discovery, &left_out, &error)) {
-        Site top = {xstrdup(folder), xstrdup(archive->shown), xstrdup(archive->location)};
+        Span stem = name_stem(span_of(name));
+        Folder top = {
+            .site = {path_absolute(folder), xstrdup(archive->shown), xstrdup(archive->location)},
+            .name = xstrndup(stem.data, stem.length),
+            .trail = xstrndup(stem.data, stem.length),
+            .is_in_archive = true};
 
         discovery->archive_depth++;
-        search_folder(discovery, top, name_stem(span_of(name)));
+        search_folder(discovery, top);
         discovery->archive_depth--;
         /* An archive counts as one file. */
         discovery->passed_over = passed_over + (discovery->runs == runs);
@@ -100,14 +104,21 @@ static void report_runs(Discovery *discovery, Folder *folder)
 
 static void search_entry(Discovery *discovery, Folder *folder, Entry *entry)
 {
-    Site site = site_inside(&folder->site, entry->name);
+    if (entry->is_folder && !entry->is_link) {
+        Folder below = folder_below(folder, entry->name);
 
-    if (entry->is_folder && entry->is_link) {
-        array_push(&discovery->links, site);
+        /* An archive of one folder stands for that folder. */
+        if (folder->is_in_archive && folder->above == NULL && folder->entries.count == 1) {
+            free(below.trail);
+            below.trail = xstrdup(below.name);
+        }
+        search_folder(discovery, below);
         return;
     }
+
+    Site site = site_inside(&folder->site, entry->name);
     if (entry->is_folder) {
-        search_folder(discovery, site, span_of(entry->name));
+        array_push(&discovery->links, site);
         return;
     }
     if (unpack_recognises(folder_head(folder, entry)))
@@ -117,6 +128,14 @@ static void search_entry(Discovery *discovery, Folder *folder, Entry *entry)
     site_free(&site);
 }
 
+static void report_failures(Discovery *discovery, const Folder *folder)
+{
+    array_each(failure, &folder->failures) {
+        if (!interrupted())
+            report_failure(discovery, failure);
+    }
+}
+
 static void search_entries(Discovery *discovery, Folder *folder)
 {
     report_runs(discovery, folder);
@@ -124,18 +143,13 @@ static void search_entries(Discovery *discovery, Folder *folder)
         if (!entry->is_claimed && goes_on(discovery))
             search_entry(discovery, folder, entry);
     }
-    array_each(failure, &folder->failures) {
-        if (!interrupted())
-            report_failure(discovery, failure);
-    }
+    report_failures(discovery, folder);
 }
 
-/* Takes over `site`. */
-static void search_folder(Discovery *discovery, Site site, Span name)
+/* Takes over the folder, which has no entries yet. */
+static void search_folder(Discovery *discovery, Folder folder)
 {
-    Folder folder = {.site = site, .name = xstrndup(name.data, name.length)};
-
-    if (is_first_visit(&discovery->folders_seen, site.location, "")) {
+    if (is_first_visit(&discovery->folders_seen, folder.site.location, "")) {
         folder_add_entries(&folder);
         search_entries(discovery, &folder);
     }
@@ -143,25 +157,13 @@ static void search_folder(Discovery *discovery, Site site, Span name)
 }
 
 /* A folder goes by its real name, not by that of a link such as most-recent. */
-static void search_real_folder(Discovery *discovery, const char *path, const char *shown)
+static Folder real_folder(const char *path, const char *shown)
 {
-    Site site = {path_absolute(path), xstrdup(shown), path_absolute(path)};
-    char *name = path_name(site.location);
-
-    search_folder(discovery, site, span_of(name));
-    free(name);
-}
-
-static void search_file(Discovery *discovery, const char *path)
-{
-    char *parent = path_parent(path), *name = path_name(path);
-    Folder folder = {.site = {path_absolute(parent), parent, path_absolute(parent)}};
+    Folder folder = {.site = {path_absolute(path), xstrdup(shown), path_absolute(path)}};
 
     folder.name = path_name(folder.site.location);
-    folder_add_entry(&folder, name);
-    search_entries(discovery, &folder);
-    folder_free(&folder);
-    free(name);
+    folder.trail = xstrdup(folder.name);
+    return folder;
 }
 
 static void report_nothing_found(Discovery *discovery, const char *path)
@@ -188,13 +190,52 @@ static void search_links(Discovery *discovery)
         Site link = discovery->links.items[i];
 
         if (goes_on(discovery))
-            search_real_folder(discovery, link.path, link.shown);
+            search_folder(discovery, real_folder(link.path, link.shown));
         site_free(&link);
     }
     discovery->links.count = 0;
 }
 
-void discover(Discovery *discovery, const char *path)
+/* Searches paths[0], and with it the other files of its folder, which it sets to null. */
+static void search_files(Discovery *discovery, const char **paths, size_t count)
+{
+    char *parent = path_parent(paths[0]);
+    Folder folder = real_folder(parent, parent);
+    ARRAY(const char *) named = {0};
+
+    folder.is_partial = true;
+    for (size_t i = 0; i < count; i++) {
+        char *own_parent = paths[i] ? path_parent(paths[i]) : NULL;
+
+        if (own_parent != NULL && strcmp(own_parent, parent) == 0 && path_is_file(paths[i])) {
+            char *name = path_name(paths[i]);
+
+            folder_add_entry(&folder, name);
+            array_push(&named, paths[i]);
+            paths[i] = NULL;
+            free(name);
+        }
+        free(own_parent);
+    }
+    report_runs(discovery, &folder);
+    for (size_t i = 0; i < named.count && goes_on(discovery); i++) {
+        Entry *entry = &folder.entries.items[i];
+        size_t found = discovery->runs + discovery->failures;
+
+        if (entry->is_claimed)
+            continue;
+        search_entry(discovery, &folder, entry);
+        if (discovery->runs + discovery->failures == found && folder.failures.count == 0 &&
+            goes_on(discovery))
+            report_nothing_found(discovery, named.items[i]);
+    }
+    report_failures(discovery, &folder);
+    folder_free(&folder);
+    free(named.items);
+    free(parent);
+}
+
+static void search_path(Discovery *discovery, const char *path)
 {
     size_t runs = discovery->runs, failures = discovery->failures;
     struct stat status;
@@ -204,17 +245,29 @@ void discover(Discovery *discovery, const char *path)
         error_set_errno(&error, "cannot read %s", path);
         report_failure(discovery, &error);
     } else if (S_ISDIR(status.st_mode)) {
-        search_real_folder(discovery, path, path);
-    } else if (S_ISREG(status.st_mode)) {
-        search_file(discovery, path);
+        search_folder(discovery, real_folder(path, path));
     } else {
         error_set(&error, "cannot read %s: it is a pipe or a device, not a file", path);
         report_failure(discovery, &error);
     }
     search_links(discovery);
-    dict_free(&discovery->folders_seen);
     if (discovery->runs == runs && discovery->failures == failures && goes_on(discovery))
         report_nothing_found(discovery, path);
+}
+
+void discover(Discovery *discovery, const char *const *paths, size_t count)
+{
+    const char **left = xcalloc(count, sizeof(*left));
+
+    memcpy(left, paths, count * sizeof(*left));
+    for (size_t i = 0; i < count && goes_on(discovery); i++) {
+        if (left[i] != NULL && path_is_file(left[i]))
+            search_files(discovery, left + i, count - i);
+        else if (left[i] != NULL)
+            search_path(discovery, left[i]);
+        dict_free(&discovery->folders_seen);
+    }
+    free(left);
 }
 
 void discovery_free(Discovery *discovery)

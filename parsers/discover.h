@@ -26,8 +26,11 @@ typedef struct {
     ARRAY(Site) links;
 } Discovery;
 
-/* Searches one path. Within a Discovery, a run is reported once however it is reached. */
-void discover(Discovery *discovery, const char *path);
+/*
+ * Searches the paths. Files of one folder are looked at together, since they may be parts of one
+ * run. Within a Discovery, a run is reported once however it is reached.
+ */
+void discover(Discovery *discovery, const char *const *paths, size_t count);
 
 void discovery_free(Discovery *discovery);
 

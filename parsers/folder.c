@@ -7,6 +7,9 @@
 
 Site site_inside(const Site *folder, const char *name)
 {
+    if (name[0] == '/')
+        return (Site){xstrdup(name), xstrdup(name), xstrdup(name)};
+
     char *shown = strcmp(folder->shown, ".") == 0 ? xstrdup(name) : path_join(folder->shown, name);
     return (Site){path_join(folder->path, name), shown, path_join(folder->location, name)};
 }
@@ -28,6 +31,65 @@ void site_free(Site *site)
     free(site->shown);
     free(site->location);
     *site = (Site){0};
+}
+
+static char *normal_join(const char *folder, const char *path)
+{
+    char *joined = path[0] == '/' ? xstrdup(path) : path_join(folder, path);
+    char *normal = path_normal(joined);
+
+    free(joined);
+    return normal;
+}
+
+Folder folder_below(const Folder *folder, const char *path)
+{
+    const Site *site = &folder->site;
+    Folder below = {.site = {normal_join(site->path, path), normal_join(site->shown, path),
+                             normal_join(site->location, path)},
+                    .trail = normal_join(folder->trail, path),
+                    .above = folder,
+                    .is_in_archive = folder->is_in_archive};
+
+    below.name = path_name(below.site.location);
+    if (path[0] == '/' || span_starts_with(span_of(below.trail), "..")) {
+        free(below.trail);
+        below.trail = xstrdup(below.name);
+    }
+    return below;
+}
+
+const Folder *folder_top(const Folder *folder)
+{
+    return folder->above ? folder_top(folder->above) : folder;
+}
+
+bool folder_is_owned(const Folder *folder)
+{
+    while ((folder = folder->above) != NULL) {
+        array_each(source, &folder->sources) {
+            if (source->owns_subfolders)
+                return true;
+        }
+    }
+    return false;
+}
+
+Entry *folder_file(const Folder *folder, Span name)
+{
+    Entry *compressed = NULL;
+
+    array_each(entry, &folder->entries) {
+        Span own = span_of(entry->name);
+
+        if (entry->is_file && span_same(own, name))
+            return entry;
+        if (entry->is_file && own.length > name.length && compressed == NULL &&
+            memcmp(own.data, name.data, name.length) == 0 &&
+            name_without_compression(own).length == name.length)
+            compressed = entry;
+    }
+    return compressed;
 }
 
 void folder_add_entry(Folder *folder, const char *name)
@@ -64,7 +126,10 @@ Folder folder_reopen(const Folder *folder)
 {
     const Site *site = &folder->site;
     Folder whole = {.site = {xstrdup(site->path), xstrdup(site->shown), xstrdup(site->location)},
-                    .name = xstrdup(folder->name)};
+                    .name = xstrdup(folder->name),
+                    .trail = xstrdup(folder->trail),
+                    .above = folder->above,
+                    .is_in_archive = folder->is_in_archive};
 
     folder_add_entries(&whole);
     return whole;
@@ -97,22 +162,31 @@ Source *folder_add_source(Folder *folder, const Parser *parser, Span name, const
     return array_last(&folder->sources);
 }
 
-bool folder_add_file(Folder *folder, Source *source, int role, const char *name)
+void folder_list_file(const Folder *folder, Source *source, int role, const char *name,
+                      int64_t bytes)
 {
     Site site = site_inside(&folder->site, name);
     Span from_run = span_of(site.location);
-    SourceFile file = {.role = role, .path = site.path, .shown = site.shown};
-    Error error;
+    SourceFile file = {.role = role, .path = site.path, .shown = site.shown, .bytes = bytes};
 
     bool is_inside = span_skip(&from_run, source->location) && span_skip(&from_run, "/");
     file.name = xstrdup(is_inside ? from_run.data : name);
     free(site.location);
+    source->bytes += bytes;
+    array_push(&source->files, file);
+}
 
-    bool ok = reader_size(file.path, &file.bytes, &error);
+bool folder_add_file(Folder *folder, Source *source, int role, const char *name)
+{
+    Error error;
+
+    folder_list_file(folder, source, role, name, 0);
+
+    SourceFile *file = array_last(&source->files);
+    bool ok = reader_size(file->path, &file->bytes, &error);
     if (!ok)
         array_push(&folder->failures, error);
-    source->bytes += file.bytes;
-    array_push(&source->files, file);
+    source->bytes += file->bytes;
     return ok;
 }
 
@@ -134,6 +208,7 @@ void folder_free(Folder *folder)
     free(folder->sources.items);
     free(folder->failures.items);
     free(folder->name);
+    free(folder->trail);
     site_free(&folder->site);
 }
 

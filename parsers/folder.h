@@ -27,13 +27,28 @@ typedef struct {
     Buffer head;
 } Entry;
 
-typedef struct {
+typedef struct Folder {
     Site site;
-    char *name;           /* for naming runs; an archive's top has the archive's */
-    ARRAY(Entry) entries; /* all of them, or just the file that the user named */
+    char *name;                 /* for naming runs; an archive's top has the archive's */
+    char *trail;                /* the names from the top down to here, as in "sweep/PID1" */
+    const struct Folder *above; /* null at the top: the path that the user gave, or an archive */
+    bool is_in_archive;
+    bool is_partial; /* it lists only files that the user named */
+    ARRAY(Entry) entries;
     ARRAY(Source) sources;
     ARRAY(Error) failures;
 } Folder;
+
+/* The folder at a path from this one, with no entries yet. */
+Folder folder_below(const Folder *folder, const char *path);
+
+const Folder *folder_top(const Folder *folder);
+
+/* Whether a run in some folder above owns its subfolders. */
+bool folder_is_owned(const Folder *folder);
+
+/* The file of that name, or failing that with a compression's extension added. Or null. */
+Entry *folder_file(const Folder *folder, Span name);
 
 void folder_add_entry(Folder *folder, const char *name);
 
@@ -51,6 +66,10 @@ Source *folder_add_source(Folder *folder, const Parser *parser, Span name, const
 
 /* Adds a file of this folder to a source. False, with a failure, if it cannot be read. */
 bool folder_add_file(Folder *folder, Source *source, int role, const char *name);
+
+/* The same for a file that is read only on demand, and that counts for `bytes` of the source. */
+void folder_list_file(const Folder *folder, Source *source, int role, const char *name,
+                      int64_t bytes);
 
 /* Takes back the source that was added last. */
 void folder_drop_source(Folder *folder);

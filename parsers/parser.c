@@ -3,9 +3,11 @@
 #include <inttypes.h>
 
 #include "base/message.h"
+#include "parsers/dagman/workflow.h"
+#include "parsers/netlogger/netlogger.h"
 #include "parsers/taskvine/taskvine.h"
 
-const Parser *const parsers[] = {&taskvine_parser, NULL};
+const Parser *const parsers[] = {&dagman_parser, &taskvine_parser, &netlogger_parser, NULL};
 
 const Parser *parser_named(const char *name, Error *error)
 {

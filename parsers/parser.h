@@ -6,8 +6,9 @@
 #include "parsers/sink.h"
 
 typedef struct {
-    const char *zone; /* of times that a log gives with no zone, or null to work it out */
-    bool is_strict;   /* a skipped line fails the run */
+    const char *zone;   /* of times that a log gives with no zone, or null to work it out */
+    bool is_strict;     /* a skipped line fails the run */
+    bool drops_repeats; /* of BP lines that are the same in one file, keep one */
 } ParseOptions;
 
 struct Parser {

@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,9 +17,11 @@ struct Reader {
     int fd;
     struct archive *decompressor; /* null for a plain file */
     Buffer buffer;
-    size_t consumed; /* bytes at the start of the buffer that were handed out */
-    int64_t position;
+    size_t consumed;  /* bytes at the start of the buffer that were handed out */
+    int64_t position; /* of the buffer's end */
+    int64_t end;      /* of the selected range, or 0 */
     int32_t line_number;
+    bool has_read, ends_lines_with_cr;
     bool failed;
     Error error;
 };
@@ -98,7 +101,7 @@ static void start_decompressing(Reader *reader)
 
 Reader *reader_open(const char *path, Error *error)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 
     if (fd < 0) {
         error_set_errno(error, "cannot read %s", path);
@@ -111,6 +114,17 @@ Reader *reader_open(const char *path, Error *error)
     if (is_compressed(fd))
         start_decompressing(reader);
     return reader;
+}
+
+/* A file whose first block has CRs and no LF ends its lines as old Macs and some spreadsheets do.
+ */
+static void translate_line_ends(Reader *reader, char *bytes, size_t count)
+{
+    if (!reader->has_read && count > 1)
+        reader->ends_lines_with_cr = !memchr(bytes, '\n', count) && memchr(bytes, '\r', count - 1);
+    reader->has_read = true;
+    for (size_t i = 0; reader->ends_lines_with_cr && i < count; i++)
+        bytes[i] = bytes[i] == '\r' ? '\n' : bytes[i];
 }
 
 /* Drops what was handed out and reads up to `size` more bytes. False if none came. */
@@ -126,10 +140,15 @@ static bool refill(Reader *reader, size_t size)
         memmove(buffer->data, buffer->data + reader->consumed, buffer->length);
         reader->consumed = 0;
     }
+    if (reader->end != 0 && (int64_t)size > reader->end - reader->position)
+        size = (size_t)(reader->end - reader->position);
+    if (size == 0)
+        return false;
     buffer_grow(buffer, size);
 
     char *space = buffer->data + buffer->length;
     ssize_t count = reader->decompressor ? archive_read_data(reader->decompressor, space, size)
+                    : reader->end != 0   ? pread(reader->fd, space, size, reader->position)
                                          : read(reader->fd, space, size);
     if (count < 0 && reader->decompressor != NULL) {
         fail_to_decompress(reader);
@@ -137,6 +156,7 @@ static bool refill(Reader *reader, size_t size)
         error_set_errno(&reader->error, "cannot read %s", reader->path);
         reader->failed = true;
     } else {
+        translate_line_ends(reader, space, (size_t)count);
         buffer->length += (size_t)count;
         reader->position += count;
     }
@@ -183,8 +203,7 @@ bool reader_next_line(Reader *reader, Line *line)
     reader->consumed += length;
     line->number = ++reader->line_number;
     line->is_unterminated = !span_drop(&text, "\n");
-    if (line->number == 1)
-        span_skip(&text, BYTE_ORDER_MARK);
+    span_skip(&text, BYTE_ORDER_MARK); /* on any line, since logs get concatenated */
     while (text.length > 0 && text.data[0] == '\0')
         text = span_from(text, 1);
     while (text.length > 0 && (text.data[text.length - 1] == '\r' || !text.data[text.length - 1]))
@@ -195,7 +214,27 @@ bool reader_next_line(Reader *reader, Line *line)
 
 int64_t reader_position(const Reader *reader)
 {
-    return reader->position;
+    return reader->position - (int64_t)unread(reader).length;
+}
+
+void reader_select(Reader *reader, LineRange range)
+{
+    reader->buffer.length = reader->consumed = 0;
+    reader->position = range.from;
+    reader->end = range.to;
+    reader->line_number = range.first_line - 1;
+}
+
+Span reader_rest(Reader *reader)
+{
+    /* Most files that are read whole are small, and many. */
+    for (size_t size = 16384; refill(reader, size); size = BLOCK_SIZE)
+        continue;
+
+    Span text = unread(reader);
+    reader->consumed += text.length;
+    span_skip(&text, BYTE_ORDER_MARK);
+    return text;
 }
 
 bool reader_close(Reader *reader, Error *error)
@@ -241,4 +280,43 @@ bool reader_size(const char *path, int64_t *size, Error *error)
         *size = reader->position;
     }
     return reader_close(reader, error);
+}
+
+static bool copy_into(int fd, const char *path, Error *error)
+{
+    Reader *reader = reader_open(path, error);
+    bool is_written = true;
+
+    if (reader == NULL)
+        return false;
+    while (is_written && refill(reader, BLOCK_SIZE)) {
+        is_written = write_all(fd, unread(reader)) ||
+                     fail_errno(error, "cannot copy %s to %s", path, temporary_folder());
+        reader->consumed = reader->buffer.length;
+    }
+    return reader_close(reader, error) && is_written;
+}
+
+bool spool_make(Spool *spool, const char *path, Error *error)
+{
+    char *name = path_join(temporary_folder(), "runsilo-XXXXXX");
+
+    spool->fd = mkostemp(name, O_CLOEXEC);
+    if (spool->fd < 0)
+        error_set_errno(error, "cannot create a file in %s", temporary_folder());
+    else
+        unlink(name);
+    free(name);
+    snprintf(spool->path, sizeof(spool->path), "/proc/self/fd/%d", spool->fd);
+    return spool->fd >= 0 && (path == NULL || copy_into(spool->fd, path, error));
+}
+
+bool path_is_compressed(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool answer = fd >= 0 && is_compressed(fd);
+
+    if (fd >= 0)
+        close(fd);
+    return answer;
 }

@@ -1,7 +1,7 @@
 /*
  * parsers/reader.h: streams a log, whether plain or compressed with gzip, bzip2, xz, zstd or lz4.
- * What is common to all text input is settled here: a byte-order mark, CRLF, and the NULs that a
- * crash leaves at the edge of a line.
+ * What is common to all text input is settled here: a byte-order mark, CRLF or CR, and the NULs
+ * that a crash leaves at the edge of a line.
  */
 #ifndef PARSERS_READER_H
 #define PARSERS_READER_H
@@ -20,13 +20,26 @@ typedef struct {
     bool is_unterminated; /* the file stops here with no newline, so it may be cut short */
 } Line;
 
+/* Some whole lines of a file. */
+typedef struct {
+    int64_t from, to; /* in bytes */
+    int32_t first_line;
+} LineRange;
+
+/* The path "-" is standard input. */
 Reader *reader_open(const char *path, Error *error);
 
 /* False at the end of the file, and after a failure, which reader_close() reports. */
 bool reader_next_line(Reader *reader, Line *line);
 
-/* Bytes read so far, after decompression. */
+/* Where the next line starts, in bytes after decompression. */
 int64_t reader_position(const Reader *reader);
+
+/* Gives the lines of a range from now on, and no others. The file must not be compressed. */
+void reader_select(Reader *reader, LineRange range);
+
+/* Takes all that is left as one text, less any byte-order mark. It lasts until the reader ends. */
+Span reader_rest(Reader *reader);
 
 /* Frees the reader. False if reading failed or was interrupted. */
 bool reader_close(Reader *reader, Error *error);
@@ -36,6 +49,17 @@ bool reader_head(const char *path, Buffer *head, Error *error);
 
 /* The size of a file after decompression, for which a compressed one is read through. */
 bool reader_size(const char *path, int64_t *size, Error *error);
+
+/* A decompressed copy of a file or pipe, which has no name and so cannot be left behind. */
+typedef struct {
+    int fd;
+    char path[32]; /* opens it anew */
+} Spool;
+
+/* With a null path it starts empty. The caller closes `fd`. */
+bool spool_make(Spool *spool, const char *path, Error *error);
+
+bool path_is_compressed(const char *path);
 
 /* A file's name without a final .gz, .zst or the like. */
 Span name_without_compression(Span name);

@@ -21,6 +21,7 @@ struct Sink {
     const Source *source;
     SinkOutput output;
     SinkTotals totals;
+    int64_t rejected_lines;
     bool failed;
     Error error;
 
@@ -29,7 +30,7 @@ struct Sink {
     Ident file_ident;
     Line line;
     Progress progress;
-    int64_t bytes_in_closed_files;
+    int64_t bytes_read;
 
     Dict idents;             /* "DOMAIN VALUE" */
     ARRAY(Ident) stored_ids; /* for each of those, the output's number or 0 */
@@ -64,7 +65,6 @@ static void close_file(Sink *sink)
 
     if (sink->reader == NULL)
         return;
-    sink->bytes_in_closed_files += reader_position(sink->reader);
     if (!reader_close(sink->reader, &error))
         sink_fail(sink, &error);
     sink->reader = NULL;
@@ -85,14 +85,34 @@ void sink_open(Sink *sink, const SourceFile *file)
 bool sink_next_line(Sink *sink, Line *line)
 {
     if (sink->failed || sink->reader == NULL || !reader_next_line(sink->reader, &sink->line)) {
-        close_file(sink);
         sink->line.text = (Span){0};
         return false;
     }
+    sink->bytes_read += (int64_t)sink->line.text.length + 1;
     if (sink->line.number % LINES_BETWEEN_PROGRESS == 1)
-        progress_show(&sink->progress, sink->bytes_in_closed_files + reader_position(sink->reader));
+        progress_show(&sink->progress, sink->bytes_read);
     *line = sink->line;
     return true;
+}
+
+void sink_select(Sink *sink, LineRange range)
+{
+    if (sink->reader != NULL)
+        reader_select(sink->reader, range);
+}
+
+Span sink_text_of_file(Sink *sink)
+{
+    Span text = sink->reader && !sink->failed ? reader_rest(sink->reader) : (Span){0};
+
+    sink->bytes_read += (int64_t)text.length;
+    progress_show(&sink->progress, sink->bytes_read);
+    return text;
+}
+
+Place sink_place_in(Sink *sink, const SourceFile *file, int32_t line)
+{
+    return (Place){sink_ident(sink, "log", span_of(file->name)), line};
 }
 
 Place sink_place(const Sink *sink)
@@ -108,6 +128,31 @@ static void add_clean(Buffer *out, Span text)
         text_add_clean(out, text);
 }
 
+void sink_problem(Sink *sink, Problem problem)
+{
+    Span *texts[] = {&problem.file, &problem.reason, &problem.text};
+    Buffer clean[LENGTH(texts)] = {0};
+
+    for (size_t i = 0; i < LENGTH(texts); i++) {
+        add_clean(&clean[i], *texts[i]);
+        *texts[i] = buffer_span(&clean[i]);
+    }
+    sink->totals.problems++;
+    if (!sink->failed && sink->output.problem != NULL)
+        sink->failed = !sink->output.problem(sink->output.context, &problem, &sink->error);
+    for (size_t i = 0; i < LENGTH(texts); i++)
+        buffer_free(&clean[i]);
+}
+
+void sink_reject_line(Sink *sink, const SourceFile *file, Line line, const char *reason)
+{
+    if (sink->failed)
+        return;
+    if (++sink->rejected_lines <= PROBLEMS_SHOWN)
+        say("warning: %s:%d: line skipped: %s", file->shown, line.number, reason);
+    sink_problem(sink, (Problem){span_of(file->name), line.number, span_of(reason), line.text});
+}
+
 void sink_reject(Sink *sink, const char *format, ...)
 {
     char reason[512];
@@ -116,23 +161,7 @@ void sink_reject(Sink *sink, const char *format, ...)
     va_start(args, format);
     vsnprintf(reason, sizeof(reason), format, args);
     va_end(args);
-    if (sink->failed)
-        return;
-    if (++sink->totals.problems <= PROBLEMS_SHOWN)
-        say("warning: %s:%d: line skipped: %s", sink->file->shown, sink->line.number, reason);
-    if (sink->output.problem == NULL)
-        return;
-
-    sink->scratch.length = 0;
-    add_clean(&sink->scratch, span_of(reason));
-    size_t reason_length = sink->scratch.length;
-    add_clean(&sink->scratch, sink->line.text);
-
-    Problem problem = {.file = sink_ident_value(sink, sink->file_ident),
-                       .line = sink->line.number,
-                       .reason = {sink->scratch.data, reason_length},
-                       .text = span_from(buffer_span(&sink->scratch), reason_length)};
-    sink->failed = !sink->output.problem(sink->output.context, &problem, &sink->error);
+    sink_reject_line(sink, sink->file, sink->line, reason);
 }
 
 Ident sink_ident(Sink *sink, const char *domain, Span value)
@@ -176,6 +205,12 @@ static void add_attr(Sink *sink, Span key, Span text, double number)
 void sink_text(Sink *sink, Span key, Span text)
 {
     add_attr(sink, key, text, NAN);
+}
+
+void sink_text_if_any(Sink *sink, const char *key, Span text)
+{
+    if (!span_is_empty(text))
+        add_attr(sink, span_of(key), text, NAN);
 }
 
 void sink_number(Sink *sink, Span key, double number)
@@ -256,9 +291,9 @@ bool sink_finish(Sink *sink, SinkTotals *totals, Error *error)
 {
     close_file(sink);
     status_clear();
-    if (sink->totals.problems > PROBLEMS_SHOWN)
+    if (sink->rejected_lines > PROBLEMS_SHOWN)
         say("warning: %s: %" PRId64 " more lines skipped", sink->source->name,
-            sink->totals.problems - PROBLEMS_SHOWN);
+            sink->rejected_lines - PROBLEMS_SHOWN);
 
     bool ok = !sink->failed;
     if (!ok)

@@ -23,11 +23,21 @@ void sink_open(Sink *sink, const SourceFile *file);
 /* The open file's next line, blank or not. False at its end. */
 bool sink_next_line(Sink *sink, Line *line);
 
+/* Goes on with some lines of the open file, which must not be compressed. */
+void sink_select(Sink *sink, LineRange range);
+
+/* All of the open file as one text, which lasts until the next is opened. */
+Span sink_text_of_file(Sink *sink);
+
 /* The line that was read last. */
 Place sink_place(const Sink *sink);
+Place sink_place_in(Sink *sink, const SourceFile *file, int32_t line);
 
 /* Records that the line read last is skipped, and why. */
 void sink_reject(Sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The same for any line. */
+void sink_reject_line(Sink *sink, const SourceFile *file, Line line, const char *reason);
 
 /* The dictionary entry for `value` in a domain such as "task". Stored once an event uses it. */
 Ident sink_ident(Sink *sink, const char *domain, Span value);
@@ -35,6 +45,7 @@ Span sink_ident_value(const Sink *sink, Ident ident);
 
 /* These add an attribute to the next event. `key` is not copied. NAN adds nothing. */
 void sink_text(Sink *sink, Span key, Span text);
+void sink_text_if_any(Sink *sink, const char *key, Span text);
 void sink_number(Sink *sink, Span key, double number);
 
 void sink_emit(Sink *sink, const Event *event);
@@ -51,14 +62,17 @@ void sink_note(Sink *sink, const char *topic, const char *format, ...) PRINTF_LI
 /* Gives up on the run. */
 void sink_fail(Sink *sink, const Error *error);
 
-/* ---- For outputs ---- */
-
 typedef struct {
     Span file;
     int32_t line;
     Span reason;
     Span text;
 } Problem;
+
+/* Passes on a problem that an earlier parse recorded. */
+void sink_problem(Sink *sink, Problem problem);
+
+/* ---- For outputs ---- */
 
 /*
  * An output sees idents numbered 1, 2, 3... in the order that events first use them, each before

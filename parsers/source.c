@@ -9,8 +9,22 @@ const SourceFile *source_file(const Source *source, int role)
     return NULL;
 }
 
+void source_add_tag(Source *source, Span key, Span value)
+{
+    array_push(&source->tags, xstrndup(key.data, key.length));
+    array_push(&source->tags, xstrndup(value.data, value.length));
+}
+
+char *source_name_as(const Source *source, const char *given)
+{
+    return xasprintf("%s%s", given, source->top_length ? source->name + source->top_length : "");
+}
+
 void source_free(Source *source)
 {
+    if (source->details != NULL)
+        source->free_details(source->details);
+    strings_free(&source->tags);
     array_each(file, &source->files) {
         free(file->path);
         free(file->name);

@@ -19,12 +19,24 @@ typedef struct {
     const Parser *parser;
     const char *system;
     char *name;
-    char *uid;      /* from the content, so that a moved or grown copy is the same run */
-    char *shown;    /* the run's folder or file as the user would write it */
-    char *location; /* the same, absolute */
+    size_t top_length; /* of the start of `name` that --name replaces; 0 for all of it */
+    char *uid;         /* from the content, so that a moved or grown copy is the same run */
+    char *shown;       /* the run's folder or file as the user would write it */
+    char *location;    /* the same, absolute */
     ARRAY(SourceFile) files;
-    int64_t bytes; /* of all files, decompressed; tells a longer copy from a shorter one */
+    int64_t bytes;        /* of all files, decompressed; tells a longer copy from a shorter one */
+    Strings tags;         /* keys and values in turn, which the logs or their folder imply */
+    bool owns_subfolders; /* stray logs below its folder are its own, not further runs */
+
+    /* What the parser learned while finding the run. */
+    void *details;
+    void (*free_details)(void *details);
 } Source;
+
+void source_add_tag(Source *source, Span key, Span value);
+
+/* What it is called if the user gives it a name, which the caller frees. */
+NEVER_NULL char *source_name_as(const Source *source, const char *given);
 
 /* The first file with that role, or null. */
 const SourceFile *source_file(const Source *source, int role);

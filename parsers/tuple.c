@@ -10,3 +10,12 @@ Span kind_label(Kind kind)
 
     return labels[kind];
 }
+
+Kind kind_labelled(Span label)
+{
+    for (Kind kind = KIND_NONE + 1; kind <= KIND_NOTE; kind++) {
+        if (span_same(label, kind_label(kind)))
+            return kind;
+    }
+    return KIND_NONE;
+}

@@ -16,15 +16,18 @@
     X(TASK_EDGE, "task.edge")                 \
     X(TASK_READS, "task.reads")               \
     X(TASK_WRITES, "task.writes")             \
+    X(TASK_RUNS, "task.runs")                 \
     X(ATTEMPT_PREPARE, "attempt.prepare")     \
     X(ATTEMPT_READY, "attempt.ready")         \
     X(ATTEMPT_DISPATCH, "attempt.dispatch")   \
     X(ATTEMPT_START, "attempt.start")         \
+    X(ATTEMPT_REQUEUE, "attempt.requeue")     \
     X(ATTEMPT_END, "attempt.end")             \
     X(ATTEMPT_ABORT, "attempt.abort")         \
     X(ATTEMPT_REPORTED, "attempt.reported")   \
     X(ATTEMPT_COLLECTED, "attempt.collected") \
     X(ATTEMPT_DONE, "attempt.done")           \
+    X(ATTEMPT_INFO, "attempt.info")           \
     X(ATTEMPT_USAGE, "attempt.usage")         \
     X(ATTEMPT_STEP, "attempt.step")           \
     X(WORKER_DEF, "worker.def")               \
@@ -53,6 +56,9 @@ typedef enum {
 /* "attempt.ready" and so on. Empty for KIND_NONE. */
 Span kind_label(Kind kind);
 
+/* KIND_NONE if no kind has that label. */
+Kind kind_labelled(Span label);
+
 /* An entry of the run's dictionary, from sink_ident(). 0 is none. */
 typedef int32_t Ident;
 
@@ -72,6 +78,11 @@ typedef struct {
 } Attr;
 
 typedef struct {
+    Span key, value;
+    bool is_quoted;
+} Pair;
+
+typedef struct {
     Span name;
     Kind kind;
     int64_t time_ns;
@@ -82,13 +93,15 @@ typedef struct {
     double value;
     const Attr *attrs;
     size_t attr_count;
+    const Pair *pairs; /* of the NetLogger line that it is, as clean text; null if it is none */
+    size_t pair_count;
     Place place;
 } Event;
 
 /* An event with nothing else known. `time_ns` is NONE for a timeless fact. */
-static inline Event event_new(const char *name, Kind kind, int64_t time_ns, Place place)
+static inline Event event_named(Span name, Kind kind, int64_t time_ns, Place place)
 {
-    return (Event){.name = span_of(name),
+    return (Event){.name = name,
                    .kind = kind,
                    .time_ns = time_ns,
                    .dur_ns = NONE,
@@ -96,6 +109,17 @@ static inline Event event_new(const char *name, Kind kind, int64_t time_ns, Plac
                    .ref = NONE,
                    .value = NAN,
                    .place = place};
+}
+
+static inline Event event_new(const char *name, Kind kind, int64_t time_ns, Place place)
+{
+    return event_named(span_of(name), kind, time_ns, place);
+}
+
+/* For a `value` that is a whole number or NONE. */
+static inline double value_of(int64_t number)
+{
+    return number == NONE ? NAN : (double)number;
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <fcntl.h>
 #include <unistd.h>
+#include <utime.h>
 
 #include "base/files.h"
 #include "base/interrupt.h"
@@ -120,6 +121,10 @@ static bool unpack_member(Unpacking *unpacking, struct archive_entry *entry, Err
     char *path = destination(unpacking, member, error);
     bool ok = path != NULL && (first_name ? link_member(unpacking, first_name, path, error)
                                           : unpack_file(unpacking, path, error));
+
+    /* It is all that tells the year of some logs. */
+    if (ok && archive_entry_mtime(entry) > 0)
+        utime(path, &(struct utimbuf){archive_entry_mtime(entry), archive_entry_mtime(entry)});
     free(path);
     return ok;
 }

@@ -100,6 +100,12 @@ static int match_name(Search *search, const char *selector, Error *error)
         matches = match_column(search, selector, NAME_COLUMN, false, true);
     if (matches == 0 && strchr(selector, ':') != NULL)
         matches = match_column(search, selector, FULL_NAME_COLUMN, false, true);
+    if (matches == 0 && !span_ends_with(span_of(selector), "/*")) {
+        char *below = xasprintf("%s/*", selector);
+
+        matches = match_name(search, below, error);
+        free(below);
+    }
     return matches;
 }
 

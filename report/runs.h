@@ -16,7 +16,8 @@ typedef ARRAY(RunRef) RunList;
 /*
  * The runs that the selectors match, each once, in the selectors' order and then by id. A selector
  * is id:N, tag:KEY=VALUE, OWNER:NAME or NAME. OWNER and NAME may be globs, and a NAME that matches
- * any of the user's own runs matches no one else's. One that matches nothing is an error.
+ * any of the user's own runs matches no one else's. A NAME that is only the folder of some runs
+ * stands for all of them. One that matches nothing is an error.
  * With no selectors, every run matches.
  */
 bool runs_select(Db *db, const Words *selectors, RunList *runs, Error *error);

@@ -59,7 +59,7 @@ bool debug_line_read(DebugLine *line, Span text)
     line->text = text;
     line->is_command = line->announces_command;
     line->announces_command = !line->is_command && announces_command(text);
-    line->starts_manager = !line->is_command && span_equals(text, "manager start");
+    line->starts_manager = !line->is_command && span_equals(span_trim(text), "manager start");
     return true;
 }
 

@@ -41,5 +41,5 @@ LEFT JOIN worker USING (run_id, worker_id)
 WHERE
     attempt.run_id = :run_id
     AND task.role != 'library'
-    AND coalesce(attempt.dispatch_s, attempt.start_s) IS NOT NULL
+    AND coalesce(attempt.dispatch_s, attempt.start_s, attempt.end_s) IS NOT NULL
 ORDER BY attempt.ready_s, task.ordinal, attempt.try;

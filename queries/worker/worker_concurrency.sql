@@ -1,6 +1,8 @@
 -- ---
 -- title: Connected workers over time
--- description: One row each time a worker joins or leaves.
+-- description: >
+--   One row each time a worker joins or leaves. Where that is not logged, as by HTCondor, a host
+--   counts from its first job to its last.
 -- needs: [worker]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -15,7 +17,7 @@ SELECT
     (sum(sum(change.delta)) OVER (ORDER BY change.time_s))::bigint AS workers,
     sum(sum(change.delta * worker.cores)) OVER (ORDER BY change.time_s) AS cores
 FROM worker
-CROSS JOIN LATERAL (VALUES (worker.join_s, 1), (worker.leave_s, -1)) AS change (time_s, delta)
-WHERE worker.run_id = :run_id AND worker.join_s IS NOT NULL AND change.time_s IS NOT NULL
+CROSS JOIN LATERAL (VALUES (worker.from_s, 1), (worker.to_s, -1)) AS change (time_s, delta)
+WHERE worker.run_id = :run_id AND worker.from_s IS NOT NULL AND change.time_s IS NOT NULL
 GROUP BY change.time_s
 ORDER BY change.time_s;

@@ -1,6 +1,8 @@
 -- ---
 -- title: How long each worker stayed, and why it left
--- description: One row per worker, in the order that they joined.
+-- description: >
+--   One row per worker, in the order that they joined. Where that is not logged, as by HTCondor,
+--   join_s is null and a host's lifetime runs from its first job to its last.
 -- needs: [worker]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -21,10 +23,10 @@ SELECT
     worker.cores,
     worker.join_s,
     worker.leave_s,
-    elapsed(worker.join_s, coalesce(worker.leave_s, run.makespan_s)) AS lifetime_s,
+    elapsed(worker.from_s, coalesce(worker.to_s, run.makespan_s)) AS lifetime_s,
     worker.leave_reason,
     worker.leave_detail
 FROM worker
 INNER JOIN run USING (run_id)
 WHERE worker.run_id = :run_id
-ORDER BY worker.join_s, worker.name;
+ORDER BY worker.from_s, worker.name;

@@ -22,7 +22,14 @@ LEFT JOIN worker USING (run_id, worker_id)
 CROSS JOIN LATERAL (
     VALUES
     (attempt.reported_s, 1),
-    (least(attempt.collected_s, attempt.abort_s, attempt.done_s), -1)
+    (
+        least(
+            attempt.collected_s,
+            CASE WHEN attempt.abort_s >= attempt.reported_s THEN attempt.abort_s END,
+            attempt.done_s
+        ),
+        -1
+    )
 ) AS change (time_s, delta)
 WHERE attempt.run_id = :run_id AND attempt.reported_s IS NOT NULL AND change.time_s IS NOT NULL
 GROUP BY worker.name, change.time_s

@@ -1,7 +1,8 @@
 INSERT INTO attempt (
     run_id, task_id, try, worker_id,
-    prepare_s, ready_s, dispatch_s, sent_s, start_s, end_s, abort_s, reported_s, collected_s,
-    done_s, execution_s, cores, memory_bytes, disk_bytes, exit_code, outcome, reason, usage
+    prepare_s, ready_s, dispatch_s, sent_s, start_s, requeue_s, resume_s, end_s, abort_s,
+    reported_s, collected_s, done_s, execution_s, cores, memory_bytes, disk_bytes,
+    exit_code, outcome, reason, request, usage, attrs
 )
 WITH step AS (
     SELECT
@@ -13,6 +14,8 @@ WITH step AS (
         min(time_ns) FILTER (WHERE kind = 'attempt.dispatch') AS dispatch_ns,
         min(time_ns + dur_ns) FILTER (WHERE kind = 'attempt.dispatch') AS sent_ns,
         max(time_ns) FILTER (WHERE kind = 'attempt.start') AS start_ns,
+        max(time_ns) FILTER (WHERE kind = 'attempt.requeue') AS requeue_ns,
+        max(time_ns + dur_ns) FILTER (WHERE kind = 'attempt.requeue') AS resume_ns,
         max(CASE kind
             WHEN 'attempt.start' THEN time_ns + dur_ns
             WHEN 'attempt.end' THEN time_ns
@@ -32,7 +35,8 @@ WITH step AS (
         max(data) FILTER (WHERE kind = 'attempt.abort') AS abort_reason,
         merged(attrs) FILTER (WHERE kind = 'attempt.ready') AS asked,
         merged(attrs) FILTER (WHERE kind = 'attempt.dispatch') AS given,
-        merged(attrs) FILTER (WHERE kind = 'attempt.usage') AS usage
+        merged(attrs) FILTER (WHERE kind = 'attempt.usage') AS usage,
+        merged(attrs) FILTER (WHERE kind = 'attempt.info') AS attrs
     FROM event
     WHERE run_id = :run_id AND kind BETWEEN 'attempt.prepare' AND 'attempt.usage'
     GROUP BY task, seq
@@ -56,6 +60,8 @@ SELECT
     seconds(step.dispatch_ns - :origin_ns),
     seconds(step.sent_ns - :origin_ns),
     seconds(step.start_ns - :origin_ns),
+    seconds(step.requeue_ns - :origin_ns),
+    seconds(step.resume_ns - :origin_ns),
     seconds(step.end_ns - :origin_ns),
     seconds(step.abort_ns - :origin_ns),
     seconds(step.reported_ns - :origin_ns),
@@ -68,7 +74,9 @@ SELECT
     coalesce(step.done_code, step.end_code),
     outcome.value,
     reason.value,
-    step.usage
+    nullif(step.asked - 'condor.id' - 'site.id', '{}'),
+    step.usage,
+    step.attrs
 FROM step
 LEFT JOIN word AS outcome ON step.outcome = outcome.id
 LEFT JOIN word AS reason ON coalesce(step.done_reason, step.abort_reason) = reason.id;

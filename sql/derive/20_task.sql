@@ -1,5 +1,6 @@
 INSERT INTO task (
-    run_id, task_id, name, category, role, state, tries, done_s, ordinal, parents_known, command
+    run_id, task_id, name, category, role, state, tries, done_s, ordinal, parents_known, command,
+    attrs
 )
 WITH declared AS (
     SELECT
@@ -39,12 +40,17 @@ SELECT
     named.value,
     category.value,
     coalesce(declared.attrs ->> 'role', 'user'),
-    coalesce(replace(last_attempt.outcome, 'lost', 'failed'), 'unfinished'),
+    coalesce(
+        replace(last_attempt.outcome, 'lost', 'failed'),
+        CASE WHEN last_attempt.try IS NULL THEN declared.attrs ->> 'state' END,
+        'unfinished'
+    ),
     coalesce(last_attempt.try, 0),
     last_attempt.done_s,
     coalesce(declared.ordinal, named.id),
     declared.attrs ->> 'parents_known' IS DISTINCT FROM '0',
-    declared.attrs ->> 'command'
+    declared.attrs ->> 'command',
+    nullif(declared.attrs - '{role,state,parents_known,command,ts_ns}'::text[], '{}')
 FROM word AS named
 LEFT JOIN declared ON named.id = declared.task_id
 LEFT JOIN last_attempt ON named.id = last_attempt.task_id

@@ -57,6 +57,7 @@ present (entity, is_present) AS (
     ('edge', EXISTS (SELECT FROM edge WHERE run_id = :run_id)),
     ('file', EXISTS (SELECT FROM file WHERE run_id = :run_id)),
     ('transfer', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'transfer')),
+    ('step', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'attempt.step')),
     ('replica', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'replica')),
     (
         'replica_change',

@@ -23,6 +23,7 @@ CREATE TABLE run (
     info jsonb NOT NULL DEFAULT '{}',
     notes jsonb NOT NULL DEFAULT '{}',
     parent_run_id integer,
+    child_uids text[],
     origin_ns bigint,
     uid text NOT NULL,
     given_name text,
@@ -34,11 +35,14 @@ CREATE TABLE run (
     UNIQUE (owner, name)
 );
 CREATE INDEX ON run (uid);
+CREATE INDEX ON run (parent_run_id) WHERE parent_run_id IS NOT NULL;
+CREATE INDEX ON run USING gin (child_uids) WHERE child_uids IS NOT NULL;
 COMMENT ON TABLE run IS 'One row per loaded run.';
 COMMENT ON COLUMN run.run_id IS 'Stays the same when the run is replaced by a longer copy.';
 COMMENT ON COLUMN run.owner IS 'The database role that loaded it.';
 COMMENT ON COLUMN run.name IS 'Unique among its owner''s runs.';
-COMMENT ON COLUMN run.system IS 'What wrote the logs, such as `taskvine`.';
+COMMENT ON COLUMN run.system IS
+'What wrote the logs: `taskvine`, `dagman`, `pegasus` or `netlogger`.';
 COMMENT ON COLUMN run.state IS 'Of the log: `complete`, `incomplete` (it stops short) or `live`.';
 COMMENT ON COLUMN run.outcome IS
 '`succeeded` or `failed`: by the engine''s exit code if it logs one, else failed if any task '
@@ -51,6 +55,7 @@ COMMENT ON COLUMN run.tags IS
 COMMENT ON COLUMN run.info IS 'Facts from the logs about the whole run, such as `version`.';
 COMMENT ON COLUMN run.notes IS 'Warnings given at load about what the logs lack, by topic.';
 COMMENT ON COLUMN run.parent_run_id IS 'The run of which this is a sub-workflow.';
+COMMENT ON COLUMN run.child_uids IS 'The `uid` of each of its sub-workflows, stored or not.';
 COMMENT ON COLUMN run.origin_ns IS
 'The origin in nanoseconds since 1970. Times in seconds count from it.';
 COMMENT ON COLUMN run.uid IS 'Identity taken from the content of the logs, never from their path.';
@@ -72,10 +77,11 @@ CREATE POLICY owner_changes ON run FOR UPDATE USING (owner = session_user);
 
 CREATE TYPE event_kind AS ENUM (
     'engine.start', 'engine.stop', 'stage.def', 'stage.edge',
-    'task.def', 'task.edge', 'task.reads', 'task.writes',
-    'attempt.prepare', 'attempt.ready', 'attempt.dispatch', 'attempt.start', 'attempt.end',
-    'attempt.abort', 'attempt.reported', 'attempt.collected', 'attempt.done', 'attempt.usage',
-    'attempt.step', 'worker.def', 'worker.join', 'worker.leave',
+    'task.def', 'task.edge', 'task.reads', 'task.writes', 'task.runs',
+    'attempt.prepare', 'attempt.ready', 'attempt.dispatch', 'attempt.start', 'attempt.requeue',
+    'attempt.end', 'attempt.abort', 'attempt.reported', 'attempt.collected', 'attempt.done',
+    'attempt.info', 'attempt.usage', 'attempt.step',
+    'worker.def', 'worker.join', 'worker.leave',
     'file.def', 'replica', 'transfer',
     'span', 'mark', 'send', 'receive', 'counter', 'span.total', 'counter.total', 'setting', 'note'
 );
@@ -111,7 +117,8 @@ CREATE TABLE event (
     file integer,
     line integer,
     name text NOT NULL,
-    attrs jsonb
+    attrs jsonb,
+    pairs jsonb
 );
 CREATE INDEX ON event (run_id, kind);
 COMMENT ON TABLE event IS
@@ -134,6 +141,8 @@ COMMENT ON COLUMN event.file IS 'The `ident.id` of the log file that it comes fr
 COMMENT ON COLUMN event.line IS 'Its line in that file.';
 COMMENT ON COLUMN event.name IS 'The source''s own word for it, such as `taskvine.task.running`.';
 COMMENT ON COLUMN event.attrs IS 'Anything else, as an object.';
+COMMENT ON COLUMN event.pairs IS
+'If it is a line of a NetLogger file: all its pairs but `ts` and `event`, as texts.';
 
 CREATE TABLE load_problem (
     run_id integer NOT NULL,
@@ -163,7 +172,8 @@ CREATE TABLE task (
     done_s double precision,
     ordinal bigint NOT NULL,
     parents_known boolean NOT NULL,
-    command text
+    command text,
+    attrs jsonb
 );
 CREATE INDEX ON task (run_id, task_id);
 COMMENT ON TABLE task IS 'One row per unit of work, however often it was tried.';
@@ -175,12 +185,15 @@ COMMENT ON COLUMN task.role IS
 '`user`; `auxiliary` for staging jobs; `recovery` if it makes a lost file again; `library` for a '
 'server of function calls.';
 COMMENT ON COLUMN task.state IS
-'By its last attempt: `succeeded`, `failed` (also if lost), `cancelled` or `unfinished`.';
+'By its last attempt: `succeeded`, `failed` (also if lost), `cancelled` or `unfinished`. A DAG '
+'node that is marked DONE has succeeded with no attempt.';
 COMMENT ON COLUMN task.tries IS 'Number of its attempts.';
 COMMENT ON COLUMN task.done_s IS 'When its last attempt was done. Null if it is unfinished.';
 COMMENT ON COLUMN task.ordinal IS 'Sorts tasks in the order that they were submitted or declared.';
 COMMENT ON COLUMN task.parents_known IS 'False if the logs do not say what it depends on.';
 COMMENT ON COLUMN task.command IS 'What it runs.';
+COMMENT ON COLUMN task.attrs IS
+'For Pegasus: its `type`, the `multiplier` of its times, and the number of `subtasks` in it.';
 
 CREATE TABLE attempt (
     run_id integer NOT NULL,
@@ -192,6 +205,8 @@ CREATE TABLE attempt (
     dispatch_s double precision,
     sent_s double precision,
     start_s double precision,
+    requeue_s double precision,
+    resume_s double precision,
     end_s double precision,
     abort_s double precision,
     reported_s double precision,
@@ -204,7 +219,9 @@ CREATE TABLE attempt (
     exit_code integer,
     outcome text,
     reason text,
-    usage jsonb
+    request jsonb,
+    usage jsonb,
+    attrs jsonb
 );
 CREATE INDEX ON attempt (run_id, task_id);
 COMMENT ON TABLE attempt IS
@@ -217,7 +234,9 @@ COMMENT ON COLUMN attempt.prepare_s IS 'When the engine began work on it, before
 COMMENT ON COLUMN attempt.ready_s IS 'When it entered the queue.';
 COMMENT ON COLUMN attempt.dispatch_s IS 'When the engine began to send it to a worker.';
 COMMENT ON COLUMN attempt.sent_s IS 'When the engine had sent it and its inputs.';
-COMMENT ON COLUMN attempt.start_s IS 'When its body began, moved to the engine''s clock.';
+COMMENT ON COLUMN attempt.start_s IS 'When its body last began, moved to the engine''s clock.';
+COMMENT ON COLUMN attempt.requeue_s IS 'When a hold or an eviction last sent it back to the queue.';
+COMMENT ON COLUMN attempt.resume_s IS 'When it began again after that.';
 COMMENT ON COLUMN attempt.end_s IS 'When its body exited, moved to the engine''s clock.';
 COMMENT ON COLUMN attempt.abort_s IS 'When it was stopped from outside, or its worker left.';
 COMMENT ON COLUMN attempt.reported_s IS 'When the engine heard that it had ended.';
@@ -228,10 +247,14 @@ COMMENT ON COLUMN attempt.cores IS 'Cores that it was given, or else that it ask
 COMMENT ON COLUMN attempt.memory_bytes IS 'Memory that it was given, or else that it asked for.';
 COMMENT ON COLUMN attempt.disk_bytes IS 'Disk that it was given, or else that it asked for.';
 COMMENT ON COLUMN attempt.exit_code IS
-'As the source logs it. TaskVine logs -1 if it never exited.';
+'As the source logs it. TaskVine logs -1 if it never exited. DAGMan logs minus a signal, and '
+'-1002 for a removal.';
 COMMENT ON COLUMN attempt.outcome IS
 '`succeeded`, `failed`, `cancelled`, `lost`, or null while open.';
 COMMENT ON COLUMN attempt.reason IS 'Why it did not succeed, such as `OUTPUT_MISSING`.';
+COMMENT ON COLUMN attempt.request IS 'What it asked for: `cores`, `memory_bytes` and so on.';
+COMMENT ON COLUMN attempt.attrs IS
+'All else that is known of it, such as `job_id`, `site`, `stderr_path` and `stderr_tail`.';
 COMMENT ON COLUMN attempt.usage IS
 'What it was measured to use: `cpu_s`, `memory_bytes` and so on.';
 
@@ -245,12 +268,16 @@ CREATE TABLE worker (
     disk_bytes bigint,
     join_s double precision,
     leave_s double precision,
+    from_s double precision,
+    to_s double precision,
     leave_reason text,
     leave_detail text,
     attrs jsonb
 );
 CREATE INDEX ON worker (run_id, worker_id);
-COMMENT ON TABLE worker IS 'One row per worker. One that connects a second time has a second row.';
+COMMENT ON TABLE worker IS
+'One row per worker. One that connects a second time has a second row. For HTCondor it is an '
+'execute host.';
 COMMENT ON COLUMN worker.run_id IS 'The run.';
 COMMENT ON COLUMN worker.worker_id IS 'Key within the run.';
 COMMENT ON COLUMN worker.name IS 'Unique within the run, such as `node01:37128`.';
@@ -260,6 +287,10 @@ COMMENT ON COLUMN worker.memory_bytes IS 'Memory that it offers.';
 COMMENT ON COLUMN worker.disk_bytes IS 'Disk that it offers.';
 COMMENT ON COLUMN worker.join_s IS 'When it connected.';
 COMMENT ON COLUMN worker.leave_s IS 'When it left. Null if it is still there where the log ends.';
+COMMENT ON COLUMN worker.from_s IS '`join_s`, or where joining is not logged, its first dispatch.';
+COMMENT ON COLUMN worker.to_s IS
+'`leave_s`, or where joining is not logged, when its last attempt left it. Null while one is on '
+'it.';
 COMMENT ON COLUMN worker.leave_reason IS '`released`, `idle`, `lost` or null.';
 COMMENT ON COLUMN worker.leave_detail IS 'The source''s own word, such as `FAST_ABORT`.';
 COMMENT ON COLUMN worker.attrs IS

@@ -9,3 +9,9 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN round((to_s - from_s) * 1e9::double precision) / 1e9::double precision;
 COMMENT ON FUNCTION elapsed IS
 '`to_s - from_s` to the nanosecond, so that it prints as 0.1 and not as 0.09999999999999964.';
+
+CREATE OR REPLACE FUNCTION last_before(time_s double precision, sorted_s double precision[])
+RETURNS double precision
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN sorted_s[width_bucket(time_s, sorted_s)];
+COMMENT ON FUNCTION last_before IS 'The last of some sorted times that is not after `time_s`.';

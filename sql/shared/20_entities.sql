@@ -112,15 +112,29 @@ SELECT
 FROM attempt
 CROSS JOIN LATERAL (
     VALUES
+    ('preparing', prepare_s, least(ready_s, collected_s, done_s)),
     ('waiting', ready_s, least(dispatch_s, start_s, end_s, abort_s, collected_s, done_s)),
-    ('committing', dispatch_s, coalesce(start_s, least(sent_s, end_s), dispatch_s)),
+    (
+        CASE WHEN requeue_s IS NULL THEN 'committing' ELSE 'executing' END,
+        dispatch_s,
+        coalesce(requeue_s, start_s, least(sent_s, end_s), dispatch_s)
+    ),
+    ('waiting', requeue_s, least(resume_s, end_s, abort_s, done_s)),
     (
         'sent',
         CASE WHEN start_s IS NULL THEN coalesce(sent_s, dispatch_s) END,
         least(end_s, reported_s, abort_s, collected_s, done_s)
     ),
-    ('executing', start_s, least(end_s, abort_s, done_s)),
-    ('retrieving', coalesce(end_s, reported_s), least(abort_s, done_s))
+    (
+        'executing',
+        CASE WHEN requeue_s IS NULL THEN start_s ELSE resume_s END,
+        least(end_s, abort_s, done_s)
+    ),
+    (
+        'retrieving',
+        coalesce(end_s, reported_s),
+        CASE WHEN abort_s < reported_s THEN done_s ELSE least(abort_s, done_s) END
+    )
 ) AS phase (phase, start_s, end_s)
 WHERE phase.start_s < coalesce(phase.end_s, 'infinity');
 COMMENT ON VIEW attempt_phase IS
@@ -130,7 +144,8 @@ COMMENT ON COLUMN attempt_phase.task_id IS 'The task.';
 COMMENT ON COLUMN attempt_phase.try IS 'The attempt.';
 COMMENT ON COLUMN attempt_phase.worker_id IS 'The attempt''s worker.';
 COMMENT ON COLUMN attempt_phase.phase IS
-'`waiting` in the queue; `committing`, from dispatch until its body starts; `executing`; '
+'`preparing`, as in a PRE script; `waiting` in the queue, held or not; `committing`, from '
+'dispatch until its body starts; `executing`;'
 '`retrieving`, from its body''s end until it is done; or `sent`, when it is on a worker that never '
 'said when the body started.';
 COMMENT ON COLUMN attempt_phase.start_s IS 'When the phase began.';
@@ -149,7 +164,7 @@ INNER JOIN task USING (run_id, task_id)
 CROSS JOIN LATERAL (
     VALUES (attempt_phase.start_s, 1), (attempt_phase.end_s, -1)
 ) AS change (time_s, delta)
-WHERE change.time_s IS NOT NULL
+WHERE change.time_s IS NOT NULL AND attempt_phase.phase <> 'preparing'
 UNION ALL
 SELECT
     run_id,
@@ -167,7 +182,8 @@ COMMENT ON COLUMN task_state_change.run_id IS 'The run.';
 COMMENT ON COLUMN task_state_change.role IS 'The task''s role.';
 COMMENT ON COLUMN task_state_change.worker_id IS 'The attempt''s worker. Null for a final state.';
 COMMENT ON COLUMN task_state_change.time_s IS 'When.';
-COMMENT ON COLUMN task_state_change.state IS 'A phase of `attempt_phase`, or a final `task.state`.';
+COMMENT ON COLUMN task_state_change.state IS
+'A phase of `attempt_phase` from `waiting` on, or a final `task.state`.';
 COMMENT ON COLUMN task_state_change.delta IS '1 on entering and -1 on leaving.';
 
 CREATE OR REPLACE VIEW replica_change AS

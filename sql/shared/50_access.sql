@@ -47,6 +47,7 @@ BEGIN
     END LOOP;
     IF part = 'all' THEN
         DELETE FROM public.run WHERE run_id = of_run;
+        UPDATE public.run SET parent_run_id = NULL WHERE parent_run_id = of_run;
     END IF;
     RETURN TRUE;
 END
@@ -116,7 +117,8 @@ BEGIN
         SELECT t.name FROM run_tables() AS t
         UNION ALL VALUES ('warehouse'), ('run'), ('task_file'), ('task_file_names'),
         ('attempt_phase'), ('replica'), ('transfer'),
-        ('task_state_change'), ('replica_change'), ('worker_storage')
+        ('task_state_change'), ('replica_change'), ('worker_storage'),
+        ('step'), ('session'), ('invocation'), ('attempt_trouble'), ('attempt_cause')
     LOOP
         EXECUTE format('GRANT SELECT ON %I TO PUBLIC', name);
     END LOOP;

@@ -42,6 +42,12 @@ SET
     makespan_s = seconds(:end_ns - :origin_ns),
     info = ending.info,
     notes = ending.notes,
+    child_uids = (
+        SELECT array_agg(DISTINCT ident.value)
+        FROM event
+        INNER JOIN ident ON event.run_id = ident.run_id AND event.data = ident.id
+        WHERE event.run_id = :run_id AND event.kind = 'task.runs'
+    ),
     state = CASE WHEN ending.is_complete THEN 'complete' ELSE 'incomplete' END,
     outcome = CASE
         WHEN NOT ending.is_complete THEN NULL

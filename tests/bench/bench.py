@@ -1,81 +1,26 @@
-"""The benchmark: docs/performance.md gives its method. Usage: bench.py RUNSILO"""
+"""The benchmark: docs/performance.md gives its method. Usage: bench.py RUNSILO [SECTION]..."""
 import os
-import shlex
-import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import Command, measure, show, spread
+import dagman
+import taskvine
+from measure import measure
 
-ROOT = Path(__file__).resolve().parents[2]
-SAMPLES = Path(os.environ.get("RUNSILO_SHARED", ROOT.parent / "shared")) / "samples"
-ROUNDS = 5
-
-
-def unpack(archive: Path, into: Path) -> Path:
-    subprocess.run(["tar", "--zstd", "-xf", archive, "-C", into], check=True)
-    return into / archive.name.replace(".tar.zst", "")
+SECTIONS = {"taskvine": taskvine.run, "dagman": dagman.run}
 
 
-def offline(command: Command) -> Command:
-    """vine_parse asks a package index for updates, so it gets a network with only loopback."""
-    return [
-        "unshare",
-        "-n" if os.geteuid() == 0 else "-rn",
-        "sh",
-        "-c",
-        'ip link set lo up 2>/dev/null; exec "$@"',
-        "sh",
-        *command,
-    ]
-
-
-def stored_mb(runsilo: str) -> float:
-    query = "SELECT sum(pg_total_relation_size(name::regclass)) / 1e6 FROM run_tables()"
-    return float(subprocess.check_output([runsilo, "sql", query, "--format", "csv"]).split()[1])
-
-
-def taskvine(runsilo: str, scratch: Path) -> None:
-    archive = SAMPLES / "taskvine" / "large.tar.zst"
-    if not archive.exists():
-        print(f"TaskVine: skipped, since {archive} is not there (see RUNSILO_SHARED)")
-        return
-    print(f"TaskVine large, 30,000 tasks: median (and range) of {ROUNDS} rounds", flush=True)
-    run = unpack(archive, scratch)
-    peer = shlex.split(os.environ.get("VINE_PARSE", ""))
-    loads, parses, peers = [], [], []
-    for number in range(ROUNDS):
-        # The peer writes its results into the run's folder, so the loader is given the logs' own.
-        loads.append(measure([runsilo, "load", run / "vine-logs", "--name", f"round{number}"]))
-        parses.append(measure([runsilo, "load", run / "vine-logs", "--dry-run"]))
-        if peer:
-            peers.append(measure(offline([*peer, "--logs-dir", scratch, "--templates", run.name])))
-
-    peak_mb = max(cost.peak_mb for cost in loads)
-    show("runsilo load, wall", spread([cost.wall_s for cost in loads]))
-    show("  parsing alone, wall", spread([cost.wall_s for cost in parses]))
-    show("  loader's peak memory", f"{peak_mb:.0f} MB", "under 100", peak_mb < 100)
-    show("  stored size, with indexes", f"{stored_mb(runsilo) / ROUNDS:.0f} MB")
-    if not peers:
-        show("vine_parse", "not run: set VINE_PARSE to its command")
-        return
-    ratios = [theirs.cpu_s / ours.wall_s for theirs, ours in zip(peers, loads)]
-    show("vine_parse, user + system", spread([cost.cpu_s for cost in peers]))
-    show("  its peak memory", f"{max(cost.peak_mb for cost in peers):.0f} MB")
-    show("its time over ours", spread(ratios, "times"), "5", statistics.median(ratios) >= 5)
-
-
-def main(runsilo: str) -> None:
-    with tempfile.TemporaryDirectory(prefix="runsilo-bench-") as scratch:
-        os.environ.update(RUNSILO_HOME=f"{scratch}/home", RUNSILO_DB="")
-        try:
-            measure([runsilo, "db", "start"])
-            taskvine(runsilo, Path(scratch))
-        finally:
-            measure([runsilo, "db", "stop"])
+def main(runsilo: str, *sections: str) -> None:
+    for section in sections or SECTIONS:
+        with tempfile.TemporaryDirectory(prefix="runsilo-bench-") as scratch:
+            os.environ.update(RUNSILO_HOME=f"{scratch}/home", RUNSILO_DB="")
+            try:
+                measure([runsilo, "db", "start"])
+                SECTIONS[section](runsilo, Path(scratch))
+            finally:
+                measure([runsilo, "db", "stop"])
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

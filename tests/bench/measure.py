@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Sequence, Union
 
+ROUNDS = 5
+
 Command = Sequence[Union[str, Path]]
 
 

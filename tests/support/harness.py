@@ -49,8 +49,13 @@ class Runsilo:
         """The rows that load prints, as (name, action)."""
         return [(row["name"], row["action"]) for row in self.rows("load", *arguments, **options)]
 
-    def report(self, name, run=None):
-        return self.rows("report", name, *(["--run", run] if run else []))
+    def report(self, name, run=None, **params):
+        options = [f"-p{key}={value}" for key, value in params.items()]
+        return self.rows("report", name, *(["--run", run] if run else []), *options)
+
+    def columns(self, name, *keys, run=None):
+        """Some columns of a report, as tuples."""
+        return [picked(row, *keys) for row in self.report(name, run)]
 
     def summary(self, run=None):
         return self.report("summary", run)[0]

@@ -12,6 +12,7 @@ SHARED = Path(os.environ.get("RUNSILO_SHARED", ROOT.parent / "shared"))
 EXAMPLES = ROOT / "examples"
 DATA = ROOT / "tests" / "data"
 TINY = DATA / "taskvine" / "tiny"
+TINY_DAG = DATA / "dagman" / "tiny"
 ASSORTED = DATA / "taskvine" / "assorted"
 
 
@@ -29,6 +30,18 @@ def read_csv(path):
     else:
         text = subprocess.check_output(["zstd", "-dc", f"{path}.zst"], text=True)
     return list(csv.DictReader(io.StringIO(text)))
+
+
+def write(folder, files):
+    """Writes {name: text} under a folder."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return folder
+
+
+def copy_without(run, to, *patterns):
+    return Path(shutil.copytree(run, to, symlinks=True, ignore=shutil.ignore_patterns(*patterns)))
 
 
 def copy_vine_run(run, to, keep=("transactions", "debug", "taskgraph"), **edits):

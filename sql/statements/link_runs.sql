@@ -1,0 +1,46 @@
+-- Points a run to its parent, and its sub-workflows to it, whichever was loaded first.
+-- Of several copies of the parent, a sub-workflow takes the one under whose name it stands.
+WITH own AS (
+    SELECT
+        run_id,
+        owner,
+        child_uids
+    FROM run
+    WHERE run_id = :run_id
+),
+
+child AS MATERIALIZED (
+    SELECT
+        run_id,
+        owner,
+        uid,
+        name,
+        system
+    FROM run
+    WHERE
+        run_id = :run_id
+        OR (uid = ANY((SELECT child_uids FROM own)::text[]) AND owner = (SELECT owner FROM own))
+),
+
+link AS MATERIALIZED (
+    SELECT
+        child.run_id,
+        (
+            SELECT parent.run_id
+            FROM run AS parent
+            WHERE
+                parent.child_uids @> ARRAY[child.uid] AND parent.child_uids IS NOT NULL
+                AND parent.owner = child.owner AND parent.run_id <> child.run_id
+                AND (parent.system = 'netlogger') = (child.system = 'netlogger')
+            ORDER BY
+                starts_with(child.name, parent.name || '/') DESC,
+                split_part(child.name, '/', 1) = split_part(parent.name, '/', 1) DESC,
+                parent.run_id ASC
+            LIMIT 1
+        ) AS parent_run_id
+    FROM child
+)
+
+UPDATE run
+SET parent_run_id = (SELECT link.parent_run_id FROM link WHERE link.run_id = run.run_id)
+WHERE run_id = ANY(ARRAY(SELECT run_id FROM link WHERE parent_run_id IS NOT NULL));
