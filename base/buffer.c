@@ -40,6 +40,15 @@ void buffer_add_int(Buffer *buffer, int64_t value)
     size_t start = sizeof(digits);
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
 
+    /* Four at a time, since each division waits for the one before. */
+    for (; rest >= 10000; rest /= 10000) {
+        unsigned four = (unsigned)(rest % 10000), high = four / 100, low = four % 100;
+
+        digits[--start] = (char)('0' + low % 10);
+        digits[--start] = (char)('0' + low / 10);
+        digits[--start] = (char)('0' + high % 10);
+        digits[--start] = (char)('0' + high / 10);
+    }
     do {
         digits[--start] = (char)('0' + rest % 10);
         rest /= 10;

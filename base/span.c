@@ -84,17 +84,6 @@ Span span_last_word(Span *rest)
     return span_from(text, start);
 }
 
-bool span_split(Span *rest, char separator, Span *before)
-{
-    const char *at = rest->length ? memchr(rest->data, separator, rest->length) : NULL;
-
-    if (at == NULL)
-        return false;
-    *before = (Span){rest->data, (size_t)(at - rest->data)};
-    *rest = span_from(*rest, before->length + 1);
-    return true;
-}
-
 bool span_next_line(Span *rest, Span *line)
 {
     if (span_is_empty(*rest))

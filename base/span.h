@@ -11,6 +11,12 @@ typedef struct {
     size_t length;
 } Span;
 
+/* Initialises one from a literal. */
+#define SPAN(text)             \
+    {                          \
+        text, sizeof(text) - 1 \
+    }
+
 /* The two arguments of a "%.*s". */
 #define SPAN_ARGS(span) (int)(span).length, ((span).length ? (span).data : "")
 
@@ -105,7 +111,16 @@ Span span_next_word(Span *rest);
 Span span_last_word(Span *rest);
 
 /* Takes what precedes `separator` off `rest`, and the separator. False if there is none. */
-bool span_split(Span *rest, char separator, Span *before);
+static inline bool span_split(Span *rest, char separator, Span *before)
+{
+    const char *at = rest->length ? memchr(rest->data, separator, rest->length) : NULL;
+
+    if (at == NULL)
+        return false;
+    *before = (Span){rest->data, (size_t)(at - rest->data)};
+    *rest = span_from(*rest, before->length + 1);
+    return true;
+}
 
 /* Takes the next line off `rest`, without its LF or CRLF. False when nothing is left. */
 bool span_next_line(Span *rest, Span *line);

@@ -4,6 +4,8 @@
 #include <locale.h>
 #include <wchar.h>
 
+#include "base/block.h"
+
 #define REPLACEMENT_CHARACTER 0xFFFD
 
 /* The length of the valid UTF-8 sequence that starts `bytes`, or 0. */
@@ -49,22 +51,23 @@ static void add_character(Buffer *out, uint32_t code)
         buffer_add_char(out, (char)(0x80 | ((code >> (6 * trailing)) & 0x3F)));
 }
 
-/* How many of the first bytes, counted in eights, are ASCII and not NUL. */
-static size_t plain_start(Span bytes)
+/* Whether it is a block or longer, and all ASCII with no NUL, as nearly all text is. */
+static bool is_plain(Span bytes)
 {
-    size_t at = 0;
+    if (bytes.length < BLOCK_BYTES)
+        return false;
 
-    for (uint64_t word; at + sizeof(word) <= bytes.length; at += sizeof(word)) {
-        memcpy(&word, bytes.data + at, sizeof(word));
-        if ((word | (word - UINT64_C(0x0101010101010101))) & UINT64_C(0x8080808080808080))
-            break;
-    }
-    return at;
+    Block odd = block_at(bytes.data + bytes.length - BLOCK_BYTES) <= 0;
+    for (size_t at = 0; at + BLOCK_BYTES < bytes.length; at += BLOCK_BYTES)
+        odd |= block_at(bytes.data + at) <= 0;
+    return block_first(odd) == BLOCK_BYTES;
 }
 
 bool text_is_clean(Span bytes)
 {
-    for (size_t at = plain_start(bytes), length; at < bytes.length; at += length) {
+    if (is_plain(bytes))
+        return true;
+    for (size_t at = 0, length; at < bytes.length; at += length) {
         uint32_t code;
         length = (int8_t)bytes.data[at] > 0 ? 1 : decode(span_from(bytes, at), &code);
         if (length == 0)

@@ -1,4 +1,5 @@
 #include <locale.h>
+#include <malloc.h>
 #include <stdio.h>
 
 #include "base/interrupt.h"
@@ -122,6 +123,11 @@ int main(int argc, char **argv)
     }
     /* libarchive decodes a zip's names by the locale. Nothing else depends on the user's. */
     setlocale(LC_CTYPE, "C.UTF-8");
+#ifdef M_TOP_PAD
+    /* Or else memory goes back to the system after each run, to be faulted in again for the next.
+     */
+    mallopt(M_TOP_PAD, 8 << 20);
+#endif
     interrupt_catch();
 
     bool ok = dispatch(command ? argv : argv + 1, &error);

@@ -1,6 +1,9 @@
 #include "db/connection.h"
 
+#include <libpq-events.h>
+
 #include "base/assets.h"
+#include "base/dict.h"
 #include "base/interrupt.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -32,12 +35,27 @@ static void relay_notice(void *context, const PGresult *notice)
     say("PostgreSQL says: %s", message ? message : "");
 }
 
+/* Each connection has a Dict of the statements that are prepared on it, named by their numbers. */
+static int on_libpq_event(PGEventId id, void *info, void *context)
+{
+    (void)context;
+    if (id == PGEVT_CONNDESTROY) {
+        Dict *prepared = PQinstanceData(((PGEventConnDestroy *)info)->conn, on_libpq_event);
+
+        dict_free(prepared);
+        free(prepared);
+    }
+    return true;
+}
+
 static bool prepare_session(Db *db, Error *error)
 {
     if (PQserverVersion(db) < OLDEST_POSTGRESQL * 10000)
         return fail(error, "the server is PostgreSQL %s, and runsilo needs %d or later",
                     PQparameterStatus(db, "server_version"), OLDEST_POSTGRESQL);
     PQsetNoticeReceiver(db, relay_notice, NULL);
+    PQregisterEventProc(db, on_libpq_event, "runsilo", NULL);
+    PQsetInstanceData(db, on_libpq_event, xcalloc(1, sizeof(Dict)));
     set_canceller(db);
     /* Output must not depend on the user's environment or the server's defaults. */
     return db_run(db,
@@ -118,16 +136,34 @@ int db_describe_failure(Db *db, const PGresult *result, const char *sql, Error *
     return point_at(sql, position, error);
 }
 
+/* Planning would be half the cost of loading a small run, so each statement is prepared once. */
+static PGresult *execute(Db *db, Statement *statement)
+{
+    Dict *prepared = PQinstanceData(db, on_libpq_event);
+    const char *sql = buffer_text(&statement->sql);
+    int32_t number = dict_find(prepared, span_of(sql));
+    int count = (int)statement->types.count;
+    char name[24];
+
+    int_text(name, number ? number : (int64_t)prepared->keys.count + 1);
+    if (number == 0) {
+        PGresult *result = PQprepare(db, name, sql, count, statement->types.items);
+
+        if (PQresultStatus(result) != PGRES_COMMAND_OK)
+            return result;
+        PQclear(result);
+        dict_add(prepared, span_of(sql), NULL);
+    }
+    return PQexecPrepared(db, name, count, statement->values.items, NULL, NULL, 0);
+}
+
 PGresult *db_query(Db *db, const char *sql, const Param *params, Error *error)
 {
     if (!interrupt_check(error))
         return NULL;
 
     Statement statement = statement_bind(sql, params);
-    PGresult *result =
-        params == NULL ? PQexec(db, sql)
-                       : PQexecParams(db, buffer_text(&statement.sql), (int)statement.types.count,
-                                      statement.types.items, statement.values.items, NULL, NULL, 0);
+    PGresult *result = params == NULL ? PQexec(db, sql) : execute(db, &statement);
     statement_free(&statement);
 
     ExecStatusType status = PQresultStatus(result);
@@ -201,6 +237,7 @@ bool db_guard_planner(Db *db, Error *error)
     return db_run(
         db,
         "SET LOCAL enable_nestloop = off; SET LOCAL enable_mergejoin = off;"
-        " SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL work_mem = '64MB'",
+        " SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL work_mem = '64MB';"
+        " SET LOCAL plan_cache_mode = force_generic_plan",
         NULL, error);
 }

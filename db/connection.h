@@ -47,7 +47,8 @@ bool db_end(Db *db, bool ok, Error *error);
  * Sets the planner up for work on a single run, to the end of the transaction. It has no statistics
  * on a fresh run, takes it for one row, and would join in nested loops, or by merging on run_id
  * alone, which take quadratic time. It would also read every run of a small warehouse to find the
- * few events of one kind.
+ * few events of one kind. One plan then
+ * serves for every run.
  */
 bool db_guard_planner(Db *db, Error *error);
 

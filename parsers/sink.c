@@ -213,6 +213,13 @@ void sink_text_if_any(Sink *sink, const char *key, Span text)
         add_attr(sink, span_of(key), text, NAN);
 }
 
+void sink_exact(Sink *sink, Span key, int64_t number)
+{
+    sink->scratch.length = 0;
+    buffer_add_int(&sink->scratch, number);
+    add_attr(sink, key, buffer_span(&sink->scratch), NAN);
+}
+
 void sink_number(Sink *sink, Span key, double number)
 {
     if (isfinite(number))

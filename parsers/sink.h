@@ -47,6 +47,7 @@ Span sink_ident_value(const Sink *sink, Ident ident);
 void sink_text(Sink *sink, Span key, Span text);
 void sink_text_if_any(Sink *sink, const char *key, Span text);
 void sink_number(Sink *sink, Span key, double number);
+void sink_exact(Sink *sink, Span key, int64_t number); /* as text, which keeps all its digits */
 
 void sink_emit(Sink *sink, const Event *event);
 

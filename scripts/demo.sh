@@ -17,10 +17,11 @@ show() {
     "$runsilo" "$@"
 }
 
-show load examples/diamond.tar.zst examples/eviction.tar.zst examples/mapreduce.tar.zst
+show load examples
 show report summary --run eviction
 show report worker_lifetime --run eviction
 show report task_execution_time --run diamond
+show report dagman_delay --run diamond-scripts
 show sql "select r.name, a.outcome, a.reason, count(*)
     from run r join attempt a using (run_id)
     where a.outcome <> 'succeeded' group by 1, 2, 3 order by 1, 2"

@@ -1,5 +1,6 @@
 #include "parsers/dagman/dag.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "base/files.h"
@@ -200,6 +201,15 @@ static void add_splice(Reading *reading, Scope *scope, const Command *command, S
     free(prefix);
 }
 
+static bool is_word(Span text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if (!isalpha((uint8_t)text.data[i]) && text.data[i] != '_' && text.data[i] != '-')
+            return false;
+    }
+    return true;
+}
+
 #define NODE_KEYWORDS "JOB NODE DATA FINAL SERVICE PROVISIONER"
 #define KEYWORDS_THAT_NAME_NODES "PARENT SCRIPT VARS CATEGORY DONE PIN_IN PIN_OUT CONNECT"
 
@@ -222,6 +232,8 @@ static void declare(Reading *reading, Scope *scope, const Command *command)
         read_file(reading, scope, path_in(reading, scope->folder, next_argument(&rest)), command);
     else if (span_equals_nocase(keyword, "JOBSTATE_LOG") && dag->jobstate_log == NULL)
         dag->jobstate_log = path_in(reading, ".", next_argument(&rest));
+    else if (!is_word(keyword))
+        reject(reading, &(Command){keyword, command->place}, "expected a command such as JOB");
 }
 
 /* The word that ends the inline submit description which a command opens, or null. */
@@ -305,8 +317,8 @@ static void read_file(Reading *reading, Scope *scope, const char *file, const Co
         return;
     }
 
-    char *name = from ? locate(reading, file) : xstrdup(file);
-    if (name == NULL) {
+    char *name = from == NULL ? xstrdup(file) : NULL;
+    if (from != NULL && (name = locate(reading, file)) == NULL) {
         char *reason = xasprintf("there is no file %s among the logs", file);
 
         reject(reading, from, reason);

@@ -41,9 +41,11 @@ static void note_what_is_missing(Jobs *jobs)
         unseen += node->is_done_before && node->last_attempt == 0;
     if (!jobs->has_graph && jobs->nodes.count > 1)
         sink_note(jobs->sink, "edges", "there is no .dag file, so dependencies are unknown");
-    if (jobs->attempts.count == 0 && !jobs->has_engine)
+    if (jobs->attempts.count == 0 && !jobs->has_engine) {
         sink_note(jobs->sink, "times", "no log tells of a job, so none is known to have run");
-    else if (unseen > 0)
+        sink_setting(jobs->sink, "log_stops_short", span_of("yes"));
+    }
+    if (unseen > 0)
         sink_note(jobs->sink, "rescued",
                   "%zu node%s marked DONE and in no log, so counted as succeeded with no attempt",
                   unseen, unseen == 1 ? " is" : "s are");

@@ -108,7 +108,7 @@ static void find_stderr(JobFiles *files, Span name, const DagNode *node, JobAtte
     int32_t entry =
         error_key(files, name, attempt->has_output ? attempt->output_number : number, false);
 
-    if (entry != 0) {
+    if (entry != 0 && files->error_files.items != NULL) {
         const SourceFile *file = files->error_files.items[entry - 1];
 
         keep_stderr(files, attempt, file->name, file->path);
@@ -143,7 +143,8 @@ static Span category_by_file(const JobFiles *files, const DagNode *declared)
     Span name = span_of(declared->file ? declared->file : "");
     int32_t entry = dict_find(&files->submit_files, name);
 
-    if (entry == 0 || files->nodes_with_file.items[entry - 1] < 2)
+    if (entry == 0 || files->nodes_with_file.items == NULL ||
+        files->nodes_with_file.items[entry - 1] < 2)
         return (Span){0};
     while (span_skip_past(&name, "/"))
         continue;

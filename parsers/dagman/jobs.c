@@ -352,13 +352,17 @@ JobAttempt *jobs_record(Jobs *jobs, const JobChange *change, Event *event)
         record_engine(jobs, change, event);
         return NULL;
     }
+
     /* DAGMan makes up a join node for a line with several parents and several children. */
-    if (span_is_empty(change->node) || span_contains(change->node, "_condor_join_node")) {
+    Node *node = jobs_find_node(jobs, change->node);
+    if (node == NULL &&
+        (span_is_empty(change->node) || span_contains(change->node, "_condor_join_node"))) {
         sink_text_if_any(jobs->sink, "comp.id", event->pairs ? (Span){0} : change->node);
         return NULL;
     }
 
-    Node *node = jobs_node(jobs, change->node, event->place);
+    node = node ? node : jobs_node(jobs, change->node, event->place);
+
     JobAttempt *attempt = find_attempt(jobs, node, change);
     event->task = node->ident;
     if (change->state == JOB_OTHER) {

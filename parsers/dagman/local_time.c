@@ -89,7 +89,7 @@ static void find_years(Sink *sink, RecordLogs *logs, int64_t known_ns)
             time_t changed = stat(log->file->path, &status) == 0 ? status.st_mtime : 0;
 
             last->civil.year = year_near(
-                *last, (changed > 4 * 366 * 86400L ? changed : time(NULL)) * SECOND, true);
+                *last, (changed > 4L * 366 * 86400 ? changed : time(NULL)) * SECOND, true);
             date_local_ns(last, &known_ns);
             sink_note(sink, "year",
                       "no log gives the year, so %d is taken from when %s last changed",

@@ -12,8 +12,8 @@ typedef struct {
     bool is_assumed;
 } Ending;
 
-static Event about(const Jobs *jobs, const JobAttempt *attempt, const char *name, Kind kind,
-                   int64_t time_ns, Place place)
+static inline Event about(const Jobs *jobs, const JobAttempt *attempt, const char *name, Kind kind,
+                          int64_t time_ns, Place place)
 {
     Event event = event_new(name, kind, time_ns, place);
 
@@ -175,13 +175,15 @@ static Ending settle(const Jobs *jobs, const JobAttempt *attempt)
 
 static bool add_amounts(Sink *sink, const Amounts *amounts)
 {
+    if (!(isfinite(amounts->cores) || amounts->gpus > 0 || isfinite(amounts->memory_bytes) ||
+          isfinite(amounts->disk_bytes) || isfinite(amounts->cpu_s)))
+        return false;
     sink_number(sink, span_of("cores"), amounts->cores);
     sink_number(sink, span_of("gpus"), amounts->gpus > 0 ? amounts->gpus : NAN);
     sink_number(sink, span_of("memory_bytes"), amounts->memory_bytes);
     sink_number(sink, span_of("disk_bytes"), amounts->disk_bytes);
     sink_number(sink, span_of("cpu_s"), amounts->cpu_s);
-    return isfinite(amounts->cores) || amounts->gpus > 0 || isfinite(amounts->memory_bytes) ||
-           isfinite(amounts->disk_bytes) || isfinite(amounts->cpu_s);
+    return true;
 }
 
 static void emit_resources(Jobs *jobs, const JobAttempt *attempt)

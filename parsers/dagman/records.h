@@ -37,7 +37,7 @@ void record_logs_free(RecordLogs *logs);
 bool event_log_recognises(Span head);
 
 /* A job that names no DAG node goes by its cluster's number. */
-void event_log_read(Sink *sink, RecordLog *log);
+void event_log_read(Sink *sink, RecordLog *records);
 
 void dagman_out_read(Sink *sink, RecordLog *log);
 

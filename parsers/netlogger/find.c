@@ -121,14 +121,32 @@ static void switch_run(Survey *survey, Line text, int64_t position)
 }
 
 /* Lines are never quite in order. They are near enough if things start in order. */
+static bool shows_order(Span name, bool is_about_job)
+{
+    return is_about_job ? span_ends_with(name, ".submit") || span_ends_with(name, ".submit.end")
+                        : span_ends_with(name, ".start") || span_ends_with(name, ".end");
+}
+
+/* Whether a line surely adds nothing to what is known of the current run. */
+static bool is_routine(const Found *current, Span text)
+{
+    if (current == NULL || !(current->run->is_cut || current->run->has_jobs))
+        return false;
+
+    BpGlance glance = bp_glance(text);
+    Span name = glance.name,
+         key = span_is_empty(glance.partition) ? glance.workflow : glance.partition;
+    if (current->run->is_cut)
+        return !span_is_empty(name) && !span_starts_with(name, "rs.");
+    return (span_starts_with(name, "pegasus.") || span_starts_with(name, "stampede.")) &&
+           !shows_order(name, true) && !span_is_empty(key) && span_equals(key, current->run->key);
+}
+
 static void check_order(Found *found, const BpLine *line, bool is_about_job)
 {
-    Span name = line->name;
     int64_t time_ns;
 
-    if (!(is_about_job ? span_ends_with(name, ".submit") || span_ends_with(name, ".submit.end")
-                       : span_ends_with(name, ".start") || span_ends_with(name, ".end")) ||
-        !date_read_instant(line->ts, &time_ns))
+    if (!shows_order(line->name, is_about_job) || !date_read_instant(line->ts, &time_ns))
         return;
     found->run->is_unsorted |= time_ns < found->last_start_ns;
     found->last_start_ns = later(found->last_start_ns, time_ns);
@@ -147,7 +165,7 @@ static bool survey_file(Survey *survey, const char *path, Error *error)
     survey->current = NULL;
     survey->range = (LineRange){0, 0, 1};
     for (Line text; reader_next_line(reader, &text); position = reader_position(reader)) {
-        if (bp_split(&survey->line, text.text) != NULL)
+        if (is_routine(survey->current, text.text) || bp_split(&survey->line, text.text) != NULL)
             continue;
         if (span_equals(survey->line.name, "rs.run"))
             begin_tuples(survey, text, position);

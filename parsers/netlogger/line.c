@@ -1,23 +1,44 @@
 #include "parsers/netlogger/line.h"
 
+#include "base/block.h"
 #include "base/date.h"
 #include "base/text.h"
 #include "parsers/unpack.h"
 
-#define KEY_MARKS_8 1, 1, 1, 1, 1, 1, 1, 1
-#define KEY_MARKS_26 KEY_MARKS_8, KEY_MARKS_8, KEY_MARKS_8, 1, 1
+/* For a byte or a block of them. */
+#define IS_IN_KEY(c)                                   \
+    (((((c) | 0x20) >= 'a') & (((c) | 0x20) <= 'z')) | \
+     (((c) >= '-') & ((c) <= '9') & ((c) != '/')) | ((c) == '_'))
 
-static const bool is_in_key[256] = {
-    ['-'] = 1, ['.'] = 1,           ['0'] = KEY_MARKS_8, 1, 1, ['A'] = KEY_MARKS_26,
-    ['_'] = 1, ['a'] = KEY_MARKS_26};
+static inline const char *end_of_key(const char *at, const char *end)
+{
+    for (int length; end - at >= BLOCK_BYTES; at += BLOCK_BYTES) {
+        Block block = block_at(at);
+
+        if ((length = block_first(~IS_IN_KEY(block))) < BLOCK_BYTES)
+            return at + length;
+    }
+    while (at < end && IS_IN_KEY(*at))
+        at++;
+    return at;
+}
+
+static inline const char *end_of_word(const char *at, const char *end)
+{
+    for (int length; end - at >= BLOCK_BYTES; at += BLOCK_BYTES) {
+        Block block = block_at(at);
+
+        if ((length = block_first((block == ' ') | (block == '\t'))) < BLOCK_BYTES)
+            return at + length;
+    }
+    while (at < end && !is_blank(*at))
+        at++;
+    return at;
+}
 
 bool bp_is_key(Span key)
 {
-    for (size_t i = 0; i < key.length; i++) {
-        if (!is_in_key[(uint8_t)key.data[i]])
-            return false;
-    }
-    return key.length > 0;
+    return key.length > 0 && end_of_key(key.data, key.data + key.length) == key.data + key.length;
 }
 
 /*
@@ -51,18 +72,7 @@ static Span unescaped(BpLine *line, Span value)
     return (Span){out->data + start, out->length - start};
 }
 
-static inline const char *end_of_word(const char *at, const char *end, bool has_tabs)
-{
-    if (!has_tabs) {
-        const char *space = memchr(at, ' ', (size_t)(end - at));
-        return space ? space : end;
-    }
-    while (at < end && !is_blank(*at))
-        at++;
-    return at;
-}
-
-static inline void add_pair(BpLine *line, Pair pair)
+__attribute__((always_inline)) static inline void add_pair(BpLine *line, Pair pair)
 {
     if (span_equals(pair.key, "ts")) {
         line->ts = pair.value;
@@ -80,17 +90,15 @@ static inline void add_pair(BpLine *line, Pair pair)
 
 static const char *split_pairs(BpLine *line, const char *at, const char *end)
 {
-    bool has_tabs = memchr(at, '\t', (size_t)(end - at)) != NULL;
-
     for (const char *start; at < end; at++) {
         if (is_blank(*at))
             continue;
-        for (start = at; at < end && is_in_key[(uint8_t)*at]; at++)
-            continue;
+        start = at;
+        at = end_of_key(at, end);
 
         Pair pair = {{start, (size_t)(at - start)}};
         if (at == start || at == end || *at != '=') {
-            at = end_of_word(at, end, has_tabs);
+            at = end_of_word(at, end);
             buffer_printf(&line->stray, " %.*s", (int)(at - start), start);
             continue;
         }
@@ -98,8 +106,7 @@ static const char *split_pairs(BpLine *line, const char *at, const char *end)
         bool has_escapes = false;
         pair.is_quoted = ++at < end && *at == '"';
         start = at + pair.is_quoted;
-        at = pair.is_quoted ? closing_quote(start, end, &has_escapes)
-                            : end_of_word(at, end, has_tabs);
+        at = pair.is_quoted ? closing_quote(start, end, &has_escapes) : end_of_word(at, end);
         if (at == NULL)
             return "a quoted value is not closed";
         pair.value = (Span){start, (size_t)(at - start)};
@@ -138,9 +145,55 @@ const char *bp_read(BpLine *line, Span text, int64_t *time_ns)
 {
     const char *mistake = bp_split(line, text);
 
-    if (mistake == NULL && !date_read_instant(line->ts, time_ns))
-        return "ts must be seconds since 1970, or a date with its zone as in 2024-05-06T12:00:00Z";
-    return mistake;
+    if (mistake != NULL)
+        return mistake;
+    if (!span_same(line->ts, buffer_span(&line->last_ts))) {
+        line->last_ts.length = 0;
+        if (!date_read_instant(line->ts, &line->last_ns))
+            return "ts must be seconds since 1970, or a date with a zone: 2024-05-06T12:00:00Z";
+        buffer_add_span(&line->last_ts, line->ts);
+    }
+    *time_ns = line->last_ns;
+    return NULL;
+}
+
+/* The next = that may end a key which bp_glance() wants, or start a quoted value. */
+static inline const char *next_of_interest(const char *at, const char *end)
+{
+    for (int length; end - at > BLOCK_BYTES; at += BLOCK_BYTES) {
+        Block fourth = block_at(at - 4);
+        Block marks =
+            (fourth == 'p') | (fourth == 'f') | (fourth == 'v') | (block_at(at + 1) == '"');
+
+        if ((length = block_first(marks & (block_at(at) == '='))) < BLOCK_BYTES)
+            return at + length;
+    }
+    while (at < end && *at != '=')
+        at++;
+    return at;
+}
+
+BpGlance bp_glance(Span text)
+{
+    BpGlance glance = {0};
+    bool ignored;
+
+    if (!span_starts_with(text, "ts=") || text.length < 4)
+        return glance;
+    for (const char *at = text.data + 4, *end = text.data + text.length;
+         (at = next_of_interest(at, end)) < end;) {
+        Span before = {text.data, (size_t)(at++ - text.data)};
+        Span *field = span_ends_with(before, " event")    ? &glance.name
+                      : span_ends_with(before, " p.id")   ? &glance.partition
+                      : span_ends_with(before, " xwf.id") ? &glance.workflow
+                                                          : NULL;
+
+        if (field != NULL)
+            *field = (Span){at, (size_t)(end_of_word(at, end) - at)};
+        if (at < end && *at == '"' && (at = closing_quote(at + 1, end, &ignored)) == NULL)
+            break;
+    }
+    return glance;
 }
 
 void bp_add_pair(Buffer *out, Span key, Span value, bool is_quoted)
@@ -189,6 +242,7 @@ void bp_line_free(BpLine *line)
     buffer_free(&line->repaired);
     buffer_free(&line->unescaped);
     buffer_free(&line->stray);
+    buffer_free(&line->last_ts);
 }
 
 static Span copied(char **room, Span span)

@@ -15,6 +15,8 @@ typedef struct {
     ARRAY(Pair) pairs; /* all others, in order. Text between pairs is kept under the key _text. */
     bool has_own;      /* a key starts with "rs.", besides rs.file and rs.line */
     Buffer repaired, unescaped, stray;
+    Buffer last_ts; /* most lines have the time of the one before */
+    int64_t last_ns;
 } BpLine;
 
 /* Returns why it is not such a line, or null. The spans are clean text. */
@@ -22,6 +24,15 @@ const char *bp_split(BpLine *line, Span text);
 
 /* The same, and reads its time. */
 const char *bp_read(BpLine *line, Span text, int64_t *time_ns);
+
+/* What decides the run of a line. Each is empty if the line lacks it. */
+typedef struct {
+    Span name, partition, workflow;
+} BpGlance;
+
+/* Several times as fast as splitting it. It checks nothing, leaves quotes on the values, and
+ * finds none unless the line starts with ts. */
+BpGlance bp_glance(Span text);
 
 /* The last value of a key. Empty if there is none. */
 static inline Span pairs_value(const Pair *pairs, size_t count, const char *key)

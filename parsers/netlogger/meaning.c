@@ -1,8 +1,6 @@
 /* The events of Pegasus and DAGMan, as NetLogger's own parsers and pegasus-monitord name them. */
 #include "parsers/netlogger/meaning.h"
 
-#include <stdio.h>
-
 #include "base/date.h"
 #include "parsers/netlogger/stampede.h"
 
@@ -27,10 +25,7 @@ bool is_about_jobs(Span name, const BpLine *line)
  */
 static void move_time(Sink *sink, Event *event, int64_t time_ns)
 {
-    char text[24];
-
-    snprintf(text, sizeof(text), "%lld", (long long)event->time_ns);
-    sink_text(sink, span_of("ts_ns"), span_of(text));
+    sink_exact(sink, span_of("ts_ns"), event->time_ns);
     event->time_ns = time_ns;
 }
 

@@ -31,7 +31,7 @@ extern const Parser netlogger_parser;
 void netlogger_find(Folder *folder);
 
 /* Adds a source for each run in some files. Their paths may lie anywhere. */
-void netlogger_add_runs(Folder *folder, const SourceFile *files, size_t count);
+void netlogger_add_runs(Folder *folder, const SourceFile *given, size_t count);
 
 /* Puts all lines of one more file, which is not compressed, before a source's own. */
 void netlogger_add_earlier(Source *source, const SourceFile *file);

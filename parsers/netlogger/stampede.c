@@ -69,28 +69,28 @@ int64_t stampede_exit_code(Span value)
 static JobState state_of(Span name, bool has_failed)
 {
     static const struct {
-        const char *name;
+        Span name;
         JobState well, badly;
     } names[] = {
-        {"submit.end", JOB_SUBMITTED, JOB_SUBMIT_FAILED},
-        {"main.start", JOB_EXECUTING, JOB_EXECUTING},
-        {"main.term", JOB_TERMINATED, JOB_EVICTED},
-        {"main.end", JOB_SUCCESS, JOB_FAILURE},
-        {"post.start", POST_STARTED, POST_STARTED},
-        {"post.term", POST_TERMINATED, POST_TERMINATED},
-        {"post.end", POST_SUCCESS, POST_FAILURE},
-        {"pre.start", PRE_STARTED, PRE_STARTED},
-        {"pre.term", PRE_TERMINATED, PRE_TERMINATED},
-        {"pre.end", PRE_SUCCESS, PRE_FAILURE},
-        {"held.start", JOB_HELD, JOB_HELD},
-        {"held.end", JOB_RELEASED, JOB_RELEASED},
-        {"abort.info", JOB_ABORTED, JOB_ABORTED},
-        {"grid.submit.end", JOB_GRID_SUBMITTED, JOB_OTHER},
-        {"globus.submit.end", JOB_GRID_SUBMITTED, JOB_OTHER},
+        {SPAN("submit.end"), JOB_SUBMITTED, JOB_SUBMIT_FAILED},
+        {SPAN("main.start"), JOB_EXECUTING, JOB_EXECUTING},
+        {SPAN("main.term"), JOB_TERMINATED, JOB_EVICTED},
+        {SPAN("main.end"), JOB_SUCCESS, JOB_FAILURE},
+        {SPAN("post.start"), POST_STARTED, POST_STARTED},
+        {SPAN("post.term"), POST_TERMINATED, POST_TERMINATED},
+        {SPAN("post.end"), POST_SUCCESS, POST_FAILURE},
+        {SPAN("pre.start"), PRE_STARTED, PRE_STARTED},
+        {SPAN("pre.term"), PRE_TERMINATED, PRE_TERMINATED},
+        {SPAN("pre.end"), PRE_SUCCESS, PRE_FAILURE},
+        {SPAN("held.start"), JOB_HELD, JOB_HELD},
+        {SPAN("held.end"), JOB_RELEASED, JOB_RELEASED},
+        {SPAN("abort.info"), JOB_ABORTED, JOB_ABORTED},
+        {SPAN("grid.submit.end"), JOB_GRID_SUBMITTED, JOB_OTHER},
+        {SPAN("globus.submit.end"), JOB_GRID_SUBMITTED, JOB_OTHER},
     };
 
     for (size_t i = 0; i < LENGTH(names); i++) {
-        if (span_equals(name, names[i].name))
+        if (span_same(name, names[i].name))
             return has_failed ? names[i].badly : names[i].well;
     }
     return JOB_OTHER;

@@ -40,4 +40,4 @@ def spread(values: Sequence[float], unit: str = "s") -> str:
 
 def show(what: str, figure: str, target: str = "", is_met: bool = True) -> None:
     verdict = f"target {target}: {'met' if is_met else 'MISSED'}" if target else ""
-    print(f"  {what:<44}{figure:<30}{verdict}".rstrip(), flush=True)
+    print(f"  {what:<48}{figure:<30}{verdict}".rstrip(), flush=True)
