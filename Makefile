@@ -1,8 +1,8 @@
-# make          builds build/runsilo, and installs nothing
-# make demo     installs what is missing, builds, loads examples/ and prints reports
+# make          builds build/runsilo; it fetches only the page's libraries, into web/
+# make demo     installs what is missing, builds, loads examples/, prints reports and serves
 # make test     installs what is missing, and runs every test, plain and under sanitizers
-# make lint     clang-format, clang-tidy, sqlfluff, shellcheck, black, flake8 and mypy
-# make format   rewrites the C and the Python in the project's style
+# make lint     clang-format, clang-tidy, sqlfluff, shellcheck, black, flake8, mypy, tsc and Biome
+# make format   rewrites the C, Python and TypeScript in the project's style
 # make docs     regenerates docs/reports.md and docs/schema.md
 # make install-compat   installs runsilo under PREFIX, with links named as the tools it replaces
 # make bench    prints the figures of docs/performance.md; ONLY=dagman prints one section
@@ -14,14 +14,17 @@ PKG_CONFIG ?= pkg-config
 PREFIX ?= /usr/local
 JOBS := $(shell nproc)
 
-LIBRARIES := libpq libarchive libpcre2-8 yaml-0.1 libxxhash
-COMPAT := nl_parser nl_loader nl_dbquery
-FOLDERS := base parsers db loader report export cli
+LIBRARIES := libpq libarchive libpcre2-8 yaml-0.1 libxxhash libmicrohttpd zlib
+COMPAT := nl_parser nl_loader nl_dbquery vine_parse vine_report
+FOLDERS := base parsers db loader report export server cli
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c'))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 C_FILES := $(sort $(shell find $(FOLDERS) tests/unit -name '*.[ch]'))
-ASSETS := $(sort $(shell find sql queries -name '*.sql'))
+ASSETS := $(sort $(shell find sql queries -name '*.sql' -o -name '*.yaml'))
+WEB_FILES := $(shell find web/src -type f) web/build.js
 
+NODE_MODULES := web/node_modules/.package-lock.json
+PAGE := $(if $(shell command -v npm),$(BUILD)/page/app.js)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/assets.o
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 
@@ -36,13 +39,13 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wno-missing-f
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -I. $(LIBRARY_CFLAGS:-I%=-isystem %) $(WARNINGS) \
 	-DRUNSILO_VERSION='"$(VERSION)"' -DBUILT_WITH_PG_BIN='"$(PG_BIN)"'
 COMPILE = $(CC) $(COMPILE_FLAGS) $(if $(WERROR),-Werror) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lm
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lm -pthread
 
 BLACK_FLAGS := --line-length 100 scripts tests
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: all demo test suite suite-sanitized lint tidy format docs bench install install-compat
-.PHONY: clean libraries
+.PHONY: browser clean libraries
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
@@ -66,22 +69,33 @@ $(BUILD)/obj/assets.o: $(BUILD)/assets.c | libraries
 	@$(COMPILE) -c -o $@ $<
 
 # The folders are listed so that removing a file is noticed too.
-$(BUILD)/assets.c: $(ASSETS) $(shell find sql queries -type d) scripts/embed.sh
+$(BUILD)/assets.c: $(ASSETS) $(shell find sql queries -type d) scripts/embed.sh $(PAGE)
 	@mkdir -p $(@D)
-	@echo '  EMBED sql/ queries/'
-	@sh scripts/embed.sh $(ASSETS) > $@
+	@echo '  EMBED sql/ queries/ web/'
+	@sh scripts/embed.sh $(BUILD) $(ASSETS) $$(ls -d $(BUILD)/page/* 2>/dev/null) > $@
+
+# Without npm, or with no way to its registry, all but the page is built.
+$(BUILD)/page/app.js: $(WEB_FILES) web/package-lock.json
+	@echo '  PAGE  web/'
+	@if $(MAKE) -s $(NODE_MODULES); then node web/build.js $(@D); \
+	else echo 'warning: the libraries of the page cannot be fetched, so it is left out'; fi
+
+$(NODE_MODULES): web/package-lock.json
+	@cd web && npm ci --silent --no-audit --no-fund --fetch-retries=0 && touch ../$@
 
 libraries:
 	@sh scripts/deps.sh check build
 
 demo:
-	@sh scripts/deps.sh install build run
+	@sh scripts/deps.sh install build run page
 	@$(MAKE) -j$(JOBS) all
 	@sh scripts/demo.sh $(BUILD)/runsilo
 
 test:
-	@sh scripts/deps.sh install build run test
+	@sh scripts/deps.sh install build run page test
+	@sh scripts/deps.sh install browser || true
 	@$(MAKE) suite
+	@$(MAKE) browser
 	@$(MAKE) suite-sanitized
 
 # For some of the tests: make suite ONLY='-k quirk'
@@ -90,11 +104,19 @@ suite:
 	$(BUILD)/unit-tests
 	RUNSILO=$(BUILD)/runsilo $(PYTHON) -m pytest $(ONLY)
 
+# Chromium and lighttpd come from Debian alone, so without root these tests may have to be left out.
+browser: all
+	@if sh scripts/deps.sh install browser; then \
+		cd web && RUNSILO=$(abspath $(BUILD))/runsilo npx playwright test $(ONLY); \
+	else echo 'SKIPPED: the tests in a browser'; fi
+
 suite-sanitized:
 	@$(MAKE) suite BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
 
 lint:
-	@sh scripts/deps.sh install build test lint
+	@sh scripts/deps.sh install build page test lint
+	@$(MAKE) -s $(NODE_MODULES)
+	cd web && npx tsc && npx biome ci
 	@echo clang-format
 	@clang-format --dry-run --Werror $(C_FILES)
 	@$(MAKE) tidy
@@ -112,6 +134,7 @@ tidy:
 format:
 	@clang-format -i $(C_FILES)
 	@black --quiet $(BLACK_FLAGS)
+	@cd web && npx biome check --write
 
 docs: all
 	$(PYTHON) scripts/reference.py $(BUILD)/runsilo docs

@@ -1,4 +1,5 @@
-/* base/assets.h: the files of sql/ and queries/, which scripts/embed.sh compiles in. */
+/* base/assets.h: the files of sql/ and queries/ and the built page, which scripts/embed.sh compiles
+ * in. */
 #ifndef BASE_ASSETS_H
 #define BASE_ASSETS_H
 
@@ -7,7 +8,7 @@ typedef struct {
     const char *text;
 } Asset;
 
-/* Sorted by path, and ended by a null path. */
+/* Sorted by path within each top folder, and ended by a null path. */
 extern const Asset assets[];
 
 /* The first asset under `folder` ("sql/derive/") after `previous`, which may be null. Or null. */

@@ -56,8 +56,8 @@ static bool write_status(const Args *args, const char *home_path, Writer *writer
 
     char *location =
         home_path ? xstrdup(home_path) : xasprintf("%s on %s:%s", PQdb(db), PQhost(db), PQport(db));
-    Request request = {.sql = db_statement("database_status"),
-                       .params = PARAMS({"location", SQL_TEXT, location})};
+    SqlRequest request = {.sql = db_statement("database_status"),
+                          .params = PARAMS({"location", SQL_TEXT, location})};
     bool ok = results_write(db, &request, writer, error);
     free(location);
     db_close(db);

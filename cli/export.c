@@ -1,41 +1,55 @@
-#include <unistd.h>
-
-#include "base/files.h"
 #include "cli/shared.h"
+#include "db/warehouse.h"
 #include "export/bp.h"
+#include "export/csv.h"
+#include "export/output.h"
+#include "server/snapshot.h"
 
-/* A file that is there already stays as it is until the new one is whole. */
-static bool export_to_file(Db *db, const RunList *runs, const char *path, Error *error)
+static bool export_html(const Args *args, const RunList *runs, Words folders, FILE *out,
+                        Error *error)
 {
-    bool is_special = access(path, F_OK) == 0 && !path_is_file(path);
-    char *partial = is_special ? xstrdup(path) : xasprintf("%s.%d.part", path, getpid());
-    FILE *out = fopen(partial, "we");
-    bool ok = out ? export_bp(db, runs, out, error) : fail_errno(error, "cannot write %s", path);
+    App app = {.query_folders = folders, .pool.target = warehouse_target(args_value(args, "db"))};
+    bool ok = app_start(&app, error) && snapshot_write(&app, runs, out, error);
 
-    if (out != NULL && (fclose(out) != 0 || (ok && !is_special && rename(partial, path) != 0)) &&
-        ok)
-        ok = fail_errno(error, "cannot write %s", path);
-    if (!ok && !is_special)
-        unlink(partial);
-    free(partial);
+    app_stop(&app);
+    return ok;
+}
+
+static bool export_runs(const Args *args, Db *db, const RunList *runs, Span format, Error *error)
+{
+    const char *path = args_value(args, "output");
+    Words folders = args_values(args, "queries");
+    OutputFile output;
+    bool ok;
+
+    if (span_equals(format, "csv")) {
+        ok = export_csv(db, runs, &folders, path, args_flag(args, "raw"), error);
+    } else {
+        ok = output_open(&output, path, error) &&
+             (span_equals(format, "bp") ? export_bp(db, runs, output.file, error)
+                                        : export_html(args, runs, folders, output.file, error));
+        ok = output_close(&output, ok, error);
+    }
+    free(folders.items);
     return ok;
 }
 
 static bool run(const Args *args, Error *error)
 {
-    const char *format = args_value(args, "to"), *path = args_value(args, "output");
+    Span format = span_of(args_flag(args, "to") ? args_value(args, "to") : "");
     RunList runs = {0};
 
-    if (format == NULL || strcmp(format, "bp") != 0)
-        return fail_usage(error, "export needs --to bp");
+    if (!span_equals(format, "html") && !span_equals(format, "csv") && !span_equals(format, "bp"))
+        return fail_usage(error, "export needs --to html, csv or bp");
+    if (span_equals(format, "csv") && !args_flag(args, "output"))
+        return fail_usage(error, "--to csv writes several files, so it needs -o FOLDER");
 
     Db *db = cli_open_warehouse(args, error);
     if (db == NULL)
         return false;
 
     bool ok = db_begin(db, DB_READ, error) && runs_select(db, &args->operands, &runs, error) &&
-              (path == NULL || strcmp(path, "-") == 0 ? export_bp(db, &runs, stdout, error)
-                                                      : export_to_file(db, &runs, path, error));
+              export_runs(args, db, &runs, format, error);
     ok = db_end(db, ok, error);
     runs_free(&runs);
     db_close(db);
@@ -44,18 +58,24 @@ static bool run(const Args *args, Error *error)
 
 const Command export_command = {
     .name = "export",
-    .summary = "write stored runs in another format",
+    .summary = "write stored runs as a page, as CSV or for another tool",
     .operands = "RUN...",
     .fewest_operands = 1,
     .most_operands = ANY_NUMBER,
-    .description = "Writes runs for another tool or another warehouse. " HELP_ON_RUN "\n\n"
+    .description = "Writes runs for another person, tool or warehouse. " HELP_ON_RUN "\n\n"
+                   "html: the dashboard as one file, which opens with no server.\n"
+                   "csv: a folder with a file for each report.\n"
                    "bp: NetLogger lines, with tags and sub-workflows. Loading them gives the same "
                    "reports.",
     .options =
-        (const Option[]){{"to", 0, "FORMAT", "bp"},
-                         {"output", 'o', "PATH", "where to write (default: standard output)"},
-                         OPTION_DB,
-                         {0}},
-    .examples = "  runsilo export diamond --to bp -o diamond.bp\n",
+        (const Option[]){
+            {"to", 0, "FORMAT", "html, csv or bp"},
+            {"output", 'o', "PATH", "where to write (default: standard output)"},
+            {"raw", 0, NULL, "in CSV, do not escape text that a spreadsheet would run"},
+            OPTION_QUERIES,
+            OPTION_DB,
+            {0}},
+    .examples = "  runsilo export diamond --to html -o diamond.html\n"
+                "  runsilo export 'sweep/*' --to csv -o tables\n",
     .run = run,
 };

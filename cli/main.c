@@ -5,12 +5,13 @@
 #include "base/interrupt.h"
 #include "base/message.h"
 #include "base/suggest.h"
-#include "cli/command.h"
+#include "cli/serve.h"
 
 static const Command *const commands[] = {
-    &load_command,      &report_command,    &sql_command,       &runs_command,   &tag_command,
-    &rm_command,        &psql_command,      &parse_command,     &export_command, &db_command,
-    &nl_parser_command, &nl_loader_command, &nl_dbquery_command};
+    &load_command,        &serve_command,     &report_command,    &sql_command,
+    &runs_command,        &tag_command,       &rm_command,        &psql_command,
+    &parse_command,       &export_command,    &db_command,        &vine_parse_command,
+    &vine_report_command, &nl_parser_command, &nl_loader_command, &nl_dbquery_command};
 
 static void print_overview(FILE *out)
 {
@@ -18,7 +19,7 @@ static void print_overview(FILE *out)
           "Usage: runsilo COMMAND [OPTION]... [ARGUMENT]...\n\nCommands:\n",
           out);
     for (size_t i = 0; i < LENGTH(commands); i++)
-        fprintf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(out, "  %-13s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"
           "  runsilo load vine-run-info\n"
           "  runsilo report summary --run '*'\n"
@@ -115,6 +116,11 @@ int main(int argc, char **argv)
     char *command = argc > 0 ? own_command(argv[0]) : NULL;
     Error error = {0};
 
+    /* A web server may pass words of the address as arguments, so those must count for nothing. */
+    if (is_cgi()) {
+        serve_cgi();
+        return EXIT_OK;
+    }
     if (command != NULL) {
         argv[0] = command;
     } else if (argc < 2) {

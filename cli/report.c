@@ -7,7 +7,7 @@
 static bool open_catalog(const Args *args, Catalog *catalog, Error *error)
 {
     Words folders = args_values(args, "queries");
-    bool ok = catalog_open(catalog, &folders, error);
+    bool ok = catalog_open(catalog, CATALOG_REPORTS, &folders, error);
 
     free(folders.items);
     return ok;
@@ -144,8 +144,7 @@ const Command report_command = {
             {"run", 'r', "RUN", "the run to report on; may be repeated"},
             {"param", 'p', "KEY=VALUE", "set a parameter of the report; may be repeated"},
             {"show-sql", 0, NULL, "print the report's SQL instead of running it"},
-            {"queries", 0, "DIR",
-             "also take reports from the .sql files here (or RUNSILO_QUERIES)"},
+            OPTION_QUERIES,
             OPTIONS_OF_OUTPUT,
             OPTION_DB,
             {0},

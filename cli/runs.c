@@ -35,10 +35,10 @@ static bool list(Db *db, const Words *selectors, const char *sort_key, Writer *w
     Buffer ids = {0};
     bool ok = db_begin(db, DB_READ, error) &&
               (selectors->count == 0 || select_ids(db, selectors, &ids, error));
-    Request request = {.sql = db_statement("list_runs"),
-                       .params = PARAMS({"ids", SQL_TEXT, ids.length ? buffer_text(&ids) : NULL},
-                                        {"sort", SQL_TEXT, sort_key}),
-                       .keeps_writer_open = true};
+    SqlRequest request = {.sql = db_statement("list_runs"),
+                          .params = PARAMS({"ids", SQL_TEXT, ids.length ? buffer_text(&ids) : NULL},
+                                           {"sort", SQL_TEXT, sort_key}),
+                          .keeps_writer_open = true};
 
     ok = db_end(db, ok && results_write(db, &request, writer, error), error);
     if (ok && writer->row_count == 0)

@@ -30,9 +30,9 @@ static bool run(const Args *args, Error *error)
               (db = cli_open_warehouse(args, error)) != NULL;
     if (ok) {
         warehouse_freshen_statistics(db);
-        ok = results_write(db,
-                           &(Request){.sql = buffer_text(&sql), .path = args_value(args, "file")},
-                           &writer, error);
+        ok = results_write(
+            db, &(SqlRequest){.sql = buffer_text(&sql), .path = args_value(args, "file")}, &writer,
+            error);
     }
     db_close(db);
     buffer_free(&sql);

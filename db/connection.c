@@ -9,6 +9,7 @@
 #include "base/text.h"
 
 static PGcancel *volatile canceller;
+static bool has_threads;
 
 static void cancel_statement(void)
 {
@@ -18,10 +19,19 @@ static void cancel_statement(void)
         PQcancel(canceller, ignored, sizeof(ignored));
 }
 
+void db_allow_threads(void)
+{
+    PQfreeCancel(canceller);
+    canceller = NULL;
+    has_threads = true;
+}
+
 static void set_canceller(Db *db)
 {
     PGcancel *before = canceller;
 
+    if (has_threads)
+        return;
     canceller = db ? PQgetCancel(db) : NULL;
     PQfreeCancel(before);
     interrupt_on_signal(cancel_statement);

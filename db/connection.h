@@ -15,6 +15,9 @@ typedef PGconn Db;
 Db *db_connect(const char *target, Error *error);
 void db_close(Db *db);
 
+/* From now on several connections may be in use at once, and Ctrl-C cancels none of them. */
+void db_allow_threads(void);
+
 /* Runs one statement. The caller frees the result with PQclear(). */
 PGresult *db_query(Db *db, const char *sql, const Param *params, Error *error);
 

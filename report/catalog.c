@@ -29,7 +29,7 @@ static void add_entry(Catalog *catalog, const char *path, const char *built_in_t
     CatalogEntry entry = {path_name(path), path_name(folder), xstrdup(path), built_in_text};
 
     free(folder);
-    entry.name[strlen(entry.name) - strlen(".sql")] = '\0';
+    *strrchr(entry.name, '.') = '\0';
 
     CatalogEntry *earlier = entry_named(catalog, entry.name);
     if (earlier == NULL) {
@@ -40,7 +40,8 @@ static void add_entry(Catalog *catalog, const char *path, const char *built_in_t
     *earlier = entry;
 }
 
-static bool add_folder(Catalog *catalog, const char *folder, int depth, Error *error)
+static bool add_folder(Catalog *catalog, const char *ending, const char *folder, int depth,
+                       Error *error)
 {
     Strings names = {0};
     bool ok = depth < DEEPEST_FOLDER ? folder_list(folder, &names, error)
@@ -52,8 +53,8 @@ static bool add_folder(Catalog *catalog, const char *folder, int depth, Error *e
         bool is_wanted = ok && (*name)[0] != '.';
 
         if (is_wanted && path_is_folder(path))
-            ok = add_folder(catalog, path, depth + 1, error);
-        else if (is_wanted && span_ends_with(span_of(*name), ".sql"))
+            ok = add_folder(catalog, ending, path, depth + 1, error);
+        else if (is_wanted && span_ends_with(span_of(*name), ending))
             add_entry(catalog, path, NULL);
         free(path);
     }
@@ -61,14 +62,14 @@ static bool add_folder(Catalog *catalog, const char *folder, int depth, Error *e
     return ok;
 }
 
-static bool add_folders_of_variable(Catalog *catalog, Error *error)
+static bool add_folders_of_variable(Catalog *catalog, const char *ending, Error *error)
 {
     const char *variable = getenv("RUNSILO_QUERIES");
     char *list = xstrdup(variable ? variable : ""), *rest = list;
     bool ok = true;
 
     for (const char *folder; ok && (folder = strsep(&rest, ":")) != NULL;)
-        ok = *folder == '\0' || add_folder(catalog, folder, 0, error);
+        ok = *folder == '\0' || add_folder(catalog, ending, folder, 0, error);
     if (!ok)
         error_context(error, "RUNSILO_QUERIES");
     free(list);
@@ -83,29 +84,43 @@ static int by_topic_and_name(const void *left, const void *right)
     return order ? order : strcmp(a->name, b->name);
 }
 
-bool catalog_open(Catalog *catalog, const Words *folders, Error *error)
+bool catalog_open(Catalog *catalog, CatalogKind kind, const Words *folders, Error *error)
 {
-    *catalog = (Catalog){0};
-    for (const Asset *asset = NULL; (asset = asset_next("queries/", asset)) != NULL;)
-        add_entry(catalog, asset->path, asset->text);
+    const char *ending = kind == CATALOG_DASHBOARDS ? ".yaml" : ".sql";
 
-    bool ok = add_folders_of_variable(catalog, error);
+    *catalog = (Catalog){0};
+    for (const Asset *asset = assets; asset->path != NULL; asset++) {
+        Span path = span_of(asset->path);
+
+        if (span_ends_with(path, ending) &&
+            (span_starts_with(path, "queries/") ||
+             (kind == CATALOG_WITH_DETAILS && span_starts_with(path, "sql/details/"))))
+            add_entry(catalog, asset->path, asset->text);
+    }
+
+    bool ok = add_folders_of_variable(catalog, ending, error);
     array_each(folder, folders)
-        ok = ok && add_folder(catalog, *folder, 0, error);
+        ok = ok && add_folder(catalog, ending, *folder, 0, error);
     if (catalog->count > 0)
         qsort(catalog->items, catalog->count, sizeof(*catalog->items), by_topic_and_name);
     return ok;
 }
 
+bool catalog_text(const CatalogEntry *entry, Buffer *text, Error *error)
+{
+    if (entry->built_in_text == NULL)
+        return file_read(entry->path, text, error);
+    buffer_add(text, entry->built_in_text);
+    return true;
+}
+
 Query *catalog_read(const CatalogEntry *entry, Error *error)
 {
     Buffer text = {0};
-    Query *query = NULL;
+    Query *query = catalog_text(entry, &text, error)
+                       ? query_parse(entry->name, entry->path, buffer_text(&text), error)
+                       : NULL;
 
-    if (entry->built_in_text != NULL)
-        query = query_parse(entry->name, entry->path, entry->built_in_text, error);
-    else if (file_read(entry->path, &text, error))
-        query = query_parse(entry->name, entry->path, buffer_text(&text), error);
     buffer_free(&text);
     return query;
 }

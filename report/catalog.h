@@ -14,11 +14,20 @@ typedef struct {
 /* Sorted by topic and name. */
 typedef ARRAY(CatalogEntry) Catalog;
 
+typedef enum {
+    CATALOG_REPORTS,
+    CATALOG_WITH_DETAILS, /* and those of sql/details/, which make up the page of one thing */
+    CATALOG_DASHBOARDS,   /* the .yaml files instead */
+} CatalogKind;
+
 /*
  * Lists the built-in queries, then those under each folder of RUNSILO_QUERIES and of `folders`.
  * Of two with one name, the later replaces the earlier.
  */
-bool catalog_open(Catalog *catalog, const Words *folders, Error *error);
+bool catalog_open(Catalog *catalog, CatalogKind kind, const Words *folders, Error *error);
+
+/* Appends the file. */
+bool catalog_text(const CatalogEntry *entry, Buffer *text, Error *error);
 
 Query *catalog_read(const CatalogEntry *entry, Error *error);
 

@@ -5,6 +5,7 @@
 #include <yaml.h>
 
 #include "base/text.h"
+#include "report/yaml_json.h"
 
 #define FENCE "-- ---"
 
@@ -166,7 +167,9 @@ static bool read_column_member(Header *header, const yaml_node_t *key_node, cons
         return read_text(header, value, &column->description);
     if (strcmp(key, "unit") == 0)
         return read_text(header, value, &column->unit);
-    return reject_key(header, key_node, key, "description and unit");
+    if (strcmp(key, "link") == 0)
+        return read_text(header, value, &column->link);
+    return reject_key(header, key_node, key, "description, unit and link");
 }
 
 static bool read_column(Header *header, const yaml_node_t *key_node, const char *key,
@@ -175,6 +178,69 @@ static bool read_column(Header *header, const yaml_node_t *key_node, const char 
     (void)key_node;
     array_push(&header->query->columns, (QueryColumn){.name = key, .description = ""});
     return read_mapping(header, value, read_column_member);
+}
+
+static bool read_names(Header *header, const yaml_node_t *node, Words *names)
+{
+    if (node->type != YAML_SCALAR_NODE)
+        return read_words(header, node, names);
+    array_push(names, NULL);
+    return read_text(header, node, array_last(names));
+}
+
+static bool read_chart_type(Header *header, const yaml_node_t *node)
+{
+    static const char *const types[][2] = {
+        {"line", "line"},   {"step", "line"},           {"scatter", "scatter"},
+        {"bar", "scatter"}, {"histogram", "histogram"}, {"timeline", "timeline"},
+        {"graph", "graph"}, {"table", "table"},         {"figures", "table"}};
+    const char *type = NULL;
+
+    if (!read_text(header, node, &type))
+        return false;
+    for (size_t i = 0; i < LENGTH(types); i++) {
+        if (strcmp(type, types[i][0]) == 0) {
+            header->query->chart.wrapper = types[i][1];
+            return true;
+        }
+    }
+    return reject(header, node,
+                  "a chart is line, step, scatter, bar, histogram, timeline, graph, table or "
+                  "figures, not \"%s\"",
+                  type);
+}
+
+static bool read_chart_member(Header *header, const yaml_node_t *key_node, const char *key,
+                              const yaml_node_t *value)
+{
+    QueryChart *chart = &header->query->chart;
+
+    if (strcmp(key, "type") == 0)
+        return read_chart_type(header, value);
+    if (strcmp(key, "x") == 0 || strcmp(key, "y") == 0)
+        return read_names(header, value, *key == 'x' ? &chart->x : &chart->y);
+    if (strcmp(key, "series") == 0 || strcmp(key, "flag") == 0)
+        return read_text(header, value, *key == 's' ? &chart->series : &chart->flag);
+    if (strcmp(key, "set") == 0)
+        return read_names(header, value, &chart->settings);
+    return strcmp(key, "timed") == 0 ||
+           reject_key(header, key_node, key, "type, x, y, series, flag, timed and set");
+}
+
+static bool read_chart(Header *header, const yaml_node_t *node)
+{
+    QueryChart *chart = &header->query->chart;
+    Buffer json = {0};
+    bool ok = read_mapping(header, node, read_chart_member) &&
+              (yaml_add_json(&json, &header->document, node) || reject(header, node, "too deep"));
+    Span wrapper = span_of(chart->wrapper);
+
+    chart->json = arena_copy(&header->query->arena, buffer_span(&json));
+    buffer_free(&json);
+    if (ok && (span_equals(wrapper, "line") || span_equals(wrapper, "scatter")) &&
+        (chart->x.count == 0 || chart->y.count == 0))
+        return reject(header, node, "this type of chart needs an x and a y");
+    return ok;
 }
 
 static bool read_top_member(Header *header, const yaml_node_t *key_node, const char *key,
@@ -193,9 +259,7 @@ static bool read_top_member(Header *header, const yaml_node_t *key_node, const c
     if (strcmp(key, "columns") == 0)
         return read_mapping(header, value, read_column);
     if (strcmp(key, "chart") == 0)
-        return value->type == YAML_MAPPING_NODE ||
-               reject(header, value,
-                      "expected a chart here, such as {type: line, x: time_s, y: n}");
+        return read_chart(header, value);
     return reject_key(header, key_node, key,
                       "title, description, needs, params, columns and chart");
 }
@@ -264,6 +328,7 @@ Query *query_parse(const char *name, const char *path, const char *text, Error *
     query->title = query->name = arena_copy(&query->arena, span_of(name));
     query->path = arena_copy(&query->arena, span_of(path));
     query->description = "";
+    query->chart = (QueryChart){"{}", "table"};
     query->is_per_run = uses_run_id(text);
     if (read_header(query, error))
         return query;
@@ -310,6 +375,22 @@ bool query_param_accepts(const QueryParam *param, const char *value, Error *erro
     return is_listed;
 }
 
+void query_add_subquery(Buffer *out, const Query *query)
+{
+    Span rest = span_of(query->sql), body = rest;
+
+    for (Span line; span_next_line(&rest, &line);) {
+        Span code = span_trim(line), before = code;
+
+        if (span_skip_past(&before, "; --") || span_skip_past(&before, ";--"))
+            code = span_until(code, ";");
+        span_drop(&code, ";");
+        if (!span_is_empty(span_trim(line)) && !span_starts_with(code, "--"))
+            body.length = (size_t)(code.data - body.data) + code.length;
+    }
+    buffer_printf(out, "%.*s\n", SPAN_ARGS(body));
+}
+
 void query_free(Query *query)
 {
     if (query == NULL)
@@ -319,6 +400,9 @@ void query_free(Query *query)
     free(query->params.items);
     free(query->columns.items);
     free(query->needs.items);
+    free(query->chart.x.items);
+    free(query->chart.y.items);
+    free(query->chart.settings.items);
     arena_free(&query->arena);
     free(query);
 }

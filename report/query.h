@@ -22,7 +22,16 @@ typedef struct {
     const char *name;
     const char *unit; /* null if none is declared */
     const char *description;
+    const char *link; /* task, worker or file, if its values name those; else null */
 } QueryColumn;
+
+typedef struct {
+    const char *json;    /* all of it, for the page */
+    const char *wrapper; /* the file of sql/charts/ that its type uses */
+    Words x, y;
+    const char *series, *flag;
+    Words settings; /* NAME=VALUE for parameters that the chart sets */
+} QueryChart;
 
 typedef struct {
     const char *name;
@@ -33,6 +42,7 @@ typedef struct {
     Words needs;
     ARRAY(QueryParam) params;
     ARRAY(QueryColumn) columns;
+    QueryChart chart;
     bool is_per_run; /* it takes :run_id */
     Arena arena;
 } Query;
@@ -42,6 +52,9 @@ Query *query_parse(const char *name, const char *path, const char *text, Error *
 
 /* Whether a value is of the parameter's type and among its choices. */
 bool query_param_accepts(const QueryParam *param, const char *value, Error *error);
+
+/* Appends its SQL less the final semicolon, which may have comments after it. */
+void query_add_subquery(Buffer *out, const Query *query);
 
 void query_free(Query *query);
 

@@ -2,7 +2,6 @@
 
 #include "base/message.h"
 #include "report/results.h"
-#include "report/runs.h"
 
 static const QueryParam *param_named(const Query *query, Span name)
 {
@@ -64,7 +63,7 @@ bool report_bind(const Query *query, const Words *assignments, Arguments *argume
     return true;
 }
 
-static bool choose_runs(Db *db, const Words *selectors, RunList *runs, Error *error)
+bool report_choose_runs(Db *db, const Words *selectors, RunList *runs, Error *error)
 {
     if (!runs_select(db, selectors, runs, error))
         return false;
@@ -110,12 +109,12 @@ static bool say_what_is_missing(Db *db, const Query *query, const RunRef *run, E
     return true;
 }
 
-static bool write_for_runs(Db *db, Request *request, const Words *selectors, Param *run_id,
+static bool write_for_runs(Db *db, SqlRequest *request, const Words *selectors, Param *run_id,
                            Writer *writer, Error *error)
 {
     RunList runs = {0};
     char id_text[24];
-    bool ok = choose_runs(db, selectors, &runs, error) && db_guard_planner(db, error);
+    bool ok = report_choose_runs(db, selectors, &runs, error) && db_guard_planner(db, error);
 
     array_each(run, &runs) {
         run_id->value = int_text(id_text, run->run_id);
@@ -131,7 +130,8 @@ static bool write_for_runs(Db *db, Request *request, const Words *selectors, Par
 bool report_write(Db *db, const Query *query, const Words *selectors, Arguments *arguments,
                   Writer *writer, Error *error)
 {
-    Request request = {query->sql, query->path, arguments->items, query, .keeps_writer_open = true};
+    SqlRequest request = {query->sql, query->path, arguments->items, query,
+                          .keeps_writer_open = true};
 
     if (!query->is_per_run && selectors->count > 0)
         return fail_usage(error, "%s is about the whole warehouse and takes no --run", query->name);

@@ -3,7 +3,7 @@
 #define REPORT_REPORT_H
 
 #include "db/connection.h"
-#include "report/query.h"
+#include "report/runs.h"
 #include "report/writer.h"
 
 /* The query's parameters with their values, and room for run_id. */
@@ -12,6 +12,9 @@ typedef ARRAY(Param) Arguments;
 /* Checks "NAME=VALUE" assignments against the header and fills in its defaults. Needs no database.
  */
 bool report_bind(const Query *query, const Words *assignments, Arguments *arguments, Error *error);
+
+/* Like runs_select(), but with no selectors the warehouse must hold exactly one run. */
+bool report_choose_runs(Db *db, const Words *selectors, RunList *runs, Error *error);
 
 /*
  * Runs the query in one snapshot: once, or if it takes a run, once for each that `selectors` match.

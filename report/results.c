@@ -3,29 +3,6 @@
 #include "base/interrupt.h"
 #include "base/message.h"
 
-static CellType cell_type(Oid type)
-{
-    switch (type) {
-    case SQL_SMALLINT:
-    case SQL_INTEGER:
-    case SQL_BIGINT:
-        return CELL_INTEGER;
-    case SQL_REAL:
-    case SQL_DOUBLE:
-    case SQL_NUMERIC:
-        return CELL_DECIMAL;
-    case SQL_BOOLEAN:
-        return CELL_BOOLEAN;
-    case SQL_JSON:
-    case SQL_JSONB:
-        return CELL_JSON;
-    case SQL_TIMESTAMPTZ:
-        return CELL_TIMESTAMP;
-    default:
-        return CELL_TEXT;
-    }
-}
-
 static const char *declared_unit(const Query *query, const char *name)
 {
     for (size_t i = 0; query != NULL && i < query->columns.count; i++) {
@@ -35,7 +12,7 @@ static const char *declared_unit(const Query *query, const char *name)
     return NULL;
 }
 
-static void add_columns(const Request *request, const PGresult *result, Writer *writer)
+static void add_columns(const SqlRequest *request, const PGresult *result, Writer *writer)
 {
     if (request->run_label != NULL)
         writer_add_column(writer, (Column){.name = "run"});
@@ -46,7 +23,8 @@ static void add_columns(const Request *request, const PGresult *result, Writer *
     }
 }
 
-static void add_rows(const Request *request, const PGresult *result, Words *values, Writer *writer)
+static void add_rows(const SqlRequest *request, const PGresult *result, Words *values,
+                     Writer *writer)
 {
     if (writer->columns.count == 0)
         add_columns(request, result, writer);
@@ -68,7 +46,7 @@ static void pass_copy_through(Db *db, FILE *out)
         fwrite(bytes, 1, (size_t)length, out);
 }
 
-static bool send(Db *db, const Request *request)
+static bool send(Db *db, const SqlRequest *request)
 {
     Statement statement = statement_bind(request->sql, request->params);
     int sent =
@@ -81,7 +59,8 @@ static bool send(Db *db, const Request *request)
     return sent && PQsetSingleRowMode(db);
 }
 
-static bool describe_failure(Db *db, const Request *request, const PGresult *result, Error *error)
+static bool describe_failure(Db *db, const SqlRequest *request, const PGresult *result,
+                             Error *error)
 {
     int line = db_describe_failure(db, result, request->sql, error);
 
@@ -92,7 +71,7 @@ static bool describe_failure(Db *db, const Request *request, const PGresult *res
     return false;
 }
 
-bool results_write(Db *db, const Request *request, Writer *writer, Error *error)
+bool results_write(Db *db, const SqlRequest *request, Writer *writer, Error *error)
 {
     Words values = {0};
     bool ok = true;

@@ -13,9 +13,9 @@ typedef struct {
     const Query *query;     /* gives the columns' units; may be null */
     const char *run_label;  /* if set, the value of a leading column "run" */
     bool keeps_writer_open; /* more rows of the same shape follow, and the caller finishes it */
-} Request;
+} SqlRequest;
 
 /* A statement that returns no rows is acknowledged on standard error. */
-bool results_write(Db *db, const Request *request, Writer *writer, Error *error);
+bool results_write(Db *db, const SqlRequest *request, Writer *writer, Error *error);
 
 #endif

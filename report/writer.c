@@ -1,7 +1,31 @@
 #include "report/writer.h"
 
 #include "base/text.h"
+#include "db/bind.h"
 #include "report/table.h"
+
+CellType cell_type(unsigned type)
+{
+    switch (type) {
+    case SQL_SMALLINT:
+    case SQL_INTEGER:
+    case SQL_BIGINT:
+        return CELL_INTEGER;
+    case SQL_REAL:
+    case SQL_DOUBLE:
+    case SQL_NUMERIC:
+        return CELL_DECIMAL;
+    case SQL_BOOLEAN:
+        return CELL_BOOLEAN;
+    case SQL_JSON:
+    case SQL_JSONB:
+        return CELL_JSON;
+    case SQL_TIMESTAMPTZ:
+        return CELL_TIMESTAMP;
+    default:
+        return CELL_TEXT;
+    }
+}
 
 void writer_add_column(Writer *writer, Column column)
 {
@@ -78,7 +102,7 @@ static void write_csv_row(Writer *writer, const char *const *values)
     flush_line(writer);
 }
 
-static void add_json_value(Buffer *line, CellType type, const char *value)
+void cell_add_json(Buffer *line, CellType type, const char *value)
 {
     bool is_numeric = type == CELL_INTEGER || type == CELL_DECIMAL;
 
@@ -101,7 +125,7 @@ static void write_json_row(Writer *writer, const char *const *values)
             buffer_add(&writer->line, ", ");
         text_add_json(&writer->line, span_of(writer->columns.items[i].name));
         buffer_add(&writer->line, ": ");
-        add_json_value(&writer->line, writer->columns.items[i].type, values[i]);
+        cell_add_json(&writer->line, writer->columns.items[i].type, values[i]);
     }
     buffer_add_char(&writer->line, '}');
     flush_line(writer);

@@ -44,6 +44,12 @@ typedef struct {
     Buffer line;
 } Writer;
 
+/* For a PostgreSQL type's number. */
+CellType cell_type(unsigned type);
+
+/* Appends a value, as PostgreSQL prints it, as JSON. */
+void cell_add_json(Buffer *line, CellType type, const char *value);
+
 /* Copies the column. All of them come before the first row. */
 void writer_add_column(Writer *writer, Column column);
 

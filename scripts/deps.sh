@@ -15,6 +15,9 @@ build library  libarchive  libarchive-dev     libarchive
 build library  libpcre2-8  libpcre2-dev       pcre2
 build library  yaml-0.1    libyaml-dev        yaml
 build library  libxxhash   libxxhash-dev      xxhash
+build library  libmicrohttpd libmicrohttpd-dev libmicrohttpd
+build library  zlib        zlib1g-dev         zlib
+page  program  npm         npm                nodejs
 run   server   initdb      postgresql         postgresql
 test  header   CUnit/Basic.h libcunit1-dev    cunit
 test  program  zstd        zstd               zstd
@@ -22,6 +25,9 @@ test  zones    UTC         tzdata             tzdata
 test  module   pytest      python3-pytest     pytest
 test  module   psycopg2    python3-psycopg2   psycopg2
 test  module   yaml        python3-yaml       pyyaml
+browser program chromium   chromium           -
+browser program lighttpd   lighttpd           -
+browser program pdftotext  poppler-utils      poppler
 lint  program  clang-format clang-format      clang-format
 lint  program  clang-tidy  clang-tidy         clang-tools
 lint  program  sqlfluff    sqlfluff           sqlfluff
@@ -73,7 +79,7 @@ missing_packages() {
 
 # One environment serves for the demo and the tests alike.
 advise() {
-    conda=$(echo "$NEEDS" | awk -v asked=" $* " '$1 != "" && ($1 != "lint" || index(asked, " lint ")) { printf " %s", $5 }')
+    conda=$(echo "$NEEDS" | awk -v asked=" $* " '$1 != "" && $5 != "-" && ($1 != "lint" || index(asked, " lint ")) { printf " %s", $5 }')
     cat >&2 <<EOF
 With root on Debian or Ubuntu:
     apt-get install $missing

@@ -1,20 +1,23 @@
 #!/bin/sh
-# Prints a C file that defines `assets` (base/assets.h) with the files named.
+# Prints a C file that defines `assets` (base/assets.h) with the files named. A file in the folder
+# given first goes by its path from there.
 set -eu
 
+built=$1
+shift
 echo '#include "base/assets.h"'
 n=0
 for file in "$@"; do
-    echo "static const unsigned char text_${n}[] = {"
-    od -An -v -tu1 "$file" | sed 's/[0-9][0-9]*/&,/g'
-    echo '0};'
+    printf '__asm__(".pushsection .rodata\\ntext_%d: .incbin \\"%s\\"\\n.byte 0\\n.popsection");\n' \
+        "$n" "$file"
+    echo "extern const char text_${n}[] __attribute__((visibility(\"hidden\")));"
     n=$((n + 1))
 done
 
 echo 'const Asset assets[] = {'
 n=0
 for file in "$@"; do
-    echo "{\"$file\", (const char *)text_$n},"
+    echo "{\"${file#"$built"/}\", text_$n},"
     n=$((n + 1))
 done
 echo '{0, 0}};'

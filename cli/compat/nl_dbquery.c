@@ -203,9 +203,9 @@ static bool run_query(const Args *args, const char *sql, const char *path, int f
               check_name(db, name, error) && prepare_tables(db, name, sql, error);
     if (ok && !args_flag(args, "format"))
         printf("%s\n", sql);
-    if (ok &&
-        !(ok = args_flag(args, "format") ? results_write(db, &(Request){.sql = sql}, &writer, error)
-                                         : run_classically(db, sql, &line, error))) {
+    if (ok && !(ok = args_flag(args, "format")
+                         ? results_write(db, &(SqlRequest){.sql = sql}, &writer, error)
+                         : run_classically(db, sql, &line, error))) {
         error_context(error, "%s:%d", path, first_line + (line ? line - 1 : 0));
         mysql_advise(sql, error);
     }

@@ -8,7 +8,7 @@
 -- params:
 --   run_id: {type: run, description: The run to report on.}
 -- columns:
---   child: {description: The node's name.}
+--   child: {link: task, description: The node's name.}
 --   delay_s:
 --     unit: seconds
 --     description: >
@@ -19,10 +19,10 @@
 --     description: >
 --       Its first PRE script or submission, minus the moment when its parents were through, POST
 --       scripts included, and DAGMan was running.
---   last_parent: {description: The parent whose job terminated last.}
---   last_ready_parent: {description: "The parent that was through last, POST script included."}
+--   last_parent: {link: task, description: The parent whose job terminated last.}
+--   last_ready_parent: {link: task, description: The one whose POST script or job ended last.}
 --   submit_s: {unit: seconds, description: When it was first submitted.}
--- chart: {type: scatter, x: submit_s, y: [delay_s, ready_delay_s]}
+-- chart: {type: scatter, x: submit_s, y: [delay_s, ready_delay_s], timed: true}
 -- ---
 WITH node AS (
     SELECT

@@ -22,7 +22,7 @@
 --   seqexec_delay_s: {unit: seconds, description: That minus kickstart_s.}
 --   exit_code: {description: "The worst of its programs', and -1 if it was removed."}
 --   hostname: {description: As its kickstart records give it.}
--- chart: {type: scatter, x: job, y: kickstart_s}
+-- chart: {type: table}
 -- ---
 WITH program AS (
     SELECT

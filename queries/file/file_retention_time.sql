@@ -6,7 +6,7 @@
 --   run_id: {type: run, description: The run to report on.}
 -- columns:
 --   file: {description: The engine's name for the file.}
---   producer: {description: The task that first made it. Null for an input.}
+--   producer: {link: task, description: The task that first made it. Null for an input.}
 --   retention_s:
 --     unit: seconds
 --     description: >

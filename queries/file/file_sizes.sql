@@ -7,7 +7,7 @@
 --   run_id: {type: run, description: The run to report on.}
 -- columns:
 --   file: {description: The engine's name for the file.}
---   producer: {description: The task that first made it. Null for an input.}
+--   producer: {link: task, description: The task that first made it. Null for an input.}
 --   size_bytes: {unit: bytes, description: The last size that was logged for it.}
 --   source: {description: The user's path or URL. Null for a temporary file.}
 -- chart: {type: scatter, x: file, y: size_bytes}

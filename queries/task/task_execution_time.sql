@@ -21,7 +21,7 @@
 --   role: {description: "user, auxiliary or recovery."}
 --   host: {description: Where it ran.}
 --   outcome: {description: "succeeded, failed, cancelled or lost. Null while it is open."}
--- chart: {type: scatter, x: task, y: execution_s, series: category}
+-- chart: {type: scatter, x: task, y: execution_s, series: category, flag: outcome}
 -- ---
 SELECT
     task.name AS task,

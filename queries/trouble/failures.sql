@@ -25,7 +25,7 @@
 --   task_state: {description: What became of the task in the end.}
 --   blocks: {description: "Unfinished tasks that wait for the task, directly or not."}
 --   category: {description: The task's category.}
--- chart: {type: scatter, x: at_s, y: lost_s, series: reason}
+-- chart: {type: table}
 -- ---
 SELECT
     task.name AS task,

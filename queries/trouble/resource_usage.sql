@@ -21,7 +21,7 @@
 --   execution_s: {unit: seconds, description: From its command's start to its end.}
 --   outcome: {description: Of the attempt. Null while it is open.}
 --   cause: {description: "What went wrong, such as a hold for going over a limit."}
--- chart: {type: scatter, x: task, y: [requested_memory_bytes, used_memory_bytes]}
+-- chart: {type: scatter, x: task, y: [requested_memory_bytes, used_memory_bytes], flag: outcome}
 -- ---
 WITH recorded AS (
     SELECT

@@ -16,11 +16,11 @@
 --   blocks:
 --     description: >
 --       Unfinished tasks that wait for it, directly or not, among those whose parents are known.
---   blocked_by: {description: "The task at the root of its wait, a failed one if there is any."}
+--   blocked_by: {link: task, description: "The root of its wait, a failed task if there is any."}
 --   cause: {description: "Why it is held, or what went wrong with that other task."}
 --   try: {description: Its open attempt. Null if it has none.}
 --   category: {description: The task's category.}
--- chart: {type: bar, x: task, y: in_state_s, series: state}
+-- chart: {type: table}
 -- ---
 WITH last_phase AS (
     SELECT DISTINCT ON (attempt_phase.task_id)

@@ -15,7 +15,7 @@
 --   lifetime_s: {unit: seconds, description: "From joining to leaving, or to the end of the log."}
 --   leave_reason: {description: "released, idle or lost."}
 --   leave_detail: {description: The source's own word for why.}
--- chart: {type: bar, x: worker, y: lifetime_s}
+-- chart: {type: bar, x: worker, y: lifetime_s, series: leave_reason}
 -- ---
 SELECT
     worker.name AS worker,

@@ -224,3 +224,33 @@ COMMENT ON COLUMN worker_storage.worker_id IS 'The worker.';
 COMMENT ON COLUMN worker_storage.time_s IS 'When.';
 COMMENT ON COLUMN worker_storage.files IS 'Files in the cache from then on.';
 COMMENT ON COLUMN worker_storage.stored_bytes IS 'The sum of their sizes, where those are known.';
+
+CREATE OR REPLACE FUNCTION events_about(of_run integer, of_ident integer)
+RETURNS TABLE (
+    time_s double precision, event text, kind event_kind, duration_s double precision, about text,
+    value double precision, attrs jsonb, log text, line integer
+)
+LANGUAGE sql STABLE SET enable_nestloop = on
+AS $$
+    SELECT
+        seconds(time_ns - (SELECT origin_ns FROM run WHERE run_id = of_run)),
+        event.name,
+        kind,
+        seconds(dur_ns),
+        (
+            SELECT string_agg(ident.name || ' ' || ident.value, ', ')
+            FROM ident
+            WHERE
+                run_id = of_run AND ident.id = ANY(ARRAY[task, worker, data, peer])
+                AND ident.id <> of_ident
+        ),
+        value,
+        coalesce(pairs, attrs),
+        (SELECT ident.value FROM ident WHERE run_id = of_run AND ident.id = file),
+        line
+    FROM event
+    WHERE run_id = of_run AND of_ident IN (task, worker, data, peer)
+    ORDER BY time_ns NULLS FIRST, id
+$$;
+COMMENT ON FUNCTION events_about IS
+'The events that name a `task_id`, `worker_id` or `file_id`, in order, with their log and line.';

@@ -1,0 +1,10 @@
+/* export/vine_csv.h: a run as the files that the TaskVine Report Tool's vine_parse writes. */
+#ifndef EXPORT_VINE_CSV_H
+#define EXPORT_VINE_CSV_H
+
+#include "db/connection.h"
+
+/* Writes FOLDER/NAME.csv for each file of sql/compat/vine/, from one snapshot. */
+bool export_vine_csv(Db *db, int32_t run_id, const char *folder, Error *error);
+
+#endif

@@ -1,0 +1,5 @@
+title: Trouble
+order: 10
+panels:
+  - failures
+  - unfinished

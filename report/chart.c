@@ -1,0 +1,137 @@
+#include "report/chart.h"
+
+#include "base/assets.h"
+
+typedef struct {
+    const Query *query;
+    const PGresult *columns;
+    ChartView view;
+    Buffer sql;
+    Error *error;
+} Composer;
+
+char *chart_describing_sql(const Query *query)
+{
+    Buffer sql = {0};
+
+    buffer_add(&sql, "SELECT * FROM (");
+    query_add_subquery(&sql, query);
+    buffer_add(&sql, ") AS report LIMIT 0");
+    return buffer_take(&sql);
+}
+
+static void add_name(Buffer *out, const char *name)
+{
+    buffer_add(out, "report.\"");
+    for (; *name != '\0'; name++)
+        buffer_printf(out, *name == '"' ? "\"%c" : "%c", *name);
+    buffer_add_char(out, '"');
+}
+
+static Oid type_of(const Composer *composer, const char *name)
+{
+    for (int i = 0; i < PQnfields(composer->columns); i++) {
+        if (strcmp(PQfname(composer->columns, i), name) == 0)
+            return PQftype(composer->columns, i);
+    }
+    error_set(composer->error, "%s: there is no column \"%s\" to chart or sort by",
+              composer->query->path, name);
+    return 0;
+}
+
+static bool add_column(Composer *composer, const char *name)
+{
+    if (name == NULL)
+        buffer_add(&composer->sql, "NULL");
+    else
+        add_name(&composer->sql, name);
+    return name == NULL || type_of(composer, name) != 0;
+}
+
+/* On the x axis, text stands for its place in the report's order. */
+static bool add_number(Composer *composer, const char *name, bool is_x)
+{
+    Oid type = name ? type_of(composer, name) : SQL_TEXT;
+    bool is_numeric = type == SQL_SMALLINT || type == SQL_INTEGER || type == SQL_BIGINT ||
+                      type == SQL_REAL || type == SQL_DOUBLE || type == SQL_NUMERIC;
+
+    if (type != 0 && !is_numeric && type != SQL_TIMESTAMPTZ) {
+        buffer_add(&composer->sql, "(row_number() OVER ())::float8");
+        return is_x || fail(composer->error, "%s: the chart's y, %s, is not a number",
+                            composer->query->path, name ? name : "");
+    }
+    buffer_add(&composer->sql, is_numeric ? "(" : "extract(epoch FROM ");
+    add_name(&composer->sql, name);
+    buffer_add(&composer->sql, ")::float8");
+    return type != 0;
+}
+
+static bool add_order(Composer *composer)
+{
+    if (composer->view.sort == NULL)
+        return true;
+    buffer_add(&composer->sql, "ORDER BY ");
+
+    bool ok = add_column(composer, composer->view.sort);
+    buffer_add(&composer->sql, composer->view.is_descending ? " DESC NULLS LAST" : "");
+    return ok;
+}
+
+static bool add_part(Composer *composer, Span name, size_t y)
+{
+    const QueryChart *chart = &composer->query->chart;
+
+    if (span_equals(name, "x"))
+        return add_number(composer, chart->x.count ? chart->x.items[0] : NULL, true);
+    if (span_equals(name, "y"))
+        return add_number(composer, chart->y.items[y], false);
+    if (span_equals(name, "series") || span_equals(name, "flag"))
+        return add_column(composer, span_equals(name, "flag") ? chart->flag : chart->series);
+    if (span_equals(name, "order"))
+        return add_order(composer);
+    if (span_equals(name, "report"))
+        query_add_subquery(&composer->sql, composer->query);
+    else if (span_equals(name, "n") || span_equals(name, "count"))
+        buffer_add_int(&composer->sql, (int64_t)(span_equals(name, "n") ? y + 1 : chart->y.count));
+    for (int i = 0; span_equals(name, "columns") && i < PQnfields(composer->columns); i++) {
+        buffer_add(&composer->sql, i ? ", to_json(" : "to_json(");
+        add_name(&composer->sql, PQfname(composer->columns, i));
+        buffer_add_char(&composer->sql, ')');
+    }
+    return true;
+}
+
+/* Fills each {{part}}. A line with {{y}} or {{n}} is repeated for each of the y columns. */
+static bool add_line(Composer *composer, Span line)
+{
+    bool is_repeated = span_contains(line, "{{y}}") || span_contains(line, "{{n}}"), ok = true;
+
+    for (size_t y = 0; ok && y < (is_repeated ? composer->query->chart.y.count : 1); y++) {
+        Span rest = line;
+
+        for (Span after = rest; ok && span_skip_past(&after, "{{"); rest = after) {
+            Span name = span_until(after, "}");
+
+            buffer_add_bytes(&composer->sql, rest.data, (size_t)(after.data - rest.data) - 2);
+            ok = add_part(composer, name, y);
+            after = span_from(after, name.length + 2);
+        }
+        buffer_printf(&composer->sql, "%.*s\n", SPAN_ARGS(rest));
+    }
+    return ok;
+}
+
+char *chart_sql(const Query *query, const PGresult *columns, ChartView view, Error *error)
+{
+    Composer composer = {query, columns, view, .error = error};
+    char *path = xasprintf("sql/charts/%s.sql", view.is_table ? "table" : query->chart.wrapper);
+    bool ok = true;
+
+    for (Span rest = span_of(asset_text(path)), line; ok && span_next_line(&rest, &line);)
+        ok = add_line(&composer, line);
+    free(path);
+    if (ok)
+        return buffer_take(&composer.sql);
+    buffer_free(&composer.sql);
+    return NULL;
+}

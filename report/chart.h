@@ -1,0 +1,23 @@
+/*
+ * report/chart.h: wraps a query in SQL that reduces its rows to what a chart can show, and gives
+ * that as one JSON value. The wrappers are in sql/charts/.
+ */
+#ifndef REPORT_CHART_H
+#define REPORT_CHART_H
+
+#include "db/connection.h"
+#include "report/query.h"
+
+typedef struct {
+    bool is_table;    /* a page of the rows, whatever the header's chart is */
+    const char *sort; /* a column to sort those by, or null */
+    bool is_descending;
+} ChartView;
+
+/* SQL that gives the query's columns and no rows. The caller frees these. */
+NEVER_NULL char *chart_describing_sql(const Query *query);
+
+/* `columns` is the result of the above. Null if the header names a column that is not there. */
+char *chart_sql(const Query *query, const PGresult *columns, ChartView view, Error *error);
+
+#endif

@@ -1,0 +1,64 @@
+#include "server/watch.h"
+
+#include <poll.h>
+#include <sys/ioctl.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+
+WatchEnd watch_wait(Db *db, Watch *watch)
+{
+    for (;;) {
+        struct pollfd fds[] = {{PQsocket(db), POLLIN}, {watch->client_fd, POLLRDHUP}};
+        int waiting = 0;
+
+        if (watch->deadline_ns != 0 && clock_monotonic() > watch->deadline_ns)
+            return WATCH_LATE;
+        if (!PQisBusy(db))
+            return WATCH_READY;
+        poll(fds, LENGTH(fds), 100);
+        if (fds[1].revents != 0 || interrupted())
+            return WATCH_ABANDONED;
+        if (fds[0].revents == 0)
+            continue;
+
+        /* libpq reads a whole row before it tells of it, however large. */
+        int left = 0;
+        ioctl(fds[0].fd, FIONREAD, &waiting);
+        if (!PQconsumeInput(db))
+            return WATCH_READY;
+        ioctl(fds[0].fd, FIONREAD, &left);
+        watch->bytes += waiting > left ? (size_t)(waiting - left) : 0;
+        if (watch->most_bytes != 0 && watch->bytes > watch->most_bytes)
+            return WATCH_TOO_LARGE;
+    }
+}
+
+static void cancel(Db *db)
+{
+    PGcancel *handle = PQgetCancel(db);
+    char ignored[256];
+
+    PQcancel(handle, ignored, sizeof(ignored));
+    PQfreeCancel(handle);
+}
+
+PGresult *watch_query(Db *db, const char *sql, const Param *params, int client_fd, Error *error)
+{
+    Statement statement = statement_bind(sql, params);
+    bool is_sent = PQsendQueryParams(db, buffer_text(&statement.sql), (int)statement.types.count,
+                                     statement.types.items, statement.values.items, NULL, NULL, 0);
+
+    statement_free(&statement);
+    if (is_sent && watch_wait(db, &(Watch){client_fd}) != WATCH_READY)
+        cancel(db);
+
+    PGresult *result = PQgetResult(db);
+    for (PGresult *more; (more = PQgetResult(db)) != NULL;)
+        PQclear(more);
+    if (PQresultStatus(result) == PGRES_TUPLES_OK)
+        return result;
+    db_describe_failure(db, result, sql, error);
+    PQclear(result);
+    return NULL;
+}

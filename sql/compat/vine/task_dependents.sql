@@ -1,0 +1,7 @@
+SELECT
+    global_index AS "Global Index",
+    dependents AS "Dependent Count"
+FROM report
+INNER JOIN tried USING (task)
+WHERE try = 1
+ORDER BY global_index;

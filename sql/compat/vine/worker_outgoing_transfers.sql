@@ -1,0 +1,7 @@
+SELECT
+    elapsed((SELECT first_s FROM base), time_s) AS time,
+    worker_entry AS column_name,
+    to_workers AS value
+FROM report
+INNER JOIN entry USING (worker)
+ORDER BY time_s;

@@ -1,0 +1,16 @@
+-- ---
+-- title: Attempts
+-- description: One row per try.
+-- params:
+--   run_id: {type: run}
+--   name: {type: text}
+-- chart: {type: table}
+-- ---
+SELECT
+    try, outcome, worker.name AS worker, ready_s, dispatch_s, start_s, end_s, done_s, execution_s,
+    exit_code, attempt_cause.reason, cause, attempt.attrs ->> 'stderr_tail' AS stderr_tail
+FROM attempt
+LEFT JOIN worker USING (run_id, worker_id)
+LEFT JOIN attempt_cause USING (run_id, task_id, try)
+WHERE run_id = :run_id AND task_id = (SELECT task_id FROM task WHERE run_id = :run_id AND name = :name)
+ORDER BY try;

@@ -1,0 +1,13 @@
+-- ---
+-- title: Steps
+-- description: The programs, scripts and pauses within its attempts.
+-- params:
+--   run_id: {type: run}
+--   name: {type: text}
+-- needs: [step]
+-- chart: {type: table}
+-- ---
+SELECT try, type, program, start_s, duration_s, exit_code, cpu_s, memory_bytes, detail
+FROM step
+WHERE run_id = :run_id AND task_id = (SELECT task_id FROM task WHERE run_id = :run_id AND name = :name)
+ORDER BY try, start_s;

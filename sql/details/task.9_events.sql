@@ -1,0 +1,10 @@
+-- ---
+-- title: Events
+-- description: Each fact about it, with where it stands in the logs.
+-- params:
+--   run_id: {type: run}
+--   name: {type: text}
+-- chart: {type: table}
+-- ---
+SELECT time_s, event, kind, duration_s, about, value, attrs, log, line
+FROM events_about(:run_id, (SELECT task_id FROM task WHERE run_id = :run_id AND name = :name));

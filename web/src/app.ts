@@ -1,0 +1,83 @@
+// The page's shell, and which page a URL means.
+import "./style.css";
+import { failureNotice, isExport } from "./api";
+import { button, closeMenusOutside, fill, h, notice, svg } from "./dom";
+import { consolePage } from "./pages/console";
+import { entityPage } from "./pages/entity";
+import { runPage } from "./pages/run";
+import { runsPage } from "./pages/runs";
+import { startTheme } from "./theme";
+import { announce, href, path, setting } from "./view";
+
+const main = h("main", { tabindex: -1 });
+const links = isExport
+  ? []
+  : [h("a", { href: href("/") }, "Runs"), h("a", { href: href("/sql") }, "SQL")];
+let shown: { place: string; leave: AbortController } | undefined;
+
+function build(signal: AbortSignal): Promise<(Node | false)[]> {
+  const [, first, ids = "", kind] = path().split("/");
+  if (isExport || (first === "run" && !kind)) {
+    return runPage(ids.split(","), signal);
+  }
+  if (first === "run" && kind) {
+    return entityPage(ids, kind, setting("name") ?? "", signal);
+  }
+  return first === "sql" ? consolePage(signal) : runsPage(signal);
+}
+
+async function route(): Promise<void> {
+  const place = `${path()} ${setting("name")}`;
+  if (place === shown?.place) {
+    announce();
+    return;
+  }
+  shown?.leave.abort();
+  shown = { place, leave: new AbortController() };
+  const { signal } = shown.leave;
+  for (const [i, link] of links.entries()) {
+    link.setAttribute("aria-current", String((path() === "/sql") === (i === 1)));
+  }
+  document.title = "runsilo";
+  fill(main, notice("loading", "Loading…"));
+  const retry = (): void => {
+    shown = undefined;
+    void route();
+  };
+  const content = await build(signal).catch((cause: unknown) => [failureNotice(cause, retry)]);
+  if (!signal.aborted) {
+    fill(main, ...content);
+  }
+}
+
+// The server has set a cookie by now, and the token must not travel with a copied link.
+if (new URLSearchParams(location.search).has("token")) {
+  history.replaceState(null, "", location.pathname + location.hash);
+}
+
+const logo = svg(
+  "svg",
+  { viewBox: "0 0 16 16", width: 18, height: 18, "aria-hidden": "true" },
+  svg("path", { d: "M1 2h9v3H1zM4 6.5h11v3H4zM2 11h7v3H2z" }),
+);
+document.body.append(
+  h(
+    "header",
+    { class: "top" },
+    h("span", { class: "brand" }, logo, "runsilo"),
+    h(
+      "nav",
+      { "aria-label": "Pages" },
+      ...links,
+      isExport && h("span", { class: "faint" }, "An export, at a fixed resolution"),
+    ),
+    button("◐", startTheme(announce), {
+      "aria-label": "Switch between light and dark",
+      title: "Light or dark",
+    }),
+  ),
+  main,
+);
+addEventListener("click", closeMenusOutside);
+addEventListener("hashchange", route);
+void route();

@@ -1,0 +1,275 @@
+// One subgraph as a DAG of tasks and files. A large one comes folded by category.
+import { graphlib, layout } from "@dagrejs/dagre";
+import type { Reply } from "../api";
+import { button, select } from "../dom";
+import { count, cut, format } from "../format";
+import { seriesColour, theme } from "../theme";
+import { change, entityHref, setting, settings } from "../view";
+import {
+  box,
+  type Caption,
+  type Context,
+  type Key,
+  type Layer,
+  type Mark,
+  type Plot,
+  type Scales,
+} from "./plot";
+
+interface Node {
+  key: string;
+  kind: "task" | "fold" | "file";
+  name: string;
+  category?: string;
+  tasks?: number;
+  failed?: number;
+  unfinished?: number;
+  failures?: number;
+  recoveries?: number;
+  execution_s?: number | null;
+  source?: string | null;
+  size_bytes?: number | null;
+}
+
+export interface GraphData {
+  total: number;
+  subgraphs: number | null;
+  sizes: [group: number, tasks: number, failures: number][];
+  hidden_files: number;
+  nodes: Node[];
+  links: [source: string, target: string, edges: number][];
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+interface Placed {
+  nodes: (Node & Point & { width: number; height: number; text: string })[];
+  edges: Point[][];
+  width: number;
+  height: number;
+}
+
+const PAGE = 60;
+const placements = new WeakMap<GraphData, Map<string, Placed>>();
+
+function keyOf(node: Node): string {
+  if (node.kind === "file") {
+    return "File";
+  }
+  return node.failed
+    ? "Failed"
+    : node.unfinished
+      ? "Unfinished"
+      : node.failures || node.recoveries
+        ? "Retried or recovered"
+        : "Succeeded";
+}
+
+function textOf(node: Node): string {
+  if (node.kind === "fold") {
+    return `+ ${cut(node.name || "no category", 24)} × ${count(node.tasks ?? 0)}`;
+  }
+  if (node.kind === "file") {
+    return node.source ? cut(node.source.split("/").at(-1) ?? "", 16) : `…${node.name.slice(-6)}`;
+  }
+  return `${node.failed ? "✕ " : ""}${cut(/^\d+$/.test(node.name) ? `${node.name} ${node.category}` : node.name, 28)}`;
+}
+
+/** With files left out, each writer is joined to the file's readers. */
+function linksOf(data: GraphData, hasFiles: boolean): [string, string][] {
+  return data.links.flatMap(([source, target]): [string, string][] => {
+    if (hasFiles || !(source.startsWith("f") || target.startsWith("f"))) {
+      return [[source, target]];
+    }
+    return data.links
+      .filter(([file]) => file === target && target.startsWith("f"))
+      .map(([, reader]) => [source, reader]);
+  });
+}
+
+function place(data: GraphData, hidden: Set<string>): Placed {
+  const graph = new graphlib.Graph().setGraph({
+    rankdir: "LR",
+    nodesep: 9,
+    ranksep: 30,
+    edgesep: 4,
+    marginx: 8,
+    marginy: 8,
+  });
+  const nodes = data.nodes
+    .filter((node) => !hidden.has(keyOf(node)))
+    .map((node) => {
+      const text = textOf(node);
+      return {
+        ...node,
+        text,
+        x: 0,
+        y: 0,
+        width: 14 + 6.6 * text.length,
+        height: node.kind === "fold" ? 34 : node.kind === "file" ? 18 : 24,
+      };
+    });
+  for (const node of nodes) {
+    graph.setNode(node.key, node);
+  }
+  for (const [source, target] of linksOf(data, !hidden.has("File"))) {
+    if (source !== target && graph.hasNode(source) && graph.hasNode(target)) {
+      graph.setEdge(source, target, {});
+    }
+  }
+  layout(graph);
+  const { width = 1, height = 1 } = graph.graph() as { width?: number; height?: number };
+  const edges = graph.edges().map((edge) => (graph.edge(edge) as { points: Point[] }).points);
+  return { nodes, edges, width: Math.max(1, width), height: Math.max(1, height) };
+}
+
+function arrow(points: Point[], { x, y }: Scales, size: number): string {
+  const pixels = points.map((point): [number, number] => [x(point.x), y(point.y)]);
+  const [[fromX, fromY] = [0, 0], [toX, toY] = [0, 0]] = pixels.slice(-2);
+  const angle = Math.atan2(toY - fromY, toX - fromX);
+  const barb = (turn: number): string =>
+    `${toX - size * Math.cos(angle + turn)} ${toY - size * Math.sin(angle + turn)}`;
+  return `M${pixels.map((pixel) => pixel.join(" ")).join("L")}M${barb(0.45)}L${toX} ${toY}L${barb(-0.45)}`;
+}
+
+function linesOf(node: Node): [string, string][] {
+  if (node.kind === "file") {
+    return [
+      ["File", node.name],
+      ["Source", format(node.source)],
+      ["Size", format(node.size_bytes, "bytes")],
+    ];
+  }
+  return [
+    node.kind === "task"
+      ? ["Task", node.name]
+      : ["Tasks", `${count(node.tasks ?? 0)}; click to open`],
+    ["Category", node.category || "none"],
+    [node.kind === "task" ? "Execution" : "Longest execution", format(node.execution_s, "seconds")],
+    ["Failed attempts", format(node.failures)],
+    ["Recoveries", format(node.recoveries)],
+  ];
+}
+
+function controlsOf(data: GraphData, key: string, open: string[]): HTMLElement[] {
+  const fresh = { [`${key}.x`]: undefined, [`${key}.y`]: undefined, [`${key}.offset`]: undefined };
+  const offset = Number(setting(`${key}.offset`) ?? 0);
+  const hasMore = data.nodes.some((node) => node.kind === "fold" && open.includes(node.name));
+  const options = data.sizes.map(([group, tasks, failures]): [string, string] => [
+    String(group),
+    `Subgraph ${group} of ${count(data.subgraphs ?? 0)}: ${count(tasks, "task")}${failures ? `, ${count(failures, "failure")}` : ""}`,
+  ]);
+  return [
+    select("Subgraph", options, setting(`${key}.group`) ?? "1", (group) =>
+      change({
+        ...fresh,
+        [`${key}.group`]: group === "1" ? undefined : group,
+        [`${key}.open`]: undefined,
+      }),
+    ),
+    ...open.map((name) =>
+      button(`Fold ${name || "no category"}`, () =>
+        change({ ...fresh, [`${key}.open`]: open.filter((each) => each !== name) }),
+      ),
+    ),
+    ...(hasMore
+      ? [
+          button(`Next ${PAGE}`, () =>
+            change({ ...fresh, [`${key}.offset`]: String(offset + PAGE) }),
+          ),
+        ]
+      : []),
+  ];
+}
+
+export function plotGraph(reply: Reply<GraphData>, context: Context): Plot {
+  const { data, run, run_id: runId } = reply.parts[0] as Reply<GraphData>["parts"][number];
+  const known = placements.get(data) ?? new Map<string, Placed>();
+  const which = [...context.hidden].join();
+  const placed = known.get(which) ?? place(data, context.hidden);
+  placements.set(data, known.set(which, placed));
+
+  const { bad, faint, paper } = theme();
+  const open = settings().getAll(`${context.key}.open`);
+  const colours = {
+    Succeeded: seriesColour(0),
+    "Retried or recovered": seriesColour(1),
+    Failed: bad,
+    Unfinished: seriesColour(3),
+    File: faint,
+  };
+  const keys: Key[] = Object.entries(colours)
+    .filter(([name]) => data.nodes.some((node) => keyOf(node) === name))
+    .map(([name, fill]) => ({ name, fill }));
+  const notes = [
+    reply.parts.length > 1 && `Graphs cannot be overlaid, so this is ${run}'s.`,
+    data.nodes.some((node) => node.kind === "fold") &&
+      `Folded by category: click a + to open ${PAGE} of its tasks at a time.`,
+    data.hidden_files > 0 &&
+      `${count(data.hidden_files, "file")} would be too many to draw; a task's page lists its own.`,
+    data.sizes.length < (data.subgraphs ?? 0) &&
+      `The list has the ${data.sizes.length} largest subgraphs.`,
+  ];
+
+  function draw(scales: Scales): ReturnType<Plot["draw"]> {
+    const { x, y } = scales;
+    const zoom = x(1) - x(0);
+    const layers: Layer[] = [
+      {
+        path: placed.edges.map((edge) => arrow(edge, scales, 6 * zoom)).join(""),
+        stroke: faint,
+        width: Math.min(1, zoom),
+        opacity: 0.7,
+      },
+    ];
+    const captions: Caption[] = [];
+    const marks = placed.nodes.map((node): Mark => {
+      const [left, top] = [x(node.x - node.width / 2), y(node.y - node.height / 2)];
+      const path = box(left, top, node.width * zoom, node.height * zoom);
+      const colour = keys.find((key) => key.name === keyOf(node))?.fill;
+      const outline = {
+        path,
+        stroke: colour,
+        width: node.kind === "fold" ? 2.5 : 1.2,
+        dash: node.kind === "file" ? "3 2" : undefined,
+      };
+      layers.push(
+        { path, fill: paper },
+        { path, fill: colour, opacity: node.kind === "file" ? 0.06 : 0.16 },
+        outline,
+      );
+      captions.push({ x: x(node.x), y: y(node.y), text: node.text, size: 11.5 * zoom });
+      return {
+        box: [left, top, left + node.width * zoom, top + node.height * zoom],
+        details: () => ({
+          layers: [{ ...outline, width: 3 }],
+          lines: linesOf(node),
+          href: node.kind === "fold" ? undefined : entityHref(node.kind, runId, node.name),
+          changes:
+            node.kind === "fold"
+              ? {
+                  [`${context.key}.open`]: [...new Set([...open, node.name])],
+                  [`${context.key}.x`]: undefined,
+                  [`${context.key}.y`]: undefined,
+                }
+              : undefined,
+        }),
+      };
+    });
+    return { layers, marks, captions };
+  }
+
+  return {
+    x: { title: "", extent: [0, placed.width] },
+    y: { title: "", extent: [0, placed.height], isDownward: true },
+    keys,
+    note: notes.filter(Boolean).join(" "),
+    height: Math.min(620, Math.max(160, placed.height + 16)),
+    isMap: true,
+    controls: controlsOf(data, context.key, open),
+    draw,
+  };
+}

@@ -1,0 +1,184 @@
+// Lines and steps. A bin of several rows is drawn from its least to its greatest value.
+import type { Reply } from "../api";
+import { count, format, label, unitOf } from "../format";
+import { seriesColour } from "../theme";
+import { entityHref } from "../view";
+import {
+  axisOf,
+  type Context,
+  columnNamed,
+  extentOf,
+  type Key,
+  type Layer,
+  linkKind,
+  type Mark,
+  type Plot,
+  RING,
+  type Scales,
+  seriesName,
+  symbolAt,
+  total,
+  yColumns,
+} from "./plot";
+
+export interface LineData {
+  total: number;
+  in_view: number;
+  bin_width: number | null;
+  series: { name: string | null; bins: (number | null)[][] }[];
+}
+
+interface Bin {
+  from: number;
+  to: number;
+  rows: number;
+  least: number;
+  most: number;
+  last: number;
+}
+
+interface Line extends Key {
+  bins: Bin[];
+  unit?: string;
+  title: string;
+  href?: string;
+}
+
+const DASHES = [undefined, "6 3", "2 3", "9 3 2 3"];
+
+function binsOf(numbers: (number | null)[][], y: number): Bin[] {
+  return numbers.flatMap((bin) => {
+    const [from, to, rows] = bin as [number, number, number];
+    const [least, most, last] = bin.slice(3 + 3 * y);
+    return typeof least === "number" && typeof most === "number"
+      ? [{ from, to, rows, least, most, last: last ?? most }]
+      : [];
+  });
+}
+
+function linesOf(reply: Reply<LineData>, context: Context): Line[] {
+  const kind = linkKind(columnNamed(reply, reply.chart.series));
+  const ys = yColumns(reply);
+  const isOneEach = !reply.chart.series && ys.length === 1;
+  return reply.parts.flatMap((part, run) =>
+    part.data.series.flatMap((series) =>
+      ys.map((column, y) => {
+        const index = isOneEach
+          ? run
+          : reply.chart.series
+            ? context.styleIndex(series.name ?? "") * ys.length + y
+            : y;
+        return {
+          name: seriesName(reply, part, series.name, column),
+          stroke: seriesColour(index),
+          dash: DASHES[(run + Math.floor(index / 8)) % DASHES.length],
+          width: 1.6,
+          bins: binsOf(series.bins, y),
+          unit: unitOf(column),
+          title: label(column.name),
+          href:
+            kind && series.name && part.run_id
+              ? entityHref(kind, part.run_id, series.name)
+              : undefined,
+        };
+      }),
+    ),
+  );
+}
+
+function pathOf(line: Line, { x, y }: Scales, isStep: boolean): string {
+  const at = (value: number): string => Math.max(-1e6, Math.min(1e6, x(value))).toFixed(1);
+  const up = (value: number): string => y(value).toFixed(1);
+  return line.bins
+    .map((bin, i) => {
+      const start =
+        i === 0 ? `M${at(bin.from)} ` : isStep ? `H${at(bin.from)}V` : `L${at(bin.from)} `;
+      return bin.rows === 1
+        ? `${start}${up(bin.last)}${i === 0 ? "h0" : ""}`
+        : `${start}${up(bin.least)}V${up(bin.most)}L${at(bin.to)} ${up(bin.last)}`;
+    })
+    .join("");
+}
+
+export function plotLines(reply: Reply<LineData>, context: Context): Plot {
+  const keys = linesOf(reply, context);
+  const isStep = reply.chart.type === "step";
+  const xColumn = columnNamed(reply, reply.chart.x);
+  const [from, to] = context.xRange ?? [-Infinity, Infinity];
+
+  // A bin that holds all before or after the range counts only by its one value.
+  const shown = keys
+    .filter((line) => !context.hidden.has(line.name))
+    .map((line) => ({
+      ...line,
+      bins: line.bins.map((bin) =>
+        bin.to < from || bin.from > to
+          ? {
+              ...bin,
+              from: bin.to < from ? bin.to : bin.from,
+              rows: 1,
+              least: bin.last,
+              most: bin.last,
+            }
+          : bin,
+      ),
+    }));
+  const values = shown.flatMap((line) =>
+    line.bins
+      .filter((bin, i) => bin.from <= to && (line.bins[i + 1]?.from ?? Infinity) >= from)
+      .flatMap((bin) => [bin.least, bin.most]),
+  );
+  const width = reply.parts.find((part) => part.data.bin_width)?.data.bin_width;
+
+  function markOf(line: Line, layer: Layer, bin: Bin, until: number, { x, y }: Scales): Mark {
+    const value = (number: number): string => format(number, line.unit);
+    const lines: [string, string][] = [[label(xColumn.name), format(bin.to, unitOf(xColumn))]];
+    return {
+      box: [x(bin.from), y(bin.most), x(until), y(bin.least)],
+      details: () => ({
+        layers: [
+          { ...layer, width: 2.2 },
+          { path: symbolAt(RING, x(bin.to), y(bin.last)), stroke: line.stroke },
+        ],
+        lines: [
+          [line.name === line.title ? line.title : line.name, value(bin.last)],
+          ...lines,
+          ...(bin.rows > 1
+            ? [
+                [`Over ${count(bin.rows)} rows`, `${value(bin.least)} to ${value(bin.most)}`] as [
+                  string,
+                  string,
+                ],
+              ]
+            : []),
+        ],
+        href: line.href,
+      }),
+    };
+  }
+
+  return {
+    x: axisOf(
+      [xColumn],
+      extentOf(keys.flatMap((line) => [line.bins[0]?.from, line.bins.at(-1)?.to])),
+    ),
+    y: axisOf(yColumns(reply), extentOf(values, 0), values.every(Number.isInteger)),
+    keys,
+    note: width
+      ? `${count(total(reply, (data) => data.in_view))} rows in bins of ${format(width, unitOf(xColumn))}, each drawn with its extremes.`
+      : "",
+    draw(scales) {
+      const layers = shown.map((line) => ({
+        ...line,
+        width: width ? 1 : line.width,
+        path: pathOf(line, scales, isStep),
+      }));
+      const marks = layers.flatMap((line) =>
+        line.bins.map((bin, i) =>
+          markOf(line, line, bin, (isStep && line.bins[i + 1]?.from) || bin.to, scales),
+        ),
+      );
+      return { layers, marks };
+    },
+  };
+}

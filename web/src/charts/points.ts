@@ -1,0 +1,208 @@
+// Scatter plots and bars: a mark for each row.
+import type { Column, Part, Reply, Row } from "../api";
+import { count, inOrder } from "../format";
+import { seriesColour, theme } from "../theme";
+import {
+  type Axis,
+  axisOf,
+  box,
+  type Context,
+  CROSS,
+  columnNamed,
+  extentOf,
+  type Key,
+  type Layer,
+  type Mark,
+  type Plot,
+  RING,
+  rowHref,
+  rowLines,
+  type Scales,
+  SYMBOLS,
+  seriesName,
+  symbolAt,
+  total,
+  yColumns,
+} from "./plot";
+
+/** Each row ends with its x, and the number of rows that it stands for. */
+export interface PointData {
+  total: number;
+  in_view: number;
+  rows: Row[];
+}
+
+interface Point {
+  x: number;
+  y: number | null;
+  row: Row;
+  part: Part<PointData>;
+  key: Key;
+  isFlagged: boolean;
+}
+
+const FLAGGED = "failed or lost";
+
+function pointsOf(reply: Reply<PointData>, context: Context): Point[] {
+  const at = (name?: string): number => reply.columns.findIndex((column) => column.name === name);
+  const [series, flag] = [at(reply.chart.series), at(reply.chart.flag)];
+  const ys = yColumns(reply);
+  const keys = new Map<string, Key>();
+
+  function keyOf(part: Part<PointData>, own: string | null, column: Column): Key {
+    const [run, y] = [reply.parts.indexOf(part), ys.indexOf(column)];
+    const name = seriesName(reply, part, own, column);
+    if (!keys.has(name)) {
+      const inRun = series < 0 ? y : context.styleIndex(own ?? "") * ys.length + y;
+      const index =
+        reply.parts.length > 1 && reply.chart.type !== "bar" ? run : inRun + run * ys.length;
+      keys.set(name, { name, fill: seriesColour(index), symbol: SYMBOLS[inRun % SYMBOLS.length] });
+    }
+    return keys.get(name) as Key;
+  }
+
+  return reply.parts.flatMap((part) =>
+    part.data.rows.flatMap((row) =>
+      ys.map((column) => {
+        const y = row[at(column.name)];
+        return {
+          x: row.at(-2) as number,
+          y: typeof y === "number" ? y : null,
+          row,
+          part,
+          key: keyOf(part, row[series] === null ? null : String(row[series]), column),
+          isFlagged: row[flag] === "failed" || row[flag] === "lost",
+        };
+      }),
+    ),
+  );
+}
+
+/** Bars of one name stand side by side, whichever run or series they are of. */
+function placeBars(points: Point[], column: number, xAxis: Axis): number {
+  const groups = new Map<string, Point[]>();
+  for (const point of points) {
+    const name = String(point.row[column] ?? "unknown");
+    groups.set(name, [...(groups.get(name) ?? []), point]);
+  }
+  const width =
+    0.8 /
+    extentOf(
+      [...groups.values()].map((group) => group.length),
+      0,
+    )[1];
+  xAxis.ticks = [...groups].map(([text, group], i) => {
+    for (const [place, point] of group.entries()) {
+      point.x = i + 1 + (place - (group.length - 1) / 2) * width;
+    }
+    return { at: i + 1, text };
+  });
+  xAxis.extent = [0.4, groups.size + 0.6];
+  return width;
+}
+
+function noteOn(reply: Reply<PointData>, points: Point[]): string {
+  const [inView, drawn] = [
+    total(reply, (data) => data.in_view),
+    total(reply, (data) => data.rows.length),
+  ];
+  const unknown = points.reduce(
+    (sum, point) => sum + (point.y === null ? (point.row.at(-1) as number) : 0),
+    0,
+  );
+  return [
+    drawn < inView &&
+      `${count(drawn)} marks stand for ${count(inView)} rows: only those that would overlap are merged.`,
+    unknown > 0 &&
+      `${count(unknown, "value")} ${unknown === 1 ? "is" : "are"} unknown${points.some((point) => point.y === null && point.isFlagged) ? ", and failures among them are drawn at 0" : " and not drawn"}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function plotPoints(reply: Reply<PointData>, context: Context): Plot {
+  const all = pointsOf(reply, context);
+  const xColumn = columnNamed(reply, reply.chart.x);
+  const isBar = reply.chart.type === "bar";
+  const [low, high] = extentOf(all.map((point) => point.x));
+  const margin = Math.max((high - low) / 60, xColumn.kind === "text" || isBar ? 0.6 : 0);
+  const xAxis = axisOf([xColumn], [low - margin, high + margin], xColumn.kind === "text");
+  const isThinned = reply.parts.some((part) => part.data.rows.length < part.data.total);
+  const barWidth =
+    isBar && xColumn.kind === "text" && !isThinned
+      ? placeBars(all, reply.columns.indexOf(xColumn), xAxis)
+      : 0.8;
+  if (xColumn.kind === "text" && !xAxis.ticks) {
+    xAxis.title += "s, in order";
+  }
+
+  const flagKey: Key = { name: FLAGGED, stroke: theme().bad, width: 2, symbol: CROSS };
+  const shown = all.filter(
+    (point) =>
+      !context.hidden.has(point.key.name) &&
+      (point.isFlagged ? !context.hidden.has(FLAGGED) : point.y !== null),
+  );
+  const [from, to] = context.xRange ?? xAxis.extent;
+  const values = shown
+    .filter((point) => point.x >= from && point.x <= to)
+    .map((point) => point.y ?? 0);
+  const keys = [
+    ...new Set(
+      all.filter((point) => point.y !== null || point.isFlagged).map((point) => point.key),
+    ),
+  ];
+
+  function layerOf(point: Point, { x, y }: Scales): [Layer, Mark["box"]] {
+    const [px, py] = [x(point.x), y(point.y ?? 0)];
+    if (!isBar) {
+      const key = point.isFlagged ? flagKey : point.key;
+      return [{ ...key, path: symbolAt(key.symbol ?? "", px, py) }, [px, py, px, py]];
+    }
+    const half = Math.min(32, Math.max(0.75, (x(point.x + barWidth) - px) / 2 - 0.5));
+    const [top, bottom] = [Math.min(py, y(0) - 1), Math.max(py, y(0))];
+    return [
+      { ...point.key, path: box(px - half, top, 2 * half, bottom - top) },
+      [px - half, top, px + half, bottom],
+    ];
+  }
+
+  return {
+    x: xAxis,
+    y: axisOf(yColumns(reply), extentOf(values, 0), values.every(Number.isInteger)),
+    keys: [
+      ...keys.sort((a, b) => inOrder(a.name, b.name)),
+      ...(all.some((point) => point.isFlagged) ? [flagKey] : []),
+    ],
+    note: noteOn(reply, all),
+    draw(scales) {
+      const layers = new Map<Key, Layer>(
+        [...keys, flagKey].map((key) => [
+          key,
+          { ...key, path: "", opacity: key === flagKey || isBar ? 1 : 0.8 },
+        ]),
+      );
+      const marks = shown.map((point): Mark => {
+        const [own, bounds] = layerOf(point, scales);
+        const others = (point.row.at(-1) as number) - 1;
+        (layers.get(point.isFlagged && !isBar ? flagKey : point.key) as Layer).path += own.path;
+        return {
+          box: bounds,
+          details: () => ({
+            layers: isBar
+              ? [own]
+              : [own, { path: symbolAt(RING, bounds[0], bounds[1]), stroke: theme().ink }],
+            lines: [
+              ...(reply.parts.length > 1
+                ? [["Run", point.part.run ?? ""] as [string, string]]
+                : []),
+              ...rowLines(reply.columns, point.row),
+              ...(others > 0 ? [["Under it", count(others, "more row")] as [string, string]] : []),
+            ],
+            href: rowHref(reply.columns, point.row, point.part.run_id),
+          }),
+        };
+      });
+      return { layers: [...layers.values()], marks };
+    },
+  };
+}

@@ -1,0 +1,88 @@
+// Values as a person wants to read them.
+import type { Cell, Column } from "./api";
+
+const ENDINGS: Record<string, string> = { _s: "seconds", _bytes: "bytes", _pct: "percent" };
+const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+
+export function unitOf(column: Column): string | undefined {
+  const ending = Object.keys(ENDINGS).find((each) => column.name.endsWith(each));
+  return column.kind === "time" ? "time" : (column.unit ?? ENDINGS[ending ?? ""]);
+}
+
+export function label(name: string): string {
+  const words = name
+    .replace(/_(s|bytes)$/, "")
+    .replace(/_pct$/, " %")
+    .replaceAll("_", " ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+export function count(number: number, noun?: string): string {
+  const digits = number.toLocaleString("en-US");
+  return noun ? `${digits} ${noun}${number === 1 ? "" : "s"}` : digits;
+}
+
+function rounded(value: number): string {
+  const options =
+    Math.abs(value) >= 1000 ? { maximumFractionDigits: 1 } : { maximumSignificantDigits: 4 };
+  return value.toLocaleString("en-US", options);
+}
+
+/** The power of 1024 that suits a number of bytes, and its name. */
+export function byteUnit(bytes: number): [number, string] {
+  const power = Math.min(5, Math.max(0, Math.floor(Math.log2(Math.abs(bytes)) / 10)));
+  return [1024 ** power, BYTE_UNITS[power] ?? ""];
+}
+
+function seconds(value: number): string {
+  const size = Math.abs(value);
+  if (size >= 3600) {
+    return `${value < 0 ? "-" : ""}${count(Math.floor(size / 3600))} h ${Math.floor((size % 3600) / 60)} min`;
+  }
+  return size > 0 && size < 0.1
+    ? `${rounded(value * 1000)} ms`
+    : `${count(Number(value.toFixed(3)))} s`;
+}
+
+export function instant(when: string | number): string {
+  const date = new Date(typeof when === "number" ? when * 1000 : when);
+  return Number.isNaN(date.getTime())
+    ? String(when)
+    : `${date.toISOString().slice(0, 19).replace("T", " ")} UTC`;
+}
+
+export function format(value: Cell | undefined, unit?: string): string {
+  if (value === null || value === undefined) {
+    return "–";
+  }
+  if (typeof value === "object") {
+    return JSON.stringify(value);
+  }
+  if (typeof value === "boolean") {
+    return value ? "yes" : "no";
+  }
+  if (unit === "time") {
+    return instant(value);
+  }
+  if (typeof value === "string") {
+    return value;
+  }
+  if (unit === "bytes") {
+    const [size, name] = byteUnit(value);
+    return `${rounded(value / size)} ${name}`;
+  }
+  if (unit === "seconds") {
+    return seconds(value);
+  }
+  return unit === "percent"
+    ? `${rounded(value)}%`
+    : Number.isInteger(value)
+      ? String(value)
+      : rounded(value);
+}
+
+export function cut(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, Math.max(1, length - 1))}…` : text;
+}
+
+export const inOrder = new Intl.Collator("en", { numeric: true }).compare;

@@ -1,0 +1,33 @@
+// A task, a worker or a file: the queries of sql/details/ that are about its kind.
+import { get, getQueries, ofRuns, type Run } from "../api";
+import { h } from "../dom";
+import { label } from "../format";
+import { Panel } from "../panel/panel";
+import { querySource } from "../panel/source";
+import { href } from "../view";
+import { canFill, pageOf } from "./run";
+
+export async function entityPage(
+  id: string,
+  kind: string,
+  name: string,
+  signal: AbortSignal,
+): Promise<Node[]> {
+  const [runs, queries] = await Promise.all([
+    get<Run[]>("runs", ofRuns([id]), signal),
+    getQueries(),
+  ]);
+  const page = pageOf(runs, signal);
+  const panels = queries
+    .filter(
+      (query) =>
+        query.topic === "details" && query.name.startsWith(`${kind}.`) && canFill(query, runs),
+    )
+    .map((query) => new Panel(query, querySource(query, runs, { name }), page).element);
+  document.title = `${label(kind)} ${name} · ${page.subtitle} · runsilo`;
+  return [
+    h("p", { class: "facts" }, h("a", { href: href(`/run/${id}`) }, `← ${page.subtitle}`)),
+    h("h1", {}, h("span", { class: "faint" }, `${label(kind)} `), name),
+    h("div", { class: "panels" }, ...panels),
+  ];
+}

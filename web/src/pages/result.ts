@@ -1,0 +1,139 @@
+// The console's result as a panel. Its rows are all here, so this stands in for the server.
+import { type Chart, type Column, postSql, type Query, type Reply, type Row } from "../api";
+import type { LineData } from "../charts/lines";
+import { PAGE_ROWS } from "../charts/table";
+import { h, select } from "../dom";
+import { inOrder } from "../format";
+import { Panel } from "../panel/panel";
+import { change, setting } from "../view";
+
+export interface Result {
+  columns: Column[];
+  rows: Row[];
+  cut: "rows" | "bytes" | null;
+}
+
+function chartOf({ columns }: Result): Chart {
+  const named = (key: string, among: Column[], otherwise?: Column): string | undefined =>
+    (among.find(({ name }) => name === setting(key)) ?? otherwise)?.name;
+  const numbers = columns.filter(({ kind }) => kind === "number");
+  const y = named("y", numbers, numbers.at(-1));
+  return {
+    type: y ? (setting("chart") ?? "table") : "table",
+    x: named("x", columns, columns[0]),
+    y,
+    series: named("series", columns),
+  };
+}
+
+function tableData({ columns, rows }: Result, view: URLSearchParams): unknown {
+  const by = columns.findIndex(({ name }) => name === view.get("sort"));
+  const sign = view.has("descending") ? -1 : 1;
+  const compare = (a: Row, b: Row): number =>
+    sign *
+    (columns[by]?.kind === "number"
+      ? Number(a[by]) - Number(b[by])
+      : inOrder(String(a[by]), String(b[by])));
+  const offset = Number(view.get("offset"));
+  return {
+    total: rows.length,
+    rows: (by < 0 ? rows : rows.toSorted(compare)).slice(offset, offset + PAGE_ROWS),
+  };
+}
+
+function chartData({ columns, rows }: Result, chart: Chart): unknown {
+  const [x, y, series] = [chart.x, chart.y as string, chart.series].map((own) =>
+    columns.findIndex(({ name }) => name === own),
+  ) as [number, number, number];
+  const kind = columns[x]?.kind;
+  const placed = rows
+    .map((row, i): [Row, number] => [
+      row,
+      kind === "text"
+        ? i + 1
+        : kind === "time"
+          ? Date.parse(String(row[x])) / 1000
+          : Number(row[x] ?? Number.NaN),
+    ])
+    .filter(([, at]) => Number.isFinite(at));
+  const counts = { total: rows.length, in_view: placed.length };
+  if (chart.type === "scatter" || chart.type === "bar") {
+    return { ...counts, rows: placed.map(([row, at]) => [...row, at, 1]) };
+  }
+  const lines = new Map<string | null, LineData["series"][number]>();
+  for (const [row, at] of placed.sort((a, b) => a[1] - b[1])) {
+    const name = series < 0 || row[series] === null ? null : String(row[series]);
+    const value = row[y] as number | null;
+    lines
+      .set(name, lines.get(name) ?? { name, bins: [] })
+      .get(name)
+      ?.bins.push([at, at, 1, value, value, value]);
+  }
+  return { ...counts, bin_width: null, series: [...lines.values()] };
+}
+
+export function resultElements(sql: string, result: Result, signal: AbortSignal): HTMLElement[] {
+  const chart = chartOf(result);
+  const query: Query = {
+    name: "result",
+    topic: "console",
+    title: "Result",
+    description: "",
+    sql,
+    needs: [],
+    is_per_run: false,
+    chart,
+    params: [],
+    columns: [],
+  };
+  const load = async (view: URLSearchParams): Promise<Reply> => ({
+    columns: result.columns,
+    chart,
+    parts: [
+      {
+        run_id: 0,
+        run: null,
+        data: view.has("view") ? tableData(result, view) : chartData(result, chart),
+      },
+    ],
+  });
+  const csv = async (): Promise<string> => (await postSql(sql, undefined, "csv")).text();
+  const names = (columns: Column[]): [string, string][] => columns.map(({ name }) => [name, name]);
+  const numbers = names(result.columns.filter(({ kind }) => kind === "number"));
+  const chooser = (
+    title: string,
+    key: string,
+    options: [string, string][],
+    value = "",
+  ): HTMLElement =>
+    h(
+      "label",
+      {},
+      title,
+      select(title, options, value, (chosen) =>
+        change({
+          [key]: chosen,
+          "result.x": undefined,
+          "result.y": undefined,
+          "result.view": undefined,
+        }),
+      ),
+    );
+  const types = (numbers.length > 0 ? ["table", "line", "step", "scatter", "bar"] : ["table"]).map(
+    (type): [string, string] => [type, type],
+  );
+  const axes = [
+    chooser("X", "x", names(result.columns), chart.x),
+    chooser("Y", "y", numbers, chart.y as string),
+    chooser("Series", "series", [["", "none"], ...names(result.columns)], chart.series),
+  ];
+  return [
+    h(
+      "div",
+      { class: "filters" },
+      chooser("Show as", "chart", types, chart.type),
+      ...(chart.type === "table" ? [] : axes),
+    ),
+    new Panel(query, { load, csv }, { signal, subtitle: "query", styles: new Map() }).element,
+  ];
+}

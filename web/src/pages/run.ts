@@ -1,0 +1,220 @@
+// The dashboard of one run, or of several overlaid.
+import { type Dashboard, get, getQueries, isExport, ofRuns, type Query, type Run } from "../api";
+import { button, h, notice, refill } from "../dom";
+import { format, instant, label } from "../format";
+import { type Page, Panel } from "../panel/panel";
+import { querySource } from "../panel/source";
+import { change, href, onChange, rangeSetting, setting } from "../view";
+import { status, tagsOf } from "./runs";
+
+interface Section {
+  name: string;
+  title: string;
+  panels: string[];
+  error?: string;
+}
+
+export function pageOf(runs: Run[], signal: AbortSignal): Page {
+  const duration = Math.max(...runs.map((run) => run.makespan_s ?? 0));
+  return { signal, subtitle: runs.map((run) => run.name).join(", "), duration, styles: new Map() };
+}
+
+export function canFill(query: Query, runs: Run[]): boolean {
+  return runs.some((run) => query.needs.every((need) => run.details?.entities.includes(need)));
+}
+
+/** A query that no dashboard lists gets a section named after its folder. */
+function sectionsOf(dashboards: Dashboard[], queries: Query[], runs: Run[]): Section[] {
+  const listed = new Set(["summary", ...dashboards.flatMap(({ spec }) => spec?.panels ?? [])]);
+  const others = queries.filter(({ name, topic }) => !listed.has(name) && topic !== "details");
+  const named = dashboards
+    .filter(({ spec }) => !spec?.systems || runs.some((run) => spec.systems?.includes(run.system)))
+    .sort((a, b) => Number(a.spec?.order ?? 100) - Number(b.spec?.order ?? 100))
+    .map(({ name, spec, error }) => ({
+      name,
+      title: String(spec?.title ?? label(name)),
+      panels: Array.isArray(spec?.panels) ? spec.panels : [],
+      error:
+        error ?? (Array.isArray(spec?.panels) ? undefined : `${name}.yaml needs a list of panels.`),
+    }));
+  const topics = [...new Set(others.map(({ topic }) => topic))];
+  return [
+    ...named,
+    ...topics.map((topic) => ({
+      name: `own-${topic}`,
+      title: label(topic),
+      panels: others.filter((query) => query.topic === topic).map(({ name }) => name),
+    })),
+  ];
+}
+
+function heading(run: Run, isAlone: boolean): HTMLElement {
+  const { info = {}, family = [], source } = run.details ?? {};
+  const facts = [
+    [run.system, info.version ?? info.htcondor_version].filter(Boolean).join(" "),
+    run.started_at && instant(run.started_at),
+    run.owner,
+    source,
+  ];
+  const name = isAlone || isExport ? run.name : h("a", { href: href(`/run/${run.id}`) }, run.name);
+  const kin =
+    isExport || !isAlone
+      ? []
+      : family.map((each) =>
+          h(
+            "a",
+            { href: href(`/run/${each.id}`) },
+            `${each.id === run.parent_run_id ? "Part of" : "Sub-workflow"} ${each.name}`,
+          ),
+        );
+  return h(
+    "div",
+    { class: "heading" },
+    h(
+      isAlone ? "h1" : "h2",
+      {},
+      name,
+      status(run),
+      ...tagsOf(run).map((tag) => h("span", { class: "tag" }, tag)),
+    ),
+    h("p", { class: "facts" }, ...facts.map((fact) => fact && h("span", {}, fact))),
+    kin.length > 0 && h("p", { class: "facts kin" }, ...kin),
+  );
+}
+
+function warnings(runs: Run[]): HTMLElement | false {
+  const lines = runs.flatMap((run) =>
+    [
+      ...(run.state === "incomplete"
+        ? ["the log stops short, so this is the run up to there"]
+        : []),
+      ...Object.values(run.details?.notes ?? {}),
+    ].map((text) =>
+      runs.length > 1
+        ? `${run.name}: ${text}.`
+        : `${text.charAt(0).toUpperCase()}${text.slice(1)}.`,
+    ),
+  );
+  return (
+    lines.length > 0 &&
+    h(
+      "ul",
+      { class: "warnings", "aria-label": "Warnings from loading" },
+      ...lines.map((line) => h("li", {}, line)),
+    )
+  );
+}
+
+function sectionElement(
+  section: Section,
+  queries: Query[],
+  runs: Run[],
+  page: Page,
+): HTMLElement | undefined {
+  const left: Query[] = [];
+  const panels = section.panels.flatMap((name) => {
+    const query = queries.find((each) => each.name === name);
+    if (!query || query.error) {
+      return h(
+        "section",
+        { class: "panel" },
+        notice("error", query?.error ?? `There is no query named ${name}.`),
+      );
+    }
+    if (!canFill(query, runs) || (isExport && !query.is_per_run)) {
+      left.push(query);
+      return [];
+    }
+    return new Panel(query, querySource(query, runs), page).element;
+  });
+  if (panels.length === 0 && !section.error) {
+    return undefined;
+  }
+  return h(
+    "section",
+    { class: "group", id: `section-${section.name}`, "aria-label": section.title },
+    h("h2", {}, section.title),
+    section.error && notice("error", section.error),
+    h("div", { class: "panels" }, ...panels),
+    left.length > 0 &&
+      h(
+        "p",
+        { class: "note" },
+        `The logs lack the data for: ${left.map(({ title }) => title).join("; ")}.`,
+      ),
+  );
+}
+
+function navigation(sections: [Section, HTMLElement][], signal: AbortSignal): HTMLElement {
+  const zoom = h("span", { class: "actions" });
+  const drawZoom = (): void => {
+    const range = rangeSetting("t");
+    refill(
+      zoom,
+      range
+        ? button(
+            `${range.map((end) => format(end, "seconds")).join(" to ")} ×`,
+            () => change({ t: undefined }),
+            { class: "reset", "aria-label": "Show all the time" },
+          )
+        : h(
+            "span",
+            { class: "faint hint" },
+            "Drag or Ctrl+wheel to zoom · Shift+drag to pan · click a mark for its details",
+          ),
+    );
+  };
+  drawZoom();
+  onChange(drawZoom, signal);
+  const links = sections.map(([section, element]) =>
+    button(section.title, () => {
+      change({ at: section.name }, true);
+      element.scrollIntoView();
+    }),
+  );
+  return h("nav", { class: "sections", "aria-label": "Sections" }, ...links, zoom);
+}
+
+/** Panels above it change their height as they load, so it is followed until the reader takes over. */
+function keepInSight(target: HTMLElement, signal: AbortSignal): void {
+  const sizes = new ResizeObserver(() => target.scrollIntoView());
+  sizes.observe(document.body);
+  for (const type of ["wheel", "pointerdown", "keydown"]) {
+    addEventListener(type, () => sizes.disconnect(), { signal });
+  }
+  signal.addEventListener("abort", () => sizes.disconnect());
+}
+
+export async function runPage(ids: string[], signal: AbortSignal): Promise<(Node | false)[]> {
+  const [stored, queries, dashboards] = await Promise.all([
+    get<Run[]>("runs", ofRuns(ids), signal),
+    getQueries(),
+    get<Dashboard[]>("dashboards"),
+  ]);
+  const runs = stored.sort((a, b) => ids.indexOf(String(a.id)) - ids.indexOf(String(b.id)));
+  const page = pageOf(runs, signal);
+  const panelOf = (name: string): HTMLElement | false => {
+    const query = queries.find((each) => each.name === name && !each.error);
+    return !!query && new Panel(query, querySource(query, runs), page).element;
+  };
+  const sections = sectionsOf(dashboards, queries, runs).flatMap(
+    (section): [Section, HTMLElement][] => {
+      const element = sectionElement(section, queries, runs, page);
+      return element ? [[section, element]] : [];
+    },
+  );
+  const target = sections.find(([section]) => section.name === setting("at"))?.[1];
+  if (target) {
+    keepInSight(target, signal);
+  }
+  document.title = `${page.subtitle} · runsilo`;
+  return [
+    runs.length > 1 && h("h1", {}, `${runs.length} runs overlaid`),
+    ...runs.map((run) => heading(run, runs.length === 1)),
+    panelOf("summary"),
+    warnings(runs),
+    runs.some((run) => run.details?.skipped_lines) && panelOf("run.problems"),
+    navigation(sections, signal),
+    ...sections.map(([, element]) => element),
+  ];
+}

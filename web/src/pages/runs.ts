@@ -1,0 +1,233 @@
+// The list of runs. It holds them all, and draws a page at a time.
+import { get, type Run } from "../api";
+import { badge, PAGE_ROWS, pager, sortingHeader } from "../charts/table";
+import { button, h, notice, refill, select } from "../dom";
+import { count, format, inOrder, instant } from "../format";
+import { change, href, onChange, setting, settings } from "../view";
+
+const COLUMNS: [keyof Run, string, string?][] = [
+  ["name", "Name"],
+  ["system", "System"],
+  ["outcome", "Outcome"],
+  ["started_at", "Started"],
+  ["makespan_s", "Makespan", "number"],
+  ["tasks", "Tasks", "number"],
+  ["failed_attempts", "Failed attempts", "number"],
+  ["workers", "Workers", "number"],
+  ["tags", "Tags"],
+];
+
+export function tagsOf(run: Run): string[] {
+  return Object.entries(run.tags).map((pair) => pair.join("="));
+}
+
+export function status(run: Run): HTMLElement {
+  return badge(run.outcome ?? run.state);
+}
+
+function isWanted(run: Run, filter: URLSearchParams): boolean {
+  const tags = tagsOf(run);
+  const text = [run.name, run.owner, run.system, run.outcome ?? run.state, ...tags]
+    .join(" ")
+    .toLowerCase();
+  const day = run.started_at?.slice(0, 10);
+  const [system, since, until] = ["system", "since", "until"].map((key) => filter.get(key));
+  return (
+    (filter.get("q") ?? "")
+      .toLowerCase()
+      .split(/\s+/)
+      .every((word) => text.includes(word)) &&
+    (!system || run.system === system) &&
+    filter.getAll("tag").every((tag) => tags.includes(tag)) &&
+    (!since || (day !== undefined && day >= since)) &&
+    (!until || (day !== undefined && day <= until))
+  );
+}
+
+function sorted(runs: Run[]): Run[] {
+  const column = COLUMNS.find(([name]) => name === setting("sort"))?.[0];
+  const sign = !column || setting("descending") ? -1 : 1;
+  const value = (run: Run): unknown =>
+    (column === "tags" ? tagsOf(run).join() : run[column ?? "id"]) ?? "";
+  return runs
+    .map((run): [unknown, Run] => [value(run), run])
+    .sort(
+      ([a], [b]) =>
+        sign *
+        (typeof a === "number" && typeof b === "number" ? a - b : inOrder(String(a), String(b))),
+    )
+    .map(([, run]) => run);
+}
+
+function picked(): string[] {
+  return setting("pick")?.split(",") ?? [];
+}
+
+function addTag(tag: string): void {
+  change({ tag: [...new Set([...settings().getAll("tag"), tag])], offset: undefined });
+}
+
+function row(run: Run, hasOwners: boolean): HTMLElement {
+  const id = String(run.id);
+  const onchange = (): void =>
+    change(
+      {
+        pick: (picked().includes(id)
+          ? picked().filter((each) => each !== id)
+          : [...picked(), id]
+        ).join(),
+      },
+      true,
+    );
+  return h(
+    "tr",
+    {},
+    h(
+      "td",
+      {},
+      h("input", {
+        type: "checkbox",
+        "aria-label": `Pick ${run.name}`,
+        checked: picked().includes(id),
+        onchange,
+      }),
+    ),
+    h(
+      "td",
+      { class: "name" },
+      hasOwners && h("span", { class: "faint" }, `${run.owner}:`),
+      h("a", { href: href(`/run/${id}`) }, run.name),
+    ),
+    h("td", {}, run.system),
+    h("td", {}, status(run)),
+    h("td", {}, run.started_at ? instant(run.started_at) : "–"),
+    h("td", { class: "number" }, format(run.makespan_s, "seconds")),
+    ...[run.tasks, run.failed_attempts, run.workers].map((number) =>
+      h("td", { class: number ? "number" : "number null" }, count(number)),
+    ),
+    h(
+      "td",
+      { class: "long" },
+      ...tagsOf(run).map((tag) =>
+        button(tag, () => addTag(tag), { class: "tag", title: "Show only runs with this tag" }),
+      ),
+    ),
+  );
+}
+
+function field(
+  key: string,
+  attributes: Record<string, string>,
+  signal: AbortSignal,
+): HTMLInputElement {
+  const input: HTMLInputElement = h("input", {
+    ...attributes,
+    value: setting(key),
+    oninput: () => change({ [key]: input.value, offset: undefined }, true),
+  });
+  onChange(() => {
+    if (input !== document.activeElement) {
+      input.value = setting(key) ?? "";
+    }
+  }, signal);
+  return input;
+}
+
+export async function runsPage(signal: AbortSignal): Promise<Node[]> {
+  const runs = await get<Run[]>("runs", undefined, signal);
+  const heading = h("h1", {}, "Runs");
+  if (runs.length === 0) {
+    return [
+      heading,
+      notice(
+        "empty",
+        "No run is stored yet. Load some, and then reload this page:",
+        h("pre", {}, "runsilo load PATH"),
+      ),
+    ];
+  }
+  const options = (all: string, values: string[]): [string, string][] => [
+    ["", all],
+    ...[...new Set(values)].sort(inOrder).map((value): [string, string] => [value, value]),
+  ];
+  const [systems, tags] = [
+    options(
+      "All systems",
+      runs.map((run) => run.system),
+    ),
+    options("Filter by tag", runs.flatMap(tagsOf)),
+  ];
+  const hasOwners = runs.some((run) => run.owner !== runs[0]?.owner);
+  const [choices, actions, list] = [
+    h("span", { class: "contents" }),
+    h("span", { class: "actions" }),
+    h("div", { class: "panel list" }),
+  ];
+
+  function draw(): void {
+    const filter = settings();
+    const wanted = sorted(runs.filter((run) => isWanted(run, filter)));
+    const offset = Number(setting("offset") ?? 0);
+    const chosenTags = filter.getAll("tag");
+    refill(
+      choices,
+      select("System", systems, setting("system") ?? "", (system) =>
+        change({ system, offset: undefined }),
+      ),
+      tags.length > 1 && select("Tag", tags, "", addTag),
+      ...chosenTags.map((tag) =>
+        button(`${tag} ×`, () => change({ tag: chosenTags.filter((each) => each !== tag) }), {
+          class: "tag",
+        }),
+      ),
+    );
+    refill(
+      actions,
+      h(
+        "span",
+        { class: "faint", role: "status" },
+        wanted.length < runs.length
+          ? `${count(wanted.length)} of ${count(runs.length, "run")}`
+          : count(runs.length, "run"),
+      ),
+      picked().length > 1
+        ? h(
+            "a",
+            { class: "primary", href: href(`/run/${picked().join()}`) },
+            `Overlay ${picked().length} runs`,
+          )
+        : button("Overlay", () => {}, { disabled: true, title: "Pick two or more runs" }),
+    );
+    const head = h(
+      "tr",
+      {},
+      h("th", { "aria-label": "Pick" }),
+      ...COLUMNS.map(([name, text, kind]) => sortingHeader(text, name, "", kind)),
+    );
+    const body = wanted.slice(offset, offset + PAGE_ROWS).map((run) => row(run, hasOwners));
+    refill(
+      list,
+      wanted.length > 0
+        ? h("table", {}, h("thead", {}, head), h("tbody", {}, ...body))
+        : notice("empty", "No run matches."),
+      pager("", wanted.length, "run"),
+    );
+  }
+
+  draw();
+  onChange(draw, signal);
+  const filters = h(
+    "div",
+    { class: "filters" },
+    field(
+      "q",
+      { type: "search", placeholder: "Search names and tags", "aria-label": "Search" },
+      signal,
+    ),
+    choices,
+    h("label", {}, "From", field("since", { type: "date" }, signal)),
+    h("label", {}, "To", field("until", { type: "date" }, signal)),
+    actions,
+  );
+  return [heading, filters, list];
+}

@@ -1,0 +1,35 @@
+// Controls for a query's own parameters.
+import type { Param, Query } from "../api";
+import { h, select } from "../dom";
+import { label } from "../format";
+import { change } from "../view";
+import { paramValue } from "./source";
+
+/** Those that neither the page nor the chart sets. */
+export function openParams(query: Query): Param[] {
+  const set = [query.chart.set ?? []].flat().map((pair) => pair.split("=")[0]);
+  return query.topic === "details"
+    ? []
+    : query.params.filter(({ name }) => name !== "run_id" && !set.includes(name));
+}
+
+export function paramControl(query: Query, param: Param): HTMLElement {
+  const value = paramValue(query, param.name) ?? param.default ?? "";
+  const choose = (chosen: string): void =>
+    change({ [`${query.name}.p.${param.name}`]: chosen === param.default ? undefined : chosen });
+  const choices = param.type === "boolean" ? ["true", "false"] : param.choices;
+  const control =
+    choices.length > 0
+      ? select(
+          label(param.name),
+          [...(value ? [] : [""]), ...choices].map((choice) => [choice, choice]),
+          value,
+          choose,
+        )
+      : h("input", {
+          value,
+          "aria-label": label(param.name),
+          onchange: (event: Event) => choose((event.target as HTMLInputElement).value),
+        });
+  return h("label", { title: param.description }, label(param.name), control);
+}

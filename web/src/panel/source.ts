@@ -1,0 +1,65 @@
+// Where a panel's data comes from, and which parts of the view it depends on.
+import { get, ofRuns, type Query, type Reply, type Run } from "../api";
+import { href, setting } from "../view";
+
+export interface Source {
+  /** `view` has the arguments of /api/query that say which part is wanted, and how finely. */
+  load(view: URLSearchParams, signal: AbortSignal): Promise<Reply>;
+  csv(): Promise<string>;
+  sqlHref?(): string;
+}
+
+export function paramValue(query: Query, name: string): string | undefined {
+  return setting(`${query.name}.p.${name}`);
+}
+
+function literal(value: string | null | undefined, type: string): string {
+  if (value === null || value === undefined) {
+    return "NULL";
+  }
+  return type === "text" || !/^[\w.-]+$/.test(value) ? `'${value.replaceAll("'", "''")}'` : value;
+}
+
+/** The query with its parameters written in, as the console needs it. */
+function runnable(query: Query, values: Map<string, string | undefined>): string {
+  const types = new Map(query.params.map((param) => [param.name, param]));
+  const body = query.sql.replace(/^\s*-- ---\r?\n[\s\S]*?-- ---\r?\n/, "");
+  const filled = body.replace(
+    /--.*|::\w+|:'(\w+)'|'[^']*'|:(\w+)/g,
+    (all, quoted?: string, plain?: string) => {
+      const name = quoted ?? plain ?? "";
+      const param = types.get(name);
+      return name === "run_id" || param
+        ? literal(values.get(name) ?? param?.default, param?.type ?? "run")
+        : all;
+    },
+  );
+  return `-- ${query.title.replace(/\s+/g, " ")}\n${filled}`;
+}
+
+export function querySource(query: Query, runs: Run[], fixed: Record<string, string> = {}): Source {
+  const values = (): Map<string, string | undefined> =>
+    new Map(query.params.map(({ name }) => [name, fixed[name] ?? paramValue(query, name)]));
+
+  function ask<T>(view: URLSearchParams, signal?: AbortSignal): Promise<T> {
+    const given = [...values()]
+      .filter(([, value]) => value !== undefined)
+      .map((pair) => ["p", pair.join("=")]);
+    const chosen = ofRuns(query.is_per_run ? runs.map((run) => run.id) : []);
+    return get(`query/${query.name}`, new URLSearchParams([...view, ...given, ...chosen]), signal);
+  }
+
+  return {
+    async load(view, signal) {
+      const reply = await ask<Reply>(view, signal);
+      const columns = reply.columns.map((column) => ({
+        ...query.columns.find(({ name }) => name === column.name),
+        ...column,
+      }));
+      return { ...reply, columns };
+    },
+    csv: () => ask(new URLSearchParams({ format: "csv" })),
+    sqlHref: () =>
+      href("/sql", { q: runnable(query, values().set("run_id", String(runs[0]?.id))) }),
+  };
+}
