@@ -90,6 +90,7 @@ demo:
 	@sh scripts/deps.sh install build run page
 	@$(MAKE) -j$(JOBS) all
 	@sh scripts/demo.sh $(BUILD)/runsilo
+	@$(BUILD)/runsilo serve
 
 test:
 	@sh scripts/deps.sh install build run page test
@@ -102,7 +103,7 @@ test:
 suite:
 	@$(MAKE) -j$(JOBS) $(BUILD)/runsilo $(BUILD)/unit-tests
 	$(BUILD)/unit-tests
-	RUNSILO=$(BUILD)/runsilo $(PYTHON) -m pytest $(ONLY)
+	RUNSILO=$(BUILD)/runsilo $(PYTHON) -m pytest -n $(JOBS) --maxprocesses 4 --dist loadfile $(ONLY)
 
 # Chromium and lighttpd come from Debian alone, so without root these tests may have to be left out.
 browser: all
@@ -140,7 +141,7 @@ docs: all
 	$(PYTHON) scripts/reference.py $(BUILD)/runsilo docs
 
 bench:
-	@sh scripts/deps.sh install build run test
+	@sh scripts/deps.sh install build run page test
 	@$(MAKE) -j$(JOBS) all
 	@$(MAKE) run-bench
 

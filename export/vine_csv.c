@@ -30,6 +30,25 @@ static bool is_same_row(const PGresult *rows, int a, int b, int keys)
     return true;
 }
 
+static int compare_spans(const void *a, const void *b)
+{
+    return strcmp(((const Span *)a)->data, ((const Span *)b)->data);
+}
+
+/* The distinct values of a field, in order. */
+static void list_columns(const PGresult *rows, int field, Dict *names)
+{
+    Dict seen = {0};
+
+    for (int row = 0; row < PQntuples(rows); row++)
+        dict_add(&seen, span_of(PQgetvalue(rows, row, field)), NULL);
+    if (seen.keys.count > 0)
+        qsort(seen.keys.items, seen.keys.count, sizeof(Span), compare_spans);
+    array_each(name, &seen.keys)
+        dict_add(names, *name, NULL);
+    dict_free(&seen);
+}
+
 /* Neighbours that differ only in column_name and value become one row. */
 static void write_rows(const PGresult *rows, Writer *writer)
 {
@@ -39,8 +58,8 @@ static void write_rows(const PGresult *rows, Writer *writer)
 
     for (int i = 0; i < keys; i++)
         writer_add_column(writer, (Column){PQfname(rows, i), cell_type(PQftype(rows, i))});
-    for (int row = 0; is_pivoted && row < PQntuples(rows); row++)
-        dict_add(&names, span_of(PQgetvalue(rows, row, keys)), NULL);
+    if (is_pivoted)
+        list_columns(rows, keys, &names);
     array_each(name, &names.keys)
         writer_add_column(writer, (Column){name->data, CELL_DECIMAL});
 
@@ -73,9 +92,8 @@ static bool write_file(Db *db, int32_t run_id, const Asset *table, const char *f
     add_report(&sql, name);
     buffer_printf(&sql, "%s\n%s", asset_text("sql/compat/vine_prelude.sql"), table->text);
 
-    PGresult *rows = db_query(
-        db, buffer_text(&sql),
-        PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}, {"files", SQL_BOOLEAN, "t"}), error);
+    PGresult *rows =
+        db_query(db, buffer_text(&sql), PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), error);
     bool ok = rows != NULL;
     if (ok) {
         if ((ok = output_open(&output, path, error)))

@@ -36,6 +36,7 @@ static Oid type_of(const Composer *composer, const char *name)
     }
     error_set(composer->error, "%s: there is no column \"%s\" to chart or sort by",
               composer->query->path, name);
+    composer->error->is_usage = name == composer->view.sort;
     return 0;
 }
 
@@ -48,12 +49,17 @@ static bool add_column(Composer *composer, const char *name)
     return name == NULL || type_of(composer, name) != 0;
 }
 
+static bool is_number(Oid type)
+{
+    return type == SQL_SMALLINT || type == SQL_INTEGER || type == SQL_BIGINT || type == SQL_REAL ||
+           type == SQL_DOUBLE || type == SQL_NUMERIC;
+}
+
 /* On the x axis, text stands for its place in the report's order. */
 static bool add_number(Composer *composer, const char *name, bool is_x)
 {
     Oid type = name ? type_of(composer, name) : SQL_TEXT;
-    bool is_numeric = type == SQL_SMALLINT || type == SQL_INTEGER || type == SQL_BIGINT ||
-                      type == SQL_REAL || type == SQL_DOUBLE || type == SQL_NUMERIC;
+    bool is_numeric = is_number(type);
 
     if (type != 0 && !is_numeric && type != SQL_TIMESTAMPTZ) {
         buffer_add(&composer->sql, "(row_number() OVER ())::float8");
@@ -77,6 +83,44 @@ static bool add_order(Composer *composer)
     return ok;
 }
 
+static bool is_timed(const Query *query)
+{
+    return query->is_per_run && query->chart.x.count > 0 &&
+           strcmp(query->chart.x.items[0], "time_s") == 0;
+}
+
+static bool is_placed_by_order(const Composer *composer)
+{
+    const QueryChart *chart = &composer->query->chart;
+
+    for (int i = 0; chart->x.count > 0 && i < PQnfields(composer->columns); i++) {
+        if (strcmp(PQfname(composer->columns, i), chart->x.items[0]) == 0)
+            return !is_number(PQftype(composer->columns, i));
+    }
+    return strcmp(chart->wrapper, "line") == 0;
+}
+
+/* PostgreSQL sorts a subquery even when nothing needs that, so a last line that only sorts is cut.
+ */
+static void add_report(Composer *composer, bool keeps_order)
+{
+    static const char *const picks_rows[] = {"DISTINCT ON", "LIMIT", "OFFSET", "FETCH"};
+    Buffer report = {0};
+
+    query_add_subquery(&report, composer->query);
+    const char *last = memrchr(report.data, '\n', report.length - 1);
+
+    keeps_order |= last == NULL || strncmp(last, "\nORDER BY ", 10) != 0 || strpbrk(last, "()'$*");
+    const char *code = report.data;
+    while (strncmp(code, "--", 2) == 0)
+        code = strchr(code, '\n') + 1;
+    for (size_t i = 0; i < LENGTH(picks_rows); i++)
+        keeps_order |= strcasestr(code, picks_rows[i]) != NULL;
+    buffer_add_bytes(&composer->sql, report.data,
+                     keeps_order ? report.length : (size_t)(last + 1 - report.data));
+    buffer_free(&report);
+}
+
 static bool add_part(Composer *composer, Span name, size_t y)
 {
     const QueryChart *chart = &composer->query->chart;
@@ -89,8 +133,11 @@ static bool add_part(Composer *composer, Span name, size_t y)
         return add_column(composer, span_equals(name, "flag") ? chart->flag : chart->series);
     if (span_equals(name, "order"))
         return add_order(composer);
-    if (span_equals(name, "report"))
-        query_add_subquery(&composer->sql, composer->query);
+    if (span_equals(name, "timed") || span_equals(name, "has_series")) {
+        bool is_so = span_equals(name, "timed") ? is_timed(composer->query) : chart->series != NULL;
+        buffer_add(&composer->sql, is_so ? "TRUE" : "FALSE");
+    } else if (span_equals(name, "report") || span_equals(name, "unsorted"))
+        add_report(composer, span_equals(name, "report") || is_placed_by_order(composer));
     else if (span_equals(name, "n") || span_equals(name, "count"))
         buffer_add_int(&composer->sql, (int64_t)(span_equals(name, "n") ? y + 1 : chart->y.count));
     for (int i = 0; span_equals(name, "columns") && i < PQnfields(composer->columns); i++) {

@@ -221,10 +221,8 @@ static bool read_chart_member(Header *header, const yaml_node_t *key_node, const
         return read_names(header, value, *key == 'x' ? &chart->x : &chart->y);
     if (strcmp(key, "series") == 0 || strcmp(key, "flag") == 0)
         return read_text(header, value, *key == 's' ? &chart->series : &chart->flag);
-    if (strcmp(key, "set") == 0)
-        return read_names(header, value, &chart->settings);
     return strcmp(key, "timed") == 0 ||
-           reject_key(header, key_node, key, "type, x, y, series, flag, timed and set");
+           reject_key(header, key_node, key, "type, x, y, series, flag and timed");
 }
 
 static bool read_chart(Header *header, const yaml_node_t *node)
@@ -402,7 +400,6 @@ void query_free(Query *query)
     free(query->needs.items);
     free(query->chart.x.items);
     free(query->chart.y.items);
-    free(query->chart.settings.items);
     arena_free(&query->arena);
     free(query);
 }

@@ -30,7 +30,6 @@ typedef struct {
     const char *wrapper; /* the file of sql/charts/ that its type uses */
     Words x, y;
     const char *series, *flag;
-    Words settings; /* NAME=VALUE for parameters that the chart sets */
 } QueryChart;
 
 typedef struct {

@@ -28,8 +28,9 @@ show sql "select r.name, a.outcome, a.reason, count(*)
 
 cat <<EOF
 
-Next:
+Next, the dashboards: open the address below. In another terminal, or after Ctrl-C:
   $runsilo load PATH     your own runs, such as a vine-run-info folder
   $runsilo report        the list of reports
   $runsilo db stop       stops the embedded database, which is still running
+
 EOF

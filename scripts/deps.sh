@@ -23,6 +23,7 @@ test  header   CUnit/Basic.h libcunit1-dev    cunit
 test  program  zstd        zstd               zstd
 test  zones    UTC         tzdata             tzdata
 test  module   pytest      python3-pytest     pytest
+test  module   xdist       python3-pytest-xdist pytest-xdist
 test  module   psycopg2    python3-psycopg2   psycopg2
 test  module   yaml        python3-yaml       pyyaml
 browser program chromium   chromium           -
@@ -40,7 +41,7 @@ lint  program  mypy        mypy               mypy
 # Debian's modules are for its own Python, which may not be the first on PATH.
 find_python() {
     for python in python3 /usr/bin/python3; do
-        if "$python" -c 'import pytest, psycopg2, yaml' 2>/dev/null; then
+        if "$python" -c 'import pytest, xdist, psycopg2, yaml' 2>/dev/null; then
             echo "$python"
             return
         fi

@@ -121,11 +121,17 @@ static bool take_result(Console *console, const PGresult *result, Error *error)
     }
     if (!console->has_columns)
         add_columns(console, result);
-    if (status == PGRES_SINGLE_TUPLE && console->rows == MOST_ROWS)
-        console->cut = "rows";
-    else if (status == PGRES_SINGLE_TUPLE)
+    if (status != PGRES_SINGLE_TUPLE)
+        return true;
+
+    size_t bytes = console->out->length;
+    for (int i = 0; i < PQnfields(result); i++)
+        bytes += (size_t)PQgetlength(result, 0, i);
+    console->cut = console->rows == MOST_ROWS ? "rows" : bytes > MOST_BYTES ? "bytes" : NULL;
+    if (console->cut == NULL)
         add_row(console, result);
-    return true;
+    return console->rows > 0 ||
+           fail(error, "the first row passes the console's cap of %zu MiB", MOST_BYTES >> 20);
 }
 
 static bool read_results(Console *console, Watch *watch, int64_t allowed_ns, Error *error)
@@ -133,17 +139,9 @@ static bool read_results(Console *console, Watch *watch, int64_t allowed_ns, Err
     bool ok = true;
 
     while (ok && console->cut == NULL) {
-        WatchEnd end = watch_wait(console->db, watch);
-
-        if (end == WATCH_LATE || end == WATCH_ABANDONED)
+        if (watch_wait(console->db, watch) != WATCH_READY)
             return fail(error, "the statement was stopped at the console's deadline of %g s",
                         (double)allowed_ns / SECOND);
-        if (end == WATCH_TOO_LARGE || console->out->length > MOST_BYTES) {
-            console->cut = "bytes";
-            return console->rows > 0 ||
-                   fail(error, "the first row passes the console's cap of %zu MiB",
-                        MOST_BYTES >> 20);
-        }
 
         PGresult *result = PQgetResult(console->db);
         if (result == NULL)
@@ -195,8 +193,7 @@ static bool run_statement(const App *app, Console *console, const Request *reque
     PQsetNoticeReceiver(db, ignore_notice, NULL);
     warehouse_freshen_statistics(db);
 
-    Watch watch = {request->client_fd, clock_monotonic() + app->console_deadline_ns,
-                   2 * MOST_BYTES};
+    Watch watch = {request->client_fd, clock_monotonic() + app->console_deadline_ns};
     bool ok =
         sql != NULL &&
         db_run(db, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT 1", NULL, error) &&

@@ -208,16 +208,7 @@ static bool answer(Asking *asking, Response *response, Error *error)
     const Request *request = asking->request;
     const char *format = request_value(request, "format");
     Words selectors = request_values(request, "run"), given = request_values(request, "p");
-    Words assignments = {0};
-
-    array_each(setting, &asking->query->chart.settings) {
-        if (format == NULL && !is_table(request))
-            array_push(&assignments, *setting);
-    }
-    array_each(assignment, &given)
-        array_push(&assignments, *assignment);
-
-    bool ok = report_bind(asking->query, &assignments, &asking->arguments, error);
+    bool ok = report_bind(asking->query, &given, &asking->arguments, error);
     if (ok && format == NULL)
         ok = answer_chart(asking, &selectors, response, error);
     else if (ok && (strcmp(format, "csv") == 0 || strcmp(format, "json") == 0))
@@ -225,7 +216,6 @@ static bool answer(Asking *asking, Response *response, Error *error)
                          error);
     else if (ok)
         ok = fail_usage(error, "format is csv or json; leave it out for a chart's data");
-    free(assignments.items);
     free(selectors.items);
     free(given.items);
     return ok;

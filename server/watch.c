@@ -1,16 +1,14 @@
 #include "server/watch.h"
 
 #include <poll.h>
-#include <sys/ioctl.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
 
-WatchEnd watch_wait(Db *db, Watch *watch)
+WatchEnd watch_wait(Db *db, const Watch *watch)
 {
     for (;;) {
         struct pollfd fds[] = {{PQsocket(db), POLLIN}, {watch->client_fd, POLLRDHUP}};
-        int waiting = 0;
 
         if (watch->deadline_ns != 0 && clock_monotonic() > watch->deadline_ns)
             return WATCH_LATE;
@@ -19,18 +17,8 @@ WatchEnd watch_wait(Db *db, Watch *watch)
         poll(fds, LENGTH(fds), 100);
         if (fds[1].revents != 0 || interrupted())
             return WATCH_ABANDONED;
-        if (fds[0].revents == 0)
-            continue;
-
-        /* libpq reads a whole row before it tells of it, however large. */
-        int left = 0;
-        ioctl(fds[0].fd, FIONREAD, &waiting);
-        if (!PQconsumeInput(db))
+        if (fds[0].revents != 0 && !PQconsumeInput(db))
             return WATCH_READY;
-        ioctl(fds[0].fd, FIONREAD, &left);
-        watch->bytes += waiting > left ? (size_t)(waiting - left) : 0;
-        if (watch->most_bytes != 0 && watch->bytes > watch->most_bytes)
-            return WATCH_TOO_LARGE;
     }
 }
 

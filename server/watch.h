@@ -8,19 +8,15 @@ typedef enum {
     WATCH_READY,
     WATCH_ABANDONED, /* the client has gone, or the server is stopping */
     WATCH_LATE,
-    WATCH_TOO_LARGE,
 } WatchEnd;
 
-/* A limit of 0 is none. */
 typedef struct {
     int client_fd;
-    int64_t deadline_ns; /* by clock_monotonic() */
-    size_t most_bytes;
-    size_t bytes; /* received so far */
+    int64_t deadline_ns; /* by clock_monotonic(), or 0 for none */
 } Watch;
 
 /* Until PQgetResult() would not block. */
-WatchEnd watch_wait(Db *db, Watch *watch);
+WatchEnd watch_wait(Db *db, const Watch *watch);
 
 /* Like db_query(), but it is cancelled if the client goes. */
 PGresult *watch_query(Db *db, const char *sql, const Param *params, int client_fd, Error *error);

@@ -18,10 +18,10 @@
 WITH kept AS (
     SELECT
         file_id,
-        min(time_s) AS first_s,
-        max(time_s) AS last_s,
-        sum(delta) > 0 AS is_kept
-    FROM replica_change
+        min(add_s) AS first_s,
+        max(drop_s) AS last_s,
+        bool_or(drop_s IS NULL) AS is_kept
+    FROM replica
     WHERE run_id = :run_id
     GROUP BY file_id
 )
@@ -35,6 +35,6 @@ SELECT
     kept.is_kept
 FROM kept
 INNER JOIN file ON file.run_id = :run_id AND kept.file_id = file.file_id
-INNER JOIN run ON file.run_id = run.run_id
+INNER JOIN run ON file.run_id = run.run_id AND NOT run.notes ? 'removals'
 LEFT JOIN task ON task.run_id = :run_id AND file.producer_id = task.task_id
 ORDER BY kept.first_s, file.name;

@@ -20,7 +20,7 @@
 WITH ended AS (
     SELECT
         end_s AS time_s,
-        coalesce(size_bytes, 0) AS size_bytes,
+        coalesce(size_bytes, 0)::double precision AS size_bytes,
         CASE WHEN error IS NULL THEN route ELSE 'failed' END AS way
     FROM transfer
     WHERE run_id = :run_id AND end_s IS NOT NULL
@@ -28,13 +28,13 @@ WITH ended AS (
 
 SELECT DISTINCT ON (time_s)
     time_s,
-    sum(size_bytes * (way != 'failed')::integer) OVER (ORDER BY time_s) AS total_bytes,
-    sum(size_bytes * (way = 'between_workers')::integer) OVER (
-        ORDER BY time_s
-    ) AS between_workers_bytes,
-    sum(size_bytes * (way = 'from_manager')::integer) OVER (ORDER BY time_s) AS from_manager_bytes,
-    sum(size_bytes * (way = 'to_manager')::integer) OVER (ORDER BY time_s) AS to_manager_bytes,
-    sum(size_bytes * (way = 'from_url')::integer) OVER (ORDER BY time_s) AS from_url_bytes,
-    sum(size_bytes * (way = 'failed')::integer) OVER (ORDER BY time_s) AS failed_bytes
+    (sum(size_bytes * (way != 'failed')::integer) OVER so_far)::bigint AS total_bytes,
+    (sum(size_bytes * (way = 'between_workers')::integer) OVER so_far)::bigint
+        AS between_workers_bytes,
+    (sum(size_bytes * (way = 'from_manager')::integer) OVER so_far)::bigint AS from_manager_bytes,
+    (sum(size_bytes * (way = 'to_manager')::integer) OVER so_far)::bigint AS to_manager_bytes,
+    (sum(size_bytes * (way = 'from_url')::integer) OVER so_far)::bigint AS from_url_bytes,
+    (sum(size_bytes * (way = 'failed')::integer) OVER so_far)::bigint AS failed_bytes
 FROM ended
+WINDOW so_far AS (ORDER BY time_s)
 ORDER BY time_s;

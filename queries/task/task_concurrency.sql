@@ -21,35 +21,47 @@
 --   done_pct: {unit: percent, description: "Done, as a share of all the user's tasks."}
 -- chart: {type: step, x: time_s, y: [waiting, committing, executing, sent, retrieving, done]}
 -- ---
-WITH change AS (
+-- Sorting first spares a hash table with an entry for nearly every row.
+WITH sorted AS (
     SELECT
         time_s,
-        sum(CASE WHEN state = 'waiting' THEN delta ELSE 0 END)::integer AS waiting,
-        sum(CASE WHEN state = 'committing' THEN delta ELSE 0 END)::integer AS committing,
-        sum(CASE WHEN state = 'executing' THEN delta ELSE 0 END)::integer AS executing,
-        sum(CASE WHEN state = 'sent' THEN delta ELSE 0 END)::integer AS sent,
-        sum(CASE WHEN state = 'retrieving' THEN delta ELSE 0 END)::integer AS retrieving,
-        count(*) FILTER (
-            WHERE state IN ('succeeded', 'failed', 'cancelled') AND role != 'recovery'
-        )::integer AS done,
-        count(*) FILTER (WHERE state = 'failed' AND role != 'recovery')::integer AS failed
+        delta,
+        state,
+        role != 'recovery' AS is_counted
     FROM task_state_change
     WHERE run_id = :run_id AND role != 'library'
+    ORDER BY time_s
+),
+
+change AS (
+    SELECT
+        time_s,
+        sum(delta) FILTER (WHERE state = 'waiting')::integer AS waiting,
+        sum(delta) FILTER (WHERE state = 'committing')::integer AS committing,
+        sum(delta) FILTER (WHERE state = 'executing')::integer AS executing,
+        sum(delta) FILTER (WHERE state = 'sent')::integer AS sent,
+        sum(delta) FILTER (WHERE state = 'retrieving')::integer AS retrieving,
+        sum(delta) FILTER (
+            WHERE state IN ('succeeded', 'failed', 'cancelled') AND is_counted
+        )::integer AS done,
+        sum(delta) FILTER (WHERE state = 'failed' AND is_counted)::integer AS failed
+    FROM sorted
     GROUP BY time_s
 )
 
 SELECT
     time_s,
-    sum(waiting) OVER (ORDER BY time_s) AS waiting,
-    sum(committing) OVER (ORDER BY time_s) AS committing,
-    sum(executing) OVER (ORDER BY time_s) AS executing,
-    sum(sent) OVER (ORDER BY time_s) AS sent,
-    sum(retrieving) OVER (ORDER BY time_s) AS retrieving,
-    sum(done) OVER (ORDER BY time_s) AS done,
-    sum(failed) OVER (ORDER BY time_s) AS failed,
-    100 * (sum(done) OVER (ORDER BY time_s))::double precision / (
+    coalesce(sum(waiting) OVER so_far, 0) AS waiting,
+    coalesce(sum(committing) OVER so_far, 0) AS committing,
+    coalesce(sum(executing) OVER so_far, 0) AS executing,
+    coalesce(sum(sent) OVER so_far, 0) AS sent,
+    coalesce(sum(retrieving) OVER so_far, 0) AS retrieving,
+    coalesce(sum(done) OVER so_far, 0) AS done,
+    coalesce(sum(failed) OVER so_far, 0) AS failed,
+    100 * coalesce(sum(done) OVER so_far, 0)::double precision / (
         SELECT nullif(tasks, 0) FROM run_summary
         WHERE run_id = :run_id
     ) AS done_pct
 FROM change
+WINDOW so_far AS (ORDER BY time_s ROWS UNBOUNDED PRECEDING)
 ORDER BY time_s;

@@ -6,7 +6,6 @@
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
---   files: {type: boolean, default: true, description: Fill the two columns of files.}
 -- columns:
 --   record: {description: worker or attempt.}
 --   worker: {description: The worker's name.}
@@ -32,7 +31,7 @@
 --   disk_bytes: {unit: bytes, description: Likewise.}
 --   input_files: {description: "The files that it reads, separated by spaces."}
 --   output_files: {description: "The files that it is to write, separated by spaces."}
--- chart: {type: timeline, set: files=false}
+-- chart: {type: timeline}
 -- ---
 SELECT
     'attempt' AS record,
@@ -63,10 +62,7 @@ FROM attempt
 INNER JOIN attempt_lanes(:run_id) AS placed USING (task_id, try)
 INNER JOIN task USING (run_id, task_id)
 LEFT JOIN worker USING (run_id, worker_id)
-LEFT JOIN (
-    SELECT * FROM task_file_names
-    WHERE :files
-) AS task_file_names USING (run_id, task_id)
+LEFT JOIN task_file_names USING (run_id, task_id)
 WHERE attempt.run_id = :run_id
 
 UNION ALL

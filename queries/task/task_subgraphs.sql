@@ -6,7 +6,6 @@
 -- needs: [task]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
---   files: {type: boolean, default: true, description: Fill the two columns of files.}
 -- columns:
 --   subgraph: {description: "From 1, largest first."}
 --   task: {description: The source's id or name for the task.}
@@ -17,10 +16,11 @@
 --   recoveries: {description: Recovery tasks that made one of its files again.}
 --   input_files: {description: "The files that it reads, separated by spaces."}
 --   output_files: {description: "The files that it is to write, separated by spaces."}
--- chart: {type: graph, set: files=false}
+-- chart: {type: graph}
 -- ---
 WITH member AS (
     SELECT
+        task.run_id,
         task.task_id,
         task.name,
         task.category,
@@ -68,8 +68,6 @@ SELECT
 FROM member
 LEFT JOIN tried ON member.task_id = tried.task_id
 LEFT JOIN recovered ON member.task_id = recovered.task_id
-LEFT JOIN (
-    SELECT * FROM task_file_names
-    WHERE run_id = :run_id AND :files
-) AS task_file_names ON member.task_id = task_file_names.task_id
+LEFT JOIN task_file_names
+    ON member.run_id = task_file_names.run_id AND member.task_id = task_file_names.task_id
 ORDER BY subgraph, member.ordinal;

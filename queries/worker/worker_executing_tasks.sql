@@ -11,22 +11,23 @@
 --   sent: {description: "Attempts of which it never said when they began, as in task_concurrency."}
 -- chart: {type: step, x: time_s, y: executing, series: worker}
 -- ---
-WITH change AS (
+WITH counted AS (
     SELECT
         worker_id,
         time_s,
-        sum(CASE WHEN state = 'executing' THEN delta ELSE 0 END)::integer AS executing,
-        sum(CASE WHEN state = 'sent' THEN delta ELSE 0 END)::integer AS sent
+        sum(sum(delta * (state = 'executing')::integer)::integer) OVER so_far AS executing,
+        sum(sum(delta * (state = 'sent')::integer)::integer) OVER so_far AS sent
     FROM task_state_change
     WHERE run_id = :run_id AND state IN ('executing', 'sent') AND role != 'library'
     GROUP BY worker_id, time_s
+    WINDOW so_far AS (PARTITION BY worker_id ORDER BY time_s ROWS UNBOUNDED PRECEDING)
 )
 
 SELECT
-    change.time_s,
+    counted.time_s,
     worker.name AS worker,
-    sum(change.executing) OVER (PARTITION BY change.worker_id ORDER BY change.time_s) AS executing,
-    sum(change.sent) OVER (PARTITION BY change.worker_id ORDER BY change.time_s) AS sent
-FROM change
-LEFT JOIN worker ON worker.run_id = :run_id AND change.worker_id = worker.worker_id
-ORDER BY change.time_s, worker.name;
+    counted.executing,
+    counted.sent
+FROM counted
+LEFT JOIN worker ON worker.run_id = :run_id AND counted.worker_id = worker.worker_id
+ORDER BY counted.time_s, worker.name;

@@ -12,17 +12,30 @@
 --   transfers: {description: Files on their way to the worker.}
 -- chart: {type: step, x: time_s, y: transfers, series: worker}
 -- ---
+WITH change AS (
+    SELECT
+        to_worker_id AS worker_id,
+        unnest(ARRAY[start_s, end_s]) AS time_s,
+        unnest(ARRAY[1, -1]) AS delta
+    FROM transfer
+    WHERE run_id = :run_id
+),
+
+counted AS (
+    SELECT
+        worker_id,
+        time_s,
+        sum(sum(delta)::integer) OVER so_far AS transfers
+    FROM change
+    WHERE time_s IS NOT NULL
+    GROUP BY worker_id, time_s
+    WINDOW so_far AS (PARTITION BY worker_id ORDER BY time_s ROWS UNBOUNDED PRECEDING)
+)
+
 SELECT
-    change.time_s,
+    counted.time_s,
     worker.name AS worker,
-    (sum(sum(change.delta)) OVER (
-        PARTITION BY worker.name ORDER BY change.time_s
-    ))::bigint AS transfers
-FROM transfer
-INNER JOIN worker ON transfer.run_id = worker.run_id AND transfer.to_worker_id = worker.worker_id
-CROSS JOIN LATERAL (
-    VALUES (transfer.start_s, 1), (transfer.end_s, -1)
-) AS change (time_s, delta)
-WHERE transfer.run_id = :run_id AND change.time_s IS NOT NULL
-GROUP BY worker.name, change.time_s
-ORDER BY change.time_s, worker.name;
+    counted.transfers
+FROM counted
+INNER JOIN worker ON worker.run_id = :run_id AND counted.worker_id = worker.worker_id
+ORDER BY counted.time_s, worker.name;

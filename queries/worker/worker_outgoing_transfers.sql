@@ -16,31 +16,32 @@
 -- ---
 WITH change AS (
     SELECT
-        transfer.from_worker_id AS worker_id,
-        step.time_s,
-        sum(CASE WHEN transfer.route = 'between_workers' THEN step.delta ELSE 0 END) AS to_workers,
-        sum(CASE WHEN transfer.route = 'to_manager' THEN step.delta ELSE 0 END) AS to_manager
+        from_worker_id AS worker_id,
+        (route = 'to_manager')::integer AS is_to_manager,
+        unnest(ARRAY[start_s, end_s]) AS time_s,
+        unnest(ARRAY[1, -1]) AS delta
     FROM transfer
-    CROSS JOIN LATERAL (VALUES (transfer.start_s, 1), (transfer.end_s, -1)) AS step (time_s, delta)
-    WHERE
-        transfer.run_id = :run_id
-        AND transfer.route IN ('between_workers', 'to_manager')
-        AND step.time_s IS NOT NULL
-    GROUP BY transfer.from_worker_id, step.time_s
+    WHERE run_id = :run_id AND route IN ('between_workers', 'to_manager')
+),
+
+counted AS (
+    SELECT
+        worker_id,
+        time_s,
+        sum(sum(delta)::integer) OVER so_far AS transfers,
+        sum(sum(delta * is_to_manager)::integer) OVER so_far AS to_manager
+    FROM change
+    WHERE time_s IS NOT NULL
+    GROUP BY worker_id, time_s
+    WINDOW so_far AS (PARTITION BY worker_id ORDER BY time_s ROWS UNBOUNDED PRECEDING)
 )
 
 SELECT
-    change.time_s,
+    counted.time_s,
     worker.name AS worker,
-    sum((change.to_workers + change.to_manager)::integer) OVER (
-        PARTITION BY change.worker_id ORDER BY change.time_s
-    ) AS transfers,
-    sum(change.to_workers::integer) OVER (
-        PARTITION BY change.worker_id ORDER BY change.time_s
-    ) AS to_workers,
-    sum(change.to_manager::integer) OVER (
-        PARTITION BY change.worker_id ORDER BY change.time_s
-    ) AS to_manager
-FROM change
-LEFT JOIN worker ON worker.run_id = :run_id AND change.worker_id = worker.worker_id
-ORDER BY change.time_s, worker.name;
+    counted.transfers,
+    counted.transfers - counted.to_manager AS to_workers,
+    counted.to_manager
+FROM counted
+LEFT JOIN worker ON worker.run_id = :run_id AND counted.worker_id = worker.worker_id
+ORDER BY counted.time_s, worker.name;

@@ -11,26 +11,33 @@
 --   waiting_retrieval: {description: Attempts that have ended and whose results are not fetched.}
 -- chart: {type: step, x: time_s, y: waiting_retrieval, series: worker}
 -- ---
+WITH change AS (
+    SELECT
+        worker_id,
+        unnest(ARRAY[
+            reported_s,
+            least(collected_s, CASE WHEN abort_s >= reported_s THEN abort_s END, done_s)
+        ]) AS time_s,
+        unnest(ARRAY[1, -1]) AS delta
+    FROM attempt
+    WHERE run_id = :run_id AND reported_s IS NOT NULL
+),
+
+counted AS (
+    SELECT
+        worker_id,
+        time_s,
+        sum(sum(delta)::integer) OVER so_far AS waiting_retrieval
+    FROM change
+    WHERE time_s IS NOT NULL
+    GROUP BY worker_id, time_s
+    WINDOW so_far AS (PARTITION BY worker_id ORDER BY time_s ROWS UNBOUNDED PRECEDING)
+)
+
 SELECT
-    change.time_s,
+    counted.time_s,
     worker.name AS worker,
-    (sum(sum(change.delta)) OVER (
-        PARTITION BY worker.name ORDER BY change.time_s
-    ))::bigint AS waiting_retrieval
-FROM attempt
-LEFT JOIN worker USING (run_id, worker_id)
-CROSS JOIN LATERAL (
-    VALUES
-    (attempt.reported_s, 1),
-    (
-        least(
-            attempt.collected_s,
-            CASE WHEN attempt.abort_s >= attempt.reported_s THEN attempt.abort_s END,
-            attempt.done_s
-        ),
-        -1
-    )
-) AS change (time_s, delta)
-WHERE attempt.run_id = :run_id AND attempt.reported_s IS NOT NULL AND change.time_s IS NOT NULL
-GROUP BY worker.name, change.time_s
-ORDER BY change.time_s, worker.name;
+    counted.waiting_retrieval
+FROM counted
+LEFT JOIN worker ON worker.run_id = :run_id AND counted.worker_id = worker.worker_id
+ORDER BY counted.time_s, worker.name;

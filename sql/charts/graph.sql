@@ -4,7 +4,7 @@ WITH member AS MATERIALIZED (
     SELECT
         task.task_id, task.ordinal, report.subgraph, report.task, report.state, report.execution_s,
         report.failures, report.recoveries, coalesce(report.category, '') AS category
-    FROM ({{report}}) AS report
+    FROM ({{unsorted}}) AS report
     INNER JOIN task ON task.run_id = :run_id AND task.name = report.task
 ),
 

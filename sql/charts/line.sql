@@ -1,40 +1,51 @@
--- For each series, bins of [first x, last x, rows, and for each y its least, greatest and last].
+-- For each series, bins of [first x, last x, rows, and for each y its least, greatest, last and mean].
 -- All that lies before the range is one bin, and so is all after it, which gives its first y.
-WITH point AS MATERIALIZED (
+-- An xid can be hashed and not sorted: grouping by one keeps the planner from sorting every row.
+WITH listed AS NOT MATERIALIZED (
     SELECT
         {{y}} AS y{{n}},
         {{x}} AS x,
         {{series}}::text AS series
-    FROM ({{report}}) AS report
+    FROM ({{unsorted}}) AS report
 ),
 
-extent AS MATERIALIZED (
+-- A run's time is known beforehand, so its rows are binned as they come. Others are read twice.
+kept AS MATERIALIZED (
+    SELECT * FROM listed WHERE NOT {{timed}}
+),
+
+point AS (
+    SELECT * FROM listed WHERE {{timed}} UNION ALL SELECT * FROM kept
+),
+
+extent AS (
     SELECT
-        coalesce(:view_from, min(x)) AS low,
-        coalesce(:view_to, max(x)) AS high,
-        count(*) AS total,
-        count(*) FILTER (
-            WHERE x BETWEEN coalesce(:view_from, '-infinity') AND coalesce(:view_to, 'infinity')
-        ) AS in_view,
-        25000 / (1 + {{count}}) AS most_bins
-    FROM point
+        0 AS low, makespan_s AS high, 5 * attempts AS rows,
+        CASE WHEN {{has_series}} THEN workers ELSE 1 END AS series_count
+    FROM run INNER JOIN run_summary USING (run_id)
+    WHERE {{timed}} AND run_id = :run_id
+    UNION ALL
+    SELECT min(x), max(x), count(*), count(DISTINCT series) FROM kept HAVING NOT {{timed}}
 ),
 
--- Null if every row fits.
 grain AS MATERIALIZED (
-    SELECT nullif(high - low, 0) / greatest(10, least(
-        :view_width, most_bins / (SELECT count(*) FROM (SELECT FROM point GROUP BY series) AS own)
-    )) AS width
+    SELECT
+        coalesce(:view_from, low) AS low,
+        nullif(coalesce(:view_to, high) - coalesce(:view_from, low), 0) / greatest(10, least(
+            CASE WHEN rows > 5000 THEN :view_width / 2 END,
+            40000 / (1 + {{count}}) / greatest(1, series_count)
+        )) AS width
     FROM extent
-    WHERE in_view > least(most_bins, 4 * :view_width)
 ),
 
-bin AS (
+bin AS MATERIALIZED (
     SELECT
         series,
+        count(*) AS rows,
+        abs(key) < 'infinity' AS is_in_view,
         min(x) AS x,
         ARRAY[min(x), max(x), count(*)
-            , min(y{{n}}), max(y{{n}}), (array_agg(y{{n}}))[array_position(array_agg(x), CASE WHEN key = 'infinity' THEN min(x) ELSE max(x) END)]
+            , min(y{{n}}), max(y{{n}}), (array_agg(y{{n}}))[array_position(array_agg(x), CASE WHEN key = 'infinity' THEN min(x) ELSE max(x) END)], sum(y{{n}}) / count(y{{n}})
         ] AS numbers
     FROM (
         SELECT
@@ -42,18 +53,18 @@ bin AS (
             CASE
                 WHEN x < :view_from THEN '-infinity'
                 WHEN x > :view_to THEN 'infinity'
-                ELSE coalesce(floor((x - (SELECT low FROM extent)) / (SELECT width FROM grain)), x)
+                ELSE coalesce(floor((x - (SELECT low FROM grain)) / (SELECT width FROM grain)), x)
             END AS key
         FROM point
         WHERE x IS NOT NULL
     ) AS placed
-    GROUP BY series, key
+    GROUP BY series, key, NULL::xid
 )
 
 SELECT json_build_object(
-    'total', total,
-    'in_view', in_view,
-    'bin_width', (SELECT width FROM grain),
+    'total', coalesce(sum(rows), 0),
+    'in_view', coalesce(sum(rows) FILTER (WHERE is_in_view), 0),
+    'bin_width', CASE WHEN bool_or(rows > 1 AND is_in_view) THEN (SELECT width FROM grain) END,
     'series', ARRAY(
         SELECT json_build_object('name', series, 'bins', array_agg(numbers ORDER BY x))
         FROM bin
@@ -61,4 +72,4 @@ SELECT json_build_object(
         ORDER BY series
     )
 )
-FROM extent
+FROM bin

@@ -16,12 +16,11 @@ visible AS NOT MATERIALIZED (
     WHERE _x BETWEEN coalesce(:view_from, '-infinity') AND coalesce(:view_to, 'infinity')
 ),
 
-extent AS MATERIALIZED (
+extent AS (
     SELECT
-        count(*) AS in_view,
-        count(*) > 3000 AS is_thinned,
+        count(*) AS rows,
         min(_x) AS low,
-        nullif(max(_x) - min(_x), 0) / least(250, :view_width / 4.0) AS cell_width,
+        max(_x) AS high,
         coalesce(:view_low, least(0
             , min(_y{{n}})
         )) AS bottom,
@@ -29,13 +28,18 @@ extent AS MATERIALIZED (
             , max(_y{{n}})
         )) AS top
     FROM visible
+    GROUP BY _series, NULL::xid -- as in line.sql
 ),
 
 grid AS MATERIALIZED (
     SELECT
-        *,
-        nullif(top - bottom, 0) * {{count}} / 60 AS cell_height,
-        (SELECT count(*) FROM (SELECT FROM visible GROUP BY _series) AS own) <= 12 AS has_few_series
+        coalesce(sum(rows), 0) AS in_view,
+        sum(rows) > 3000 AS is_thinned,
+        count(*) <= 12 AS has_few_series,
+        min(low) AS low,
+        min(bottom) AS bottom,
+        nullif(max(high) - min(low), 0) / least(200, :view_width / 5.0) AS cell_width,
+        nullif(max(top) - min(bottom), 0) * {{count}} / 50 AS cell_height
     FROM extent
 ),
 
@@ -47,9 +51,10 @@ cell AS (
     GROUP BY
         CASE WHEN NOT (SELECT is_thinned FROM grid) THEN _row END,
         floor((_x - (SELECT low FROM grid)) / (SELECT cell_width FROM grid)),
-        _y{{n}} IS NULL, least(61, greatest(-1, floor((_y{{n}} - (SELECT bottom FROM grid)) / (SELECT cell_height FROM grid)))),
+        _y{{n}} IS NULL, least(51, greatest(-1, floor((_y{{n}} - (SELECT bottom FROM grid)) / (SELECT cell_height FROM grid)))),
         CASE WHEN (SELECT has_few_series FROM grid) THEN _series END,
-        _flag
+        _flag,
+        NULL::xid
 )
 
 SELECT json_build_object(
@@ -62,4 +67,4 @@ SELECT json_build_object(
         ORDER BY _row
     )
 )
-FROM extent
+FROM grid

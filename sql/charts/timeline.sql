@@ -1,11 +1,12 @@
 -- For a report with the columns of task_execution_details. Where there are too many attempts,
 -- short neighbours in a lane become one bar, if they went the same way. The longest never do.
+-- Such a bar ends with the sums of its attempts' three phases.
 WITH listed AS MATERIALIZED (
     SELECT
         record, worker, lane, task, try, category, role, outcome, reason, cores,
         from_s, start_s, end_s, execution_s, to_s,
         coalesce(to_s, (SELECT makespan_s FROM run WHERE run_id = :run_id)) AS until_s
-    FROM ({{report}}) AS report
+    FROM ({{unsorted}}) AS report
 ),
 
 visible AS NOT MATERIALIZED (
@@ -15,11 +16,10 @@ visible AS NOT MATERIALIZED (
         AND until_s >= coalesce(:view_from, '-infinity') AND from_s <= coalesce(:view_to, 'infinity')
 ),
 
-lanes AS MATERIALIZED (
+band AS MATERIALIZED (
     SELECT
         worker,
         coalesce(max(lane), 1) AS lanes,
-        bool_or(record = 'worker') AS is_known,
         min(from_s) FILTER (WHERE record = 'worker') AS from_s,
         max(to_s) FILTER (WHERE record = 'worker') AS to_s,
         max(outcome) FILTER (WHERE record = 'worker') AS reason,
@@ -34,7 +34,7 @@ grain AS MATERIALIZED (
         count(*) AS in_view,
         CASE WHEN count(*) > 5000 THEN
             nullif(coalesce(:view_to, max(until_s)) - coalesce(:view_from, min(from_s)), 0)
-            / greatest(10, least(:view_width / 2, 6000 / (SELECT sum(lanes) FROM lanes)))
+            / greatest(10, least(:view_width / 2, 6000 / (SELECT sum(lanes) FROM band)))
         END AS width,
         (SELECT until_s - from_s FROM visible ORDER BY 1 DESC OFFSET 200 LIMIT 1) AS long_s
     FROM visible
@@ -51,7 +51,12 @@ bar AS (
             CASE WHEN count(*) = 1 THEN min(task) END,
             CASE WHEN count(*) = 1 THEN min(try) END,
             CASE WHEN min(category) = max(category) THEN min(category) END,
-            max(execution_s)
+            max(execution_s),
+            CASE WHEN count(*) > 1 THEN ARRAY[
+                sum(coalesce(start_s, from_s) - from_s),
+                sum(coalesce(end_s, until_s) - coalesce(start_s, from_s)),
+                sum(until_s - coalesce(end_s, until_s))
+            ]::real[] END
         ) AS fields
     FROM visible
     GROUP BY
@@ -60,14 +65,15 @@ bar AS (
         CASE
             WHEN until_s - from_s > (SELECT coalesce(least(width, long_s + 0 * width), -1) FROM grain)
                 THEN task || ' ' || try
-        END
+        END,
+        NULL::xid -- as in line.sql
 )
 
 SELECT json_build_object(
     'total', (SELECT count(*) FROM listed WHERE record = 'attempt'),
     'in_view', in_view,
     'bin_width', width,
-    'workers', ARRAY(SELECT to_json(lanes) FROM lanes ORDER BY from_s, worker),
+    'workers', ARRAY(SELECT to_json(band) FROM band ORDER BY from_s, worker),
     'bars', ARRAY(SELECT fields FROM bar ORDER BY worker, lane, from_s)
 )
 FROM grain

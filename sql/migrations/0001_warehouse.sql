@@ -175,7 +175,7 @@ CREATE TABLE task (
     command text,
     attrs jsonb
 );
-CREATE INDEX ON task (run_id, task_id);
+CREATE UNIQUE INDEX ON task (run_id, task_id);
 COMMENT ON TABLE task IS 'One row per unit of work, however often it was tried.';
 COMMENT ON COLUMN task.run_id IS 'The run.';
 COMMENT ON COLUMN task.task_id IS 'Key within the run. It is not the source''s id: `name` is.';
@@ -274,7 +274,7 @@ CREATE TABLE worker (
     leave_detail text,
     attrs jsonb
 );
-CREATE INDEX ON worker (run_id, worker_id);
+CREATE UNIQUE INDEX ON worker (run_id, worker_id);
 COMMENT ON TABLE worker IS
 'One row per worker. One that connects a second time has a second row. For HTCondor it is an '
 'execute host.';
@@ -318,7 +318,7 @@ CREATE TABLE file (
     type text,
     source text
 );
-CREATE INDEX ON file (run_id, file_id);
+CREATE UNIQUE INDEX ON file (run_id, file_id);
 COMMENT ON TABLE file IS 'One row per file that the run declares, reads or writes.';
 COMMENT ON COLUMN file.run_id IS 'The run.';
 COMMENT ON COLUMN file.file_id IS 'Key within the run.';

@@ -100,43 +100,53 @@ COMMENT ON COLUMN transfer.endpoint IS
 COMMENT ON COLUMN transfer.error IS 'Why it failed. Null if it did not.';
 
 -- least() passes over nulls, so a phase ends at the first later step that was logged.
+-- Here and below, unions and set-returning functions take a third of the time of LATERAL (VALUES ...).
 CREATE OR REPLACE VIEW attempt_phase AS
-SELECT
-    attempt.run_id,
-    attempt.task_id,
-    attempt.try,
-    attempt.worker_id,
-    phase.phase,
-    phase.start_s,
-    phase.end_s
-FROM attempt
-CROSS JOIN LATERAL (
-    VALUES
-    ('preparing', prepare_s, least(ready_s, collected_s, done_s)),
-    ('waiting', ready_s, least(dispatch_s, start_s, end_s, abort_s, collected_s, done_s)),
-    (
+SELECT * FROM (
+    SELECT
+        run_id, task_id, try, worker_id, 'preparing' AS phase,
+        prepare_s AS start_s,
+        least(ready_s, collected_s, done_s) AS end_s
+    FROM attempt
+    UNION ALL
+    SELECT
+        run_id, task_id, try, worker_id, 'waiting',
+        ready_s,
+        least(dispatch_s, start_s, end_s, abort_s, collected_s, done_s)
+    FROM attempt
+    UNION ALL
+    SELECT
+        run_id, task_id, try, worker_id,
         CASE WHEN requeue_s IS NULL THEN 'committing' ELSE 'executing' END,
         dispatch_s,
         coalesce(requeue_s, start_s, least(sent_s, end_s), dispatch_s)
-    ),
-    ('waiting', requeue_s, least(resume_s, end_s, abort_s, done_s)),
-    (
-        'sent',
+    FROM attempt
+    UNION ALL
+    SELECT
+        run_id, task_id, try, worker_id, 'waiting',
+        requeue_s,
+        least(resume_s, end_s, abort_s, done_s)
+    FROM attempt
+    UNION ALL
+    SELECT
+        run_id, task_id, try, worker_id, 'sent',
         CASE WHEN start_s IS NULL THEN coalesce(sent_s, dispatch_s) END,
         least(end_s, reported_s, abort_s, collected_s, done_s)
-    ),
-    (
-        'executing',
+    FROM attempt
+    UNION ALL
+    SELECT
+        run_id, task_id, try, worker_id, 'executing',
         CASE WHEN requeue_s IS NULL THEN start_s ELSE resume_s END,
         least(end_s, abort_s, done_s)
-    ),
-    (
-        'retrieving',
+    FROM attempt
+    UNION ALL
+    SELECT
+        run_id, task_id, try, worker_id, 'retrieving',
         coalesce(end_s, reported_s),
         CASE WHEN abort_s < reported_s THEN done_s ELSE least(abort_s, done_s) END
-    )
-) AS phase (phase, start_s, end_s)
-WHERE phase.start_s < coalesce(phase.end_s, 'infinity');
+    FROM attempt
+) AS phase
+WHERE start_s < coalesce(end_s, 'infinity');
 COMMENT ON VIEW attempt_phase IS
 'One row per stretch of an attempt''s life. An attempt''s phases do not overlap.';
 COMMENT ON COLUMN attempt_phase.run_id IS 'The run.';
@@ -153,18 +163,21 @@ COMMENT ON COLUMN attempt_phase.end_s IS 'When it ended. Null if it is open wher
 
 CREATE OR REPLACE VIEW task_state_change AS
 SELECT
-    attempt_phase.run_id,
-    task.role,
-    attempt_phase.worker_id,
-    change.time_s,
-    attempt_phase.phase AS state,
-    change.delta
-FROM attempt_phase
-INNER JOIN task USING (run_id, task_id)
-CROSS JOIN LATERAL (
-    VALUES (attempt_phase.start_s, 1), (attempt_phase.end_s, -1)
-) AS change (time_s, delta)
-WHERE change.time_s IS NOT NULL AND attempt_phase.phase <> 'preparing'
+    run_id,
+    role,
+    worker_id,
+    CASE WHEN delta = 1 THEN start_s ELSE end_s END AS time_s,
+    phase AS state,
+    delta
+FROM (
+    SELECT
+        attempt_phase.*,
+        task.role,
+        generate_series(CASE WHEN attempt_phase.end_s IS NULL THEN 1 ELSE -1 END, 1, 2) AS delta
+    FROM attempt_phase
+    INNER JOIN task USING (run_id, task_id)
+    WHERE attempt_phase.phase <> 'preparing'
+) AS change
 UNION ALL
 SELECT
     run_id,
@@ -188,16 +201,18 @@ COMMENT ON COLUMN task_state_change.delta IS '1 on entering and -1 on leaving.';
 
 CREATE OR REPLACE VIEW replica_change AS
 SELECT
-    replica.run_id,
-    replica.file_id,
-    replica.worker_id,
-    change.time_s,
-    change.delta,
-    replica.size_bytes
-FROM replica
-INNER JOIN run USING (run_id)
-CROSS JOIN LATERAL (VALUES (replica.add_s, 1), (replica.drop_s, -1)) AS change (time_s, delta)
-WHERE change.time_s IS NOT NULL AND NOT run.notes ? 'removals';
+    run_id,
+    file_id,
+    worker_id,
+    CASE WHEN delta = 1 THEN add_s ELSE drop_s END AS time_s,
+    delta,
+    size_bytes
+FROM (
+    SELECT replica.*, generate_series(CASE WHEN drop_s IS NULL THEN 1 ELSE -1 END, 1, 2) AS delta
+    FROM replica
+    INNER JOIN run USING (run_id)
+    WHERE add_s IS NOT NULL AND NOT run.notes ? 'removals'
+) AS change;
 COMMENT ON VIEW replica_change IS
 'One row each time a replica comes or goes. Empty for a run whose logs omit removals, since every '
 'replica would seem to stay until its worker left.';
@@ -208,16 +223,18 @@ COMMENT ON COLUMN replica_change.time_s IS 'When.';
 COMMENT ON COLUMN replica_change.delta IS '1 as it comes and -1 as it goes.';
 COMMENT ON COLUMN replica_change.size_bytes IS 'The replica''s size.';
 
+-- Floats hold whole numbers exactly up to 8 PiB, and their running sum is much faster than bigint's.
 CREATE OR REPLACE VIEW worker_storage AS
 SELECT
     run_id,
     worker_id,
     time_s,
-    (sum(sum(delta)) OVER so_far)::bigint AS files,
-    (sum(coalesce(sum(delta * size_bytes), 0)::bigint) OVER so_far)::bigint AS stored_bytes
+    sum(sum(delta)::integer) OVER so_far AS files,
+    coalesce(sum(sum((delta * size_bytes)::double precision)) OVER so_far, 0)::bigint
+    AS stored_bytes
 FROM replica_change
 GROUP BY run_id, worker_id, time_s
-WINDOW so_far AS (PARTITION BY run_id, worker_id ORDER BY time_s);
+WINDOW so_far AS (PARTITION BY run_id, worker_id ORDER BY time_s ROWS UNBOUNDED PRECEDING);
 COMMENT ON VIEW worker_storage IS 'One row each time the contents of a worker''s cache change.';
 COMMENT ON COLUMN worker_storage.run_id IS 'The run.';
 COMMENT ON COLUMN worker_storage.worker_id IS 'The worker.';

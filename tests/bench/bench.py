@@ -5,10 +5,11 @@ import tempfile
 from pathlib import Path
 
 import dagman
+import dashboard
 import taskvine
 from measure import measure
 
-SECTIONS = {"taskvine": taskvine.run, "dagman": dagman.run}
+SECTIONS = {"taskvine": taskvine.run, "dagman": dagman.run, "dashboard": dashboard.run}
 
 
 def main(runsilo: str, *sections: str) -> None:

@@ -34,6 +34,19 @@ def measure(command: Command) -> Cost:
     return Cost(wall_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
 
 
+def offline(command: Command) -> Command:
+    """The peer asks a package index for updates, so it gets a network with only loopback."""
+    return [
+        "unshare",
+        "-n" if os.geteuid() == 0 else "-rn",
+        "sh",
+        "-c",
+        'ip link set lo up 2>/dev/null; exec "$@"',
+        "sh",
+        *command,
+    ]
+
+
 def spread(values: Sequence[float], unit: str = "s") -> str:
     return f"{statistics.median(values):.2f} {unit} ({min(values):.2f} to {max(values):.2f})"
 

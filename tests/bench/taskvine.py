@@ -6,20 +6,7 @@ import subprocess
 from pathlib import Path
 
 from inputs import sample
-from measure import ROUNDS, Command, measure, show, spread
-
-
-def offline(command: Command) -> Command:
-    """vine_parse asks a package index for updates, so it gets a network with only loopback."""
-    return [
-        "unshare",
-        "-n" if os.geteuid() == 0 else "-rn",
-        "sh",
-        "-c",
-        'ip link set lo up 2>/dev/null; exec "$@"',
-        "sh",
-        *command,
-    ]
+from measure import ROUNDS, measure, offline, show, spread
 
 
 def stored_mb(runsilo: str) -> float:

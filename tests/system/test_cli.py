@@ -61,7 +61,7 @@ def test_each_command_has_help_with_examples(silo, command):
         (["load", "x", "--tag-from", "w(\\d+)"], 2, "has no named group"),
         (["load", "x", "--tag-from", "(?<a>x"], 2, "missing closing parenthesis"),
         (["load", "x", "--tz", "Mars/Olympus"], 2, 'unknown time zone "Mars/Olympus"'),
-        (["load", "x", "--parser", "nope"], 2, "the parsers are: taskvine"),
+        (["load", "x", "--parser", "nope"], 2, "the parsers are: dagman, taskvine, netlogger"),
         (["runs", "--format", "xml"], 2, "--format is table, csv or json"),
         (["db", "statsu"], 2, "did you mean status"),
         (["sql"], 2, "sql needs either a QUERY or -f FILE"),
@@ -191,7 +191,7 @@ def test_parse_prints_one_event_a_line(silo):
         silo.but(RUNSILO_DB="host=/nonexistent").run("parse", TINY, ASSORTED).stdout.splitlines()
     )
     silo.load(TINY, ASSORTED)
-    assert len(lines) == silo.value("SELECT count(*) FROM event") + 2  # and a line to open each run
+    assert len(lines) == silo.value("SELECT count(*) FROM event") + 4  # two frame each run
     assert (
         "ts=2023-11-14T22:13:26.000000Z event=taskvine.task.execution level=Info"
         ' rs.kind=attempt.start task.id="3" rs.dur_ns=1000000000 rs.seq=1 rs.value=2'
@@ -254,8 +254,7 @@ def test_a_broken_query_file_hides_no_other(silo, tmp_path):
 def test_a_report_file_runs_unchanged_in_psql(silo):
     silo.load(TINY)
     for path in ROOT.glob("queries/*/*.sql"):
-        shown = silo.run(
-            "psql", "-X", "--csv", "-v", "ON_ERROR_STOP=1", "-v", "run_id=1", "-f", path
-        )
+        variables = ["ON_ERROR_STOP=1", "run_id=1", "sub_workflows=true", "by_result=true"]
+        shown = silo.run("psql", "-X", "--csv", *(f"--set={v}" for v in variables), "-f", path)
         expected = silo.run("report", path.stem, "--format", "csv").stdout
         assert shown.stdout == expected.replace("true", "t").replace("false", "f")

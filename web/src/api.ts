@@ -35,7 +35,6 @@ export interface Chart {
   series?: string;
   flag?: string;
   timed?: string;
-  set?: string | string[];
 }
 
 export interface Param {

@@ -56,7 +56,7 @@ export function format(value: Cell | undefined, unit?: string): string {
     return "–";
   }
   if (typeof value === "object") {
-    return JSON.stringify(value);
+    return JSON.stringify(value, null, 1).replace(/\n */g, " ");
   }
   if (typeof value === "boolean") {
     return value ? "yes" : "no";

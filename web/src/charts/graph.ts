@@ -94,7 +94,7 @@ function place(data: GraphData, hidden: Set<string>): Placed {
   const graph = new graphlib.Graph().setGraph({
     rankdir: "LR",
     nodesep: 9,
-    ranksep: 30,
+    ranksep: 48,
     edgesep: 4,
     marginx: 8,
     marginy: 8,
@@ -108,7 +108,7 @@ function place(data: GraphData, hidden: Set<string>): Placed {
         text,
         x: 0,
         y: 0,
-        width: 14 + 6.6 * text.length,
+        width: 16 + 7 * text.length,
         height: node.kind === "fold" ? 34 : node.kind === "file" ? 18 : 24,
       };
     });

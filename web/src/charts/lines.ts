@@ -1,10 +1,11 @@
 // Lines and steps. A bin of several rows is drawn from its least to its greatest value.
 import type { Reply } from "../api";
 import { count, format, label, unitOf } from "../format";
-import { seriesColour } from "../theme";
+import { seriesColour, theme } from "../theme";
 import { entityHref } from "../view";
 import {
   axisOf,
+  box,
   type Context,
   columnNamed,
   extentOf,
@@ -35,6 +36,7 @@ interface Bin {
   least: number;
   most: number;
   last: number;
+  mean: number;
 }
 
 interface Line extends Key {
@@ -49,9 +51,9 @@ const DASHES = [undefined, "6 3", "2 3", "9 3 2 3"];
 function binsOf(numbers: (number | null)[][], y: number): Bin[] {
   return numbers.flatMap((bin) => {
     const [from, to, rows] = bin as [number, number, number];
-    const [least, most, last] = bin.slice(3 + 3 * y);
+    const [least, most, last, mean] = bin.slice(3 + 4 * y);
     return typeof least === "number" && typeof most === "number"
-      ? [{ from, to, rows, least, most, last: last ?? most }]
+      ? [{ from, to, rows, least, most, last: last ?? most, mean: mean ?? most }]
       : [];
   });
 }
@@ -86,18 +88,34 @@ function linesOf(reply: Reply<LineData>, context: Context): Line[] {
   );
 }
 
-function pathOf(line: Line, { x, y }: Scales, isStep: boolean): string {
+function pathOf(line: Line, { x, y }: Scales, isStep: boolean, startsAtZero: boolean): string {
   const at = (value: number): string => Math.max(-1e6, Math.min(1e6, x(value))).toFixed(1);
   const up = (value: number): string => y(value).toFixed(1);
   return line.bins
     .map((bin, i) => {
-      const start =
-        i === 0 ? `M${at(bin.from)} ` : isStep ? `H${at(bin.from)}V` : `L${at(bin.from)} `;
+      const first = isStep && startsAtZero ? `M${at(bin.from)} ${up(0)}V` : `M${at(bin.from)} `;
+      const start = i === 0 ? first : isStep ? `H${at(bin.from)}V` : `L${at(bin.from)} `;
       return bin.rows === 1
         ? `${start}${up(bin.last)}${i === 0 ? "h0" : ""}`
         : `${start}${up(bin.least)}V${up(bin.most)}L${at(bin.to)} ${up(bin.last)}`;
     })
     .join("");
+}
+
+/** Where rows crowd, their extremes would blot out the other lines, so they become a pale band. */
+function crowdedLayers(line: Line, { x, y }: Scales): [string, Layer] {
+  const at = (bin: Bin): string =>
+    Math.max(-1e6, Math.min(1e6, x((bin.from + bin.to) / 2))).toFixed(1);
+  const steps = line.bins.map((bin, i) => {
+    const before = line.bins[i - 1];
+    const isAfterGap = before && x(bin.from) - x(before.to) > 4;
+    const held = isAfterGap ? `L${at(before)} ${y(before.last).toFixed(1)}H${at(bin)}` : "";
+    return `${held}${before ? "L" : "M"}${at(bin)} ${y(bin.mean).toFixed(1)}`;
+  });
+  const ranges = line.bins.map((bin) =>
+    bin.rows > 1 ? box(Number(at(bin)) - 1.2, y(bin.most), 2.4, y(bin.least) - y(bin.most)) : "",
+  );
+  return [ranges.join(""), { ...line, width: 1.2, path: steps.join("") }];
 }
 
 export function plotLines(reply: Reply<LineData>, context: Context): Plot {
@@ -129,6 +147,10 @@ export function plotLines(reply: Reply<LineData>, context: Context): Plot {
       .flatMap((bin) => [bin.least, bin.most]),
   );
   const width = reply.parts.find((part) => part.data.bin_width)?.data.bin_width;
+  const rows = total(reply, (data) => data.in_view);
+  const isCrowded =
+    rows > 3 * total(reply, (data) => data.series.flatMap((each) => each.bins).length) &&
+    rows > 5000;
 
   function markOf(line: Line, layer: Layer, bin: Bin, until: number, { x, y }: Scales): Mark {
     const value = (number: number): string => format(number, line.unit);
@@ -165,20 +187,25 @@ export function plotLines(reply: Reply<LineData>, context: Context): Plot {
     y: axisOf(yColumns(reply), extentOf(values, 0), values.every(Number.isInteger)),
     keys,
     note: width
-      ? `${count(total(reply, (data) => data.in_view))} rows in bins of ${format(width, unitOf(xColumn))}, each drawn with its extremes.`
+      ? `${count(rows)} rows in bins of ${format(width, unitOf(xColumn))}, ${isCrowded ? "with each one's mean as a line and its extremes in grey" : "each drawn with its extremes"}.`
       : "",
     draw(scales) {
-      const layers = shown.map((line) => ({
+      const crowded = isCrowded ? shown.map((line) => crowdedLayers(line, scales)) : [];
+      const layers = shown.map((line, i) => ({
         ...line,
-        width: width ? 1 : line.width,
-        path: pathOf(line, scales, isStep),
+        ...(crowded[i]?.[1] ?? { path: pathOf(line, scales, isStep, context.startsAtZero) }),
       }));
       const marks = layers.flatMap((line) =>
         line.bins.map((bin, i) =>
           markOf(line, line, bin, (isStep && line.bins[i + 1]?.from) || bin.to, scales),
         ),
       );
-      return { layers, marks };
+      const band = {
+        path: crowded.map(([path]) => path).join(""),
+        fill: theme().faint,
+        opacity: 0.2,
+      };
+      return { layers: [band, ...layers], marks };
     },
   };
 }

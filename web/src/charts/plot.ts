@@ -75,6 +75,8 @@ export interface Context {
   styleIndex(name: string): number;
   xRange?: Range;
   key: string;
+  /** Steps over a run's time rise from nothing. */
+  startsAtZero: boolean;
 }
 
 export function box(left: number, top: number, width: number, height: number): string {

@@ -43,6 +43,10 @@ interface Point {
 
 const FLAGGED = "failed or lost";
 
+function isTrouble(outcome: unknown): boolean {
+  return outcome === "failed" || outcome === "lost";
+}
+
 function pointsOf(reply: Reply<PointData>, context: Context): Point[] {
   const at = (name?: string): number => reply.columns.findIndex((column) => column.name === name);
   const [series, flag] = [at(reply.chart.series), at(reply.chart.flag)];
@@ -53,10 +57,15 @@ function pointsOf(reply: Reply<PointData>, context: Context): Point[] {
     const [run, y] = [reply.parts.indexOf(part), ys.indexOf(column)];
     const name = seriesName(reply, part, own, column);
     if (!keys.has(name)) {
-      const inRun = series < 0 ? y : context.styleIndex(own ?? "") * ys.length + y;
+      const inRun =
+        series < 0 || isTrouble(own) ? y : context.styleIndex(own ?? "") * ys.length + y;
       const index =
         reply.parts.length > 1 && reply.chart.type !== "bar" ? run : inRun + run * ys.length;
-      keys.set(name, { name, fill: seriesColour(index), symbol: SYMBOLS[inRun % SYMBOLS.length] });
+      keys.set(name, {
+        name,
+        fill: isTrouble(name) ? theme().bad : seriesColour(index),
+        symbol: reply.chart.type === "bar" ? undefined : SYMBOLS[inRun % SYMBOLS.length],
+      });
     }
     return keys.get(name) as Key;
   }
@@ -65,13 +74,14 @@ function pointsOf(reply: Reply<PointData>, context: Context): Point[] {
     part.data.rows.flatMap((row) =>
       ys.map((column) => {
         const y = row[at(column.name)];
+        const standsIn = column === ys[0] && ys.every(({ name }) => row[at(name)] === null);
         return {
           x: row.at(-2) as number,
           y: typeof y === "number" ? y : null,
           row,
           part,
           key: keyOf(part, row[series] === null ? null : String(row[series]), column),
-          isFlagged: row[flag] === "failed" || row[flag] === "lost",
+          isFlagged: isTrouble(row[flag]) && (y !== null || standsIn),
         };
       }),
     ),

@@ -66,7 +66,10 @@ function ticksOf(axis: Axis, range: Range, most: number): Ticks {
       : scale.tickFormat(wanted, ",~f");
   const marks = scale.ticks(wanted).map((at) => ({ at: at * size, text: text(at) }));
   return {
-    title: axis.title && name ? `${axis.title} (${name})` : axis.title || name,
+    title:
+      axis.title && name
+        ? `${axis.title} (${name})`
+        : axis.title || (name === "s" ? "Seconds" : name),
     marks: marks.filter(({ at }) => !axis.isWhole || size > 1 || Number.isInteger(at)),
   };
 }
@@ -87,6 +90,13 @@ function fitted(
   return [around(x, width), around(y, height)];
 }
 
+/** Breaks a long name after a punctuation mark, if one falls in the first line. */
+function twoLines(name: string, room: number): string[] {
+  const head = name.slice(0, room);
+  const first = /^.{3,}[ :_./-]/.exec(head)?.[0] ?? head;
+  return name.length <= room ? [name] : [first, cut(name.slice(first.length), room)];
+}
+
 function axesElement(
   plot: Plot,
   { x, y, area }: Pick<Rendering, "x" | "y" | "area">,
@@ -95,7 +105,7 @@ function axesElement(
 ): SVGGElement {
   const { faint, grid } = theme();
   const [left, top, right, bottom] = area;
-  const room = (right - left) / Math.max(1, across.marks.length) / 6.2;
+  const room = (right - left) / Math.max(1, across.marks.length) / 7.4;
   const text = (words: string, px: number, py: number, anchor: string): SVGTextElement =>
     svg("text", { x: px, y: py, "text-anchor": anchor }, words);
   const rules = [
@@ -110,11 +120,13 @@ function axesElement(
     "g",
     { fill: faint, "font-size": 11, class: "axes" },
     layerElement({ path: rules.join(""), stroke: grid, width: 1 }),
-    ...across.marks.map((tick) =>
-      text(plot.x.ticks ? cut(tick.text, room) : tick.text, x(tick.at), bottom + 17, "middle"),
+    ...across.marks.flatMap((tick) =>
+      (plot.x.ticks ? twoLines(tick.text, room) : [tick.text]).map((line, i) =>
+        text(line, x(tick.at), bottom + 17 + 13 * i, "middle"),
+      ),
     ),
     ...up.marks.map((tick) => text(cut(tick.text, 30), left - 8, y(tick.at) + 4, "end")),
-    text(across.title, (left + right) / 2, bottom + 34, "middle"),
+    !plot.x.ticks && text(across.title, (left + right) / 2, bottom + 34, "middle"),
     up.title && text(up.title, 2, 11, "start"),
   );
 }

@@ -1,6 +1,6 @@
 // Attempts in the lanes of their workers, over each worker's lifetime.
 import type { Part, Reply } from "../api";
-import { count, format } from "../format";
+import { count, format, inOrder } from "../format";
 import { seriesColour, theme } from "../theme";
 import { entityHref } from "../view";
 import {
@@ -41,6 +41,7 @@ type Bar = [
   attempt: number | null,
   category: string | null,
   longest: number | null,
+  sums: [committing: number, executing: number, retrieval: number] | null,
 ];
 
 export interface TimelineData {
@@ -78,10 +79,18 @@ function troubleOf([, , , , , , , outcome, reason]: Bar): string | undefined {
 
 /** Its phases, each as the name of its key and where it starts and ends. */
 function phasesOf(bar: Bar): [string, number, number][] {
-  const [, , from, start, end, to, attempts, outcome, , isRecovery] = bar;
+  const [, , from, start, end, to, , outcome, , isRecovery, , , , , sums] = bar;
   const body = troubleOf(bar) ?? (outcome === null ? OPEN : isRecovery ? RECOVERY : EXECUTING);
-  if (attempts > 1 || start === null || troubleOf(bar)) {
+  if (start === null || troubleOf(bar)) {
     return [[body, from, to]];
+  }
+  if (sums) {
+    const after = (phases: number): number =>
+      Math.min(
+        to,
+        sums.slice(0, phases).reduce((a, b) => a + b, from),
+      );
+    return [COMMITTING, body, RETRIEVAL].map((name, i) => [name, after(i), after(i + 1)]);
   }
   return [
     [COMMITTING, from, start],
@@ -93,7 +102,7 @@ function phasesOf(bar: Bar): [string, number, number][] {
 function keysOf(bars: Bar[]): Key[] {
   const { band, bad, ink, faint } = theme();
   const used = new Set(bars.flatMap((bar) => phasesOf(bar).map(([name]) => name)));
-  const colours = [bad, seriesColour(3), ink, seriesColour(6), seriesColour(5)];
+  const colours = [bad, seriesColour(3), seriesColour(5), seriesColour(6), ink];
   const troubles = [...new Set(bars.flatMap((bar) => troubleOf(bar) ?? []))].sort();
   return [
     { name: LIFETIME, fill: band },
@@ -122,7 +131,10 @@ function describeBar(bar: Bar, band: Band): Line[] {
     ["To", format(to, "seconds")],
     ...(phases.length > 1
       ? phases.map(([name, start, end]): Line => [name, format(end - start, "seconds")])
-      : [[attempts > 1 ? "Longest execution" : "Execution", format(longest, "seconds")] as Line]),
+      : []),
+    ...(attempts > 1 || phases.length === 1
+      ? [[attempts > 1 ? "Longest execution" : "Execution", format(longest, "seconds")] as Line]
+      : []),
   ];
 }
 
@@ -152,7 +164,8 @@ export function plotTimeline(reply: Reply<TimelineData>, context: Context): Plot
   const workerKeys: Key[] = [];
   let rows = GAP / 2;
   for (const part of reply.parts) {
-    for (const worker of part.data.workers) {
+    const byName = (a: Worker, b: Worker): number => inOrder(a.worker ?? "", b.worker ?? "");
+    for (const worker of part.data.workers.toSorted(byName)) {
       const name = `${reply.parts.length > 1 ? `${part.run} · ` : ""}${worker.worker ?? "unknown host"}`;
       workerKeys.push({ name });
       if (!context.hidden.has(name)) {
@@ -185,7 +198,7 @@ export function plotTimeline(reply: Reply<TimelineData>, context: Context): Plot
         }
         const top = y(band.top + bar[1] - 0.92);
         const height = Math.max(1, y(band.top + bar[1] - 0.08) - top);
-        const gap = x(bar[5]) - x(bar[2]) > 5 ? 0.7 : 0;
+        const gap = bar[6] === 1 && x(bar[5]) - x(bar[2]) > 5 ? 0.7 : 0;
         const own = phases.map(([name, from, to]) => {
           const least = troubleOf(bar) ? 3 : name === COMMITTING || name === RETRIEVAL ? 0 : 0.8;
           const [left, right] = [Math.max(-1e5, x(from)), Math.min(1e5, x(to), x(bar[5]) - gap)];
@@ -226,7 +239,7 @@ export function plotTimeline(reply: Reply<TimelineData>, context: Context): Plot
     keys: [...keys, ...(workerKeys.length > 1 ? workerKeys : [])],
     note:
       bars.length < inView
-        ? `${count(bars.length)} bars stand for ${count(inView)} attempts: short neighbours that went the same way are merged.`
+        ? `${count(bars.length)} bars stand for ${count(inView)} attempts: short neighbours that went the same way are merged, with the sum of each phase.`
         : "",
     height: Math.min(520, Math.max(170, 60 + rows * 22)),
     draw,

@@ -67,7 +67,7 @@ function chartData({ columns, rows }: Result, chart: Chart): unknown {
     lines
       .set(name, lines.get(name) ?? { name, bins: [] })
       .get(name)
-      ?.bins.push([at, at, 1, value, value, value]);
+      ?.bins.push([at, at, 1, value, value, value, value]);
   }
   return { ...counts, bin_width: null, series: [...lines.values()] };
 }

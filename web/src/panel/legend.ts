@@ -6,12 +6,13 @@ import { theme } from "../theme";
 
 /** Drawn around the origin. */
 export function swatch(key: Key): SVGPathElement {
-  const path = key.symbol ? `M0 0${key.symbol}` : key.stroke ? "M-8 0h16" : "M-5-5h10v10h-10z";
+  const plain = key.stroke ? "M-8 0h16" : key.fill ? "M-5-5h10v10h-10z" : "M-4 0l3 3l5-7";
+  const path = key.symbol ? `M0 0${key.symbol}` : plain;
   const isBare = !key.fill && !key.stroke;
   return layerElement({
     ...key,
     path,
-    width: isBare ? 1 : 2.2,
+    width: isBare ? 1.5 : 2.2,
     stroke: isBare ? theme().faint : key.stroke,
   });
 }

@@ -75,7 +75,13 @@ export class Panel {
         "aria-busy": "true",
       },
       h("header", {}, h("h3", {}, query.title), this.tools),
-      query.description && h("p", { class: "description" }, query.description),
+      query.description &&
+        h(
+          "p",
+          { class: "description" },
+          query.topic !== "details" && h("code", { title: "Its name as a report" }, query.name),
+          query.description,
+        ),
       this.controls,
       this.body,
       this.keys,
@@ -225,7 +231,12 @@ export class Panel {
     this.element.classList.toggle("is-empty", isEmpty);
     this.plot = isEmpty || this.isTable ? undefined : this.makePlot(reply);
     if (this.plot) {
-      this.frame.show(this.plot, this.body.clientWidth, this.range("x"), this.range("y"));
+      this.frame.show(
+        this.plot,
+        Math.max(240, this.body.clientWidth),
+        this.range("x"),
+        this.range("y"),
+      );
       if (!this.body.contains(this.frame.element)) {
         fill(this.body, this.frame.element);
       }
@@ -267,6 +278,7 @@ export class Panel {
       styleIndex,
       xRange: this.range("x"),
       key: this.key,
+      startsAtZero: this.isTimed,
     });
     if (plot && this.isTimed && duration) {
       plot.x.extent = [0, duration];

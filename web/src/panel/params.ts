@@ -5,12 +5,9 @@ import { label } from "../format";
 import { change } from "../view";
 import { paramValue } from "./source";
 
-/** Those that neither the page nor the chart sets. */
+/** Those that the page does not set itself. */
 export function openParams(query: Query): Param[] {
-  const set = [query.chart.set ?? []].flat().map((pair) => pair.split("=")[0]);
-  return query.topic === "details"
-    ? []
-    : query.params.filter(({ name }) => name !== "run_id" && !set.includes(name));
+  return query.topic === "details" ? [] : query.params.filter(({ name }) => name !== "run_id");
 }
 
 export function paramControl(query: Query, param: Param): HTMLElement {
