@@ -2,8 +2,8 @@
 -- title: How long DAGMan took to submit each node
 -- description: >
 --   One row per node that was submitted and has a parent whose job terminated. Throttles such as
---   MAXJOBS count as delay; waiting in the queue or for a retry does not. It is negative if a parent ran again
---   afterwards, and on engines that queue a task before its parents have run.
+--   MAXJOBS count as delay; waiting in the queue or for a retry does not. It is negative if a
+--   parent ran again afterwards, and on engines that queue a task before its parents have run.
 -- needs: [edge, attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -41,10 +41,8 @@ parents AS (
         edge.child_id AS task_id,
         max(node.end_s) AS end_s,
         max(node.through_s) AS through_s,
-        (array_agg(task.name ORDER BY node.end_s DESC NULLS LAST, task.ordinal ASC))[1] AS last_ended,
-        (
-            array_agg(task.name ORDER BY node.through_s DESC NULLS LAST, task.ordinal ASC)
-        )[1] AS last_through
+        array_agg(task.name ORDER BY node.end_s DESC NULLS LAST, task.ordinal ASC) AS by_end,
+        array_agg(task.name ORDER BY node.through_s DESC NULLS LAST, task.ordinal ASC) AS by_through
     FROM edge
     INNER JOIN node ON edge.parent_id = node.task_id
     INNER JOIN task ON edge.run_id = task.run_id AND edge.parent_id = task.task_id
@@ -65,11 +63,11 @@ SELECT
         greatest(parents.through_s, last_before(node.action_s, (SELECT starts_s FROM engine))),
         node.action_s
     ) AS ready_delay_s,
-    parents.last_ended AS last_parent,
-    parents.last_through AS last_ready_parent,
+    parents.by_end[1] AS last_parent,
+    parents.by_through[1] AS last_ready_parent,
     node.submit_s
 FROM parents
 INNER JOIN node USING (task_id)
 INNER JOIN task USING (task_id)
 WHERE task.run_id = :run_id AND node.submit_s IS NOT NULL AND parents.end_s IS NOT NULL
-ORDER BY task.name COLLATE "C";
+ORDER BY task.name COLLATE "C"; -- noqa: L027

@@ -49,7 +49,7 @@ WITH ran AS (
     FROM steps_of(run_family(:run_id, :sub_workflows)) AS script
     INNER JOIN task USING (run_id, task_id)
     WHERE
-        task.run_id = ANY(run_family(:run_id, :sub_workflows))
+        task.run_id = any(run_family(:run_id, :sub_workflows))
         AND script.type IN ('pre_script', 'post_script')
         AND (script.has_failed OR script.exit_code IS NOT NULL)
 )

@@ -56,7 +56,7 @@ node AS (
         ordinal,
         coalesce((attrs -> 'multiplier')::integer, 1) AS multiplier
     FROM task
-    WHERE run_id = ANY(run_family(:run_id, :sub_workflows))
+    WHERE run_id = any(run_family(:run_id, :sub_workflows))
 )
 
 SELECT
@@ -84,7 +84,7 @@ INNER JOIN run USING (run_id)
 INNER JOIN node USING (run_id, task_id)
 LEFT JOIN program USING (run_id, task_id, try)
 LEFT JOIN other USING (run_id, task_id, try)
-WHERE attempt.run_id = ANY(run_family(:run_id, :sub_workflows))
+WHERE attempt.run_id = any(run_family(:run_id, :sub_workflows))
 ORDER BY
     attempt.run_id != :run_id,
     run.origin_ns,

@@ -9,7 +9,7 @@
 --   sub_workflows: {type: boolean, default: true, description: Include its sub-workflows.}
 -- columns:
 --   wall_s: {unit: seconds, description: "Sum of DAGMan's runs. Null while one has not ended."}
---   job_wall_s: {unit: seconds, description: "Kickstart time of all attempts, times the multiplier."}
+--   job_wall_s: {unit: seconds, description: All attempts' kickstart time times the multiplier.}
 --   submit_side_wall_s: {unit: seconds, description: The same from HTCondor's times.}
 --   badput_s: {unit: seconds, description: The part of job_wall_s in programs that failed.}
 --   submit_side_badput_s: {unit: seconds, description: The part of the other in failed attempts.}
@@ -41,7 +41,7 @@ WITH node AS (
         coalesce((attrs -> 'multiplier')::integer, 1) AS multiplier,
         coalesce(attrs ->> 'type' IN ('dax', 'dag'), FALSE) AS is_workflow
     FROM task
-    WHERE run_id = ANY(run_family(:run_id, :sub_workflows))
+    WHERE run_id = any(run_family(:run_id, :sub_workflows))
 ),
 
 program AS (
@@ -75,7 +75,7 @@ ran AS (
         (coalesce(attempt.end_s, attempt.abort_s) - attempt.start_s) * node.multiplier AS wall_s
     FROM attempt
     INNER JOIN node USING (run_id, task_id)
-    WHERE attempt.run_id = ANY(run_family(:run_id, :sub_workflows)) AND NOT node.is_workflow
+    WHERE attempt.run_id = any(run_family(:run_id, :sub_workflows)) AND NOT node.is_workflow
 ),
 
 submit_side AS (
@@ -104,7 +104,7 @@ engine AS (
         sum(coalesce(stop_s - start_s, 'infinity')) FILTER (WHERE run_id = :run_id) AS wall_s,
         count(*) FILTER (WHERE session > 1) AS retries
     FROM session
-    WHERE run_id = ANY(run_family(:run_id, :sub_workflows))
+    WHERE run_id = any(run_family(:run_id, :sub_workflows))
 )
 
 SELECT

@@ -24,17 +24,29 @@ WITH ended AS (
         CASE WHEN error IS NULL THEN route ELSE 'failed' END AS way
     FROM transfer
     WHERE run_id = :run_id AND end_s IS NOT NULL
+),
+
+summed AS (
+    SELECT
+        time_s,
+        sum(sum(size_bytes * (way != 'failed')::integer)) OVER so_far AS total,
+        sum(sum(size_bytes * (way = 'between_workers')::integer)) OVER so_far AS between_workers,
+        sum(sum(size_bytes * (way = 'from_manager')::integer)) OVER so_far AS from_manager,
+        sum(sum(size_bytes * (way = 'to_manager')::integer)) OVER so_far AS to_manager,
+        sum(sum(size_bytes * (way = 'from_url')::integer)) OVER so_far AS from_url,
+        sum(sum(size_bytes * (way = 'failed')::integer)) OVER so_far AS failed
+    FROM ended
+    GROUP BY time_s
+    WINDOW so_far AS (ORDER BY time_s ROWS UNBOUNDED PRECEDING)
 )
 
-SELECT DISTINCT ON (time_s)
+SELECT
     time_s,
-    (sum(size_bytes * (way != 'failed')::integer) OVER so_far)::bigint AS total_bytes,
-    (sum(size_bytes * (way = 'between_workers')::integer) OVER so_far)::bigint
-        AS between_workers_bytes,
-    (sum(size_bytes * (way = 'from_manager')::integer) OVER so_far)::bigint AS from_manager_bytes,
-    (sum(size_bytes * (way = 'to_manager')::integer) OVER so_far)::bigint AS to_manager_bytes,
-    (sum(size_bytes * (way = 'from_url')::integer) OVER so_far)::bigint AS from_url_bytes,
-    (sum(size_bytes * (way = 'failed')::integer) OVER so_far)::bigint AS failed_bytes
-FROM ended
-WINDOW so_far AS (ORDER BY time_s)
+    total::bigint AS total_bytes,
+    between_workers::bigint AS between_workers_bytes,
+    from_manager::bigint AS from_manager_bytes,
+    to_manager::bigint AS to_manager_bytes,
+    from_url::bigint AS from_url_bytes,
+    failed::bigint AS failed_bytes
+FROM summed
 ORDER BY time_s;

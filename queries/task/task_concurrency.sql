@@ -47,21 +47,25 @@ change AS (
         sum(delta) FILTER (WHERE state = 'failed' AND is_counted)::integer AS failed
     FROM sorted
     GROUP BY time_s
+),
+
+counted AS (
+    SELECT
+        time_s,
+        coalesce(sum(waiting) OVER so_far, 0) AS waiting,
+        coalesce(sum(committing) OVER so_far, 0) AS committing,
+        coalesce(sum(executing) OVER so_far, 0) AS executing,
+        coalesce(sum(sent) OVER so_far, 0) AS sent,
+        coalesce(sum(retrieving) OVER so_far, 0) AS retrieving,
+        coalesce(sum(done) OVER so_far, 0) AS done,
+        coalesce(sum(failed) OVER so_far, 0) AS failed,
+        100 * coalesce(sum(done) OVER so_far, 0)::double precision / (
+            SELECT nullif(tasks, 0) FROM run_summary
+            WHERE run_id = :run_id
+        ) AS done_pct
+    FROM change
+    WINDOW so_far AS (ORDER BY time_s ROWS UNBOUNDED PRECEDING)
 )
 
-SELECT
-    time_s,
-    coalesce(sum(waiting) OVER so_far, 0) AS waiting,
-    coalesce(sum(committing) OVER so_far, 0) AS committing,
-    coalesce(sum(executing) OVER so_far, 0) AS executing,
-    coalesce(sum(sent) OVER so_far, 0) AS sent,
-    coalesce(sum(retrieving) OVER so_far, 0) AS retrieving,
-    coalesce(sum(done) OVER so_far, 0) AS done,
-    coalesce(sum(failed) OVER so_far, 0) AS failed,
-    100 * coalesce(sum(done) OVER so_far, 0)::double precision / (
-        SELECT nullif(tasks, 0) FROM run_summary
-        WHERE run_id = :run_id
-    ) AS done_pct
-FROM change
-WINDOW so_far AS (ORDER BY time_s ROWS UNBOUNDED PRECEDING)
+SELECT * FROM counted
 ORDER BY time_s;

@@ -38,19 +38,23 @@ SELECT
     elapsed(
         0,
         coalesce(
-            attempt.requeue_s, least(attempt.end_s, attempt.abort_s, trouble.held_s), attempt.done_s
+            attempt.requeue_s,
+            least(attempt.end_s, attempt.abort_s, attempt_trouble.held_s),
+            attempt.done_s
         )
     ) AS at_s,
     CASE
-        WHEN attempt.outcome IN ('failed', 'lost') OR trouble.run_id IS NULL
+        WHEN attempt.outcome IN ('failed', 'lost') OR attempt_trouble.run_id IS NULL
             THEN elapsed(
                 coalesce(attempt.dispatch_s, attempt.start_s, attempt.prepare_s, attempt.ready_s),
                 attempt.done_s
             )
         ELSE elapsed(
             0,
-            coalesce(trouble.paused_s, 0) + coalesce(trouble.failed_programs_s, 0)
-            + CASE WHEN trouble.is_held THEN run.makespan_s - trouble.held_s ELSE 0 END
+            coalesce(attempt_trouble.paused_s, 0) + coalesce(attempt_trouble.failed_programs_s, 0)
+            + CASE
+                WHEN attempt_trouble.is_held THEN run.makespan_s - attempt_trouble.held_s ELSE 0
+            END
         )
     END AS lost_s,
     attempt.attrs ->> 'stderr_tail' AS stderr_tail,
@@ -62,7 +66,7 @@ FROM attempt
 INNER JOIN attempt_cause USING (run_id, task_id, try)
 INNER JOIN task USING (run_id, task_id)
 INNER JOIN run USING (run_id)
-LEFT JOIN attempt_trouble AS trouble USING (run_id, task_id, try)
+LEFT JOIN attempt_trouble USING (run_id, task_id, try)
 LEFT JOIN blocked_tasks(:run_id) AS graph USING (task_id)
 LEFT JOIN worker USING (run_id, worker_id)
 WHERE attempt.run_id = :run_id

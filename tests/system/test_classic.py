@@ -92,7 +92,8 @@ def test_parser_modules(tmp_path):
     with open(tmp_path / "x.dag") as dag:
         edges = parse("-m", "condor_dag", "-p", "base_ts=60", "-p", "why=a b", stdin=dag).stdout
     assert edges.splitlines() == [
-        f'ts=1970-01-01T00:01:00.000000Z event=condor.dag.edge level=Info comp.parent.id={parent} comp.child.id=c why="a b"'
+        f"ts=1970-01-01T00:01:00.000000Z event=condor.dag.edge level=Info"
+        f' comp.parent.id={parent} comp.child.id=c why="a b"'
         for parent in "ab"
     ]
     result = parse("-m", "jobstate", tmp_path / "log")
@@ -182,7 +183,10 @@ def classic(silo, tmp_path):
 
 
 def test_a_query_changes_nothing(classic, tmp_path):
-    sql = "drop table if exists task; create table edge as select 1 a; delete from event; select a from edge"
+    sql = (
+        "drop table if exists task; create table edge as select 1 a;"
+        " delete from event; select a from edge"
+    )
     for _ in range(2):
         assert rows_of(query(classic, tmp_path, sql)) == [["1"]]
     assert classic.sql("SELECT (SELECT count(*) FROM task) AS tasks, count(*) FROM edge") == [
@@ -192,7 +196,10 @@ def test_a_query_changes_nothing(classic, tmp_path):
 
 
 def test_parameters_dates_and_listing(classic, tmp_path):
-    sql = "select time from event, ident where e_id = id and value = '<Job>' and <timerange> order by 1"
+    sql = (
+        "select time from event, ident where e_id = id and value = '<Job>'"
+        " and <timerange> order by 1"
+    )
 
     def times(*options):
         return [

@@ -283,7 +283,10 @@ def test_records_after_a_rescue_go_to_the_attempt_whose_id_they_have(silo, tmp_p
 
 
 def test_standard_error_is_found_through_the_submit_description(silo, tmp_path):
-    tried = "10{0} {1} SUBMIT {0}.0 - - {0}\n10{0} {1} JOB_TERMINATED {0}.0 - - {0}\n10{0} {1} JOB_FAILURE 1 - - {0}\n"
+    tried = (
+        "10{0} {1} SUBMIT {0}.0 - - {0}\n10{0} {1} JOB_TERMINATED {0}.0 - - {0}\n"
+        "10{0} {1} JOB_FAILURE 1 - - {0}\n"
+    )
     files = {
         "run/x.dag": 'JOB a a.sub DIR jobs\nVARS a where="logs"\nJOB b b.sub\nJOB c c.sub\n',
         "run/jobs/a.sub": "stem = $(where)/$(JOB)\nError = $(stem).$(Cluster).txt\nqueue\n",
@@ -306,7 +309,8 @@ def test_standard_error_is_found_through_the_submit_description(silo, tmp_path):
 def two_level_run(folder):
     ran = "101 {} SUBMIT 2.0 - - 1\n"
     files = {
-        "top.dag": "JOBSTATE_LOG top.log\nSUBDAG EXTERNAL near inner.dag\nSUBDAG EXTERNAL far x.dag DIR far\n",
+        "top.dag": "JOBSTATE_LOG top.log\nSUBDAG EXTERNAL near inner.dag\n"
+        "SUBDAG EXTERNAL far x.dag DIR far\n",
         "top.log": STARTED + ran.format("near"),
         "inner.dag": "JOBSTATE_LOG inner.log\nJOB a s\nSUBDAG EXTERNAL again top.dag\n",
         "inner.log": STARTED + ran.format("a"),
@@ -316,7 +320,10 @@ def two_level_run(folder):
     return write(folder, files)
 
 
-FAMILY = "SELECT c.name, p.name AS parent FROM run c LEFT JOIN run p ON c.parent_run_id = p.run_id ORDER BY 1"
+FAMILY = (
+    "SELECT c.name, p.name AS parent FROM run c LEFT JOIN run p"
+    " ON c.parent_run_id = p.run_id ORDER BY 1"
+)
 
 
 def test_sub_dags_are_linked_whichever_is_loaded_first(silo, tmp_path):

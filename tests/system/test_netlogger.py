@@ -36,7 +36,8 @@ def test_every_pair_is_kept(silo, samples, name):
 def test_stampede_events_feed_the_reports(silo, samples):
     path = samples / "netlogger" / "blackdiamond.bp"
     silo.run("load", path)
-    # By counts.csv: 14 jobs, each submitted once, with 4 tasks and 25 edges. It ran 12:35:38 to 12:50:32.
+    # By counts.csv: 14 jobs, each submitted once, with 4 tasks and 25 edges.
+    # It ran 12:35:38 to 12:50:32.
     assert picked(silo.summary(), "tasks", "attempts", "succeeded", "makespan_s") == (
         14,
         14,
@@ -124,7 +125,8 @@ def test_runs_are_split_on_their_key_and_not_on_text_that_looks_like_it(silo, tm
     write(tmp_path, {"x.bp": "\n".join(lines) + "\n"})
     assert silo.load(tmp_path / "x.bp", "--name", "n") == [(f"n/{key}", "loaded") for key in "AB7"]
     assert silo.sql(
-        "SELECT string_agg(e.name || line, ' ' ORDER BY id) FROM run JOIN event e USING (run_id) GROUP BY run_id ORDER BY run_id"
+        "SELECT string_agg(e.name || line, ' ' ORDER BY id)"
+        " FROM run JOIN event e USING (run_id) GROUP BY run_id ORDER BY run_id"
     ) == [("first1 a2 b3 d5",), ("c4",), ("e6",)]
 
 
@@ -199,7 +201,10 @@ def check_round_trip(cluster, silo, tmp_path, paths):
 
 
 def test_our_own_runs_survive_a_trip_through_bp(cluster, silo, tmp_path):
-    odd = 'ts=1 event=x.start task.id=t level=Error a="\\"q\\" 100%" b=c:\\ n=007\nts=2 event=x.end task.id=t\nbad \x01\n'
+    odd = (
+        'ts=1 event=x.start task.id=t level=Error a="\\"q\\" 100%" b=c:\\ n=007\n'
+        "ts=2 event=x.end task.id=t\nbad \x01\n"
+    )
     paths = [
         TINY,
         ASSORTED,
