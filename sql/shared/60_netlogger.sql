@@ -1,6 +1,13 @@
 -- NetLogger's three tables. Classic queries join them with no run, so ids are unique across runs.
 -- A run from BP files shows its lines. Any other shows the events that stand in its logs.
 
+DO $file$ BEGIN
+
+-- Whoever may only create tables still gets a warehouse, though one without these.
+IF NOT has_database_privilege(current_database(), 'CREATE') THEN
+    RETURN;
+END IF;
+
 CREATE SCHEMA IF NOT EXISTS netlogger;
 
 CREATE OR REPLACE VIEW netlogger.event AS
@@ -107,3 +114,5 @@ COMMENT ON FUNCTION netlogger.copy_view IS
 
 GRANT USAGE ON SCHEMA netlogger TO PUBLIC;
 GRANT SELECT ON ALL TABLES IN SCHEMA netlogger TO PUBLIC;
+
+END $file$;

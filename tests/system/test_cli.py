@@ -198,7 +198,7 @@ def test_parse_prints_one_event_a_line(silo):
         " rs.file=vine-logs/transactions rs.line=16"
     ) in lines
     assert any(
-        'command="true%0Aecho two %1B[31mlines"' in line and line.endswith("rs.encoded=1")
+        'command="true%0Aecho two %1B[31mlines"' in line and " rs.encoded=1 " in line
         for line in lines
     )
 
