@@ -14,7 +14,7 @@ PKG_CONFIG ?= pkg-config
 PREFIX ?= /usr/local
 JOBS := $(shell nproc)
 
-LIBRARIES := libpq libarchive libpcre2-8 yaml-0.1 libxxhash libmicrohttpd zlib
+LIBRARIES := libpq libarchive libpcre2-8 yaml-0.1 libxxhash libmicrohttpd zlib libzstd
 COMPAT := nl_parser nl_loader nl_dbquery vine_parse vine_report
 FOLDERS := base parsers db loader report export server cli
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c'))
@@ -22,6 +22,11 @@ UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 C_FILES := $(sort $(shell find $(FOLDERS) tests/unit -name '*.[ch]'))
 ASSETS := $(sort $(shell find sql queries -name '*.sql' -o -name '*.yaml'))
 WEB_FILES := $(shell find web/src -type f) web/build.js
+
+# Without these, Spark logs of those codecs are refused.
+has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
+LZ4 := $(call has_header,lz4.h)
+SNAPPY := $(call has_header,snappy-c.h)
 
 NODE_MODULES := web/node_modules/.package-lock.json
 PAGE := $(if $(shell command -v npm),$(BUILD)/page/app.js)
@@ -37,9 +42,11 @@ PYTHON = $(call once,PYTHON,sh scripts/deps.sh python)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wno-missing-field-initializers
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -I. $(LIBRARY_CFLAGS:-I%=-isystem %) $(WARNINGS) \
-	-DRUNSILO_VERSION='"$(VERSION)"' -DBUILT_WITH_PG_BIN='"$(PG_BIN)"'
+	-DRUNSILO_VERSION='"$(VERSION)"' -DBUILT_WITH_PG_BIN='"$(PG_BIN)"' \
+	$(if $(LZ4),-DHAVE_LZ4) $(if $(SNAPPY),-DHAVE_SNAPPY)
 COMPILE = $(CC) $(COMPILE_FLAGS) $(if $(WERROR),-Werror) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lm -pthread
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lyajl -lm -pthread \
+	$(if $(LZ4),-llz4) $(if $(SNAPPY),-lsnappy)
 
 BLACK_FLAGS := --line-length 100 scripts tests
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -64,6 +71,11 @@ $(BUILD)/obj/%.o: %.c | libraries
 	@echo '  CC    $<'
 	@$(COMPILE) -c -o $@ $<
 
+$(BUILD)/obj/parsers/decoder.o: $(BUILD)/codecs-$(LZ4)-$(SNAPPY)
+
+$(BUILD)/codecs-$(LZ4)-$(SNAPPY):
+	@mkdir -p $(@D) && rm -f $(BUILD)/codecs-* && touch $@
+
 $(BUILD)/obj/assets.o: $(BUILD)/assets.c | libraries
 	@mkdir -p $(@D)
 	@$(COMPILE) -c -o $@ $<
@@ -87,13 +99,13 @@ libraries:
 	@sh scripts/deps.sh check build
 
 demo:
-	@sh scripts/deps.sh install build run page
+	@sh scripts/deps.sh install build codec run page
 	@$(MAKE) -j$(JOBS) all
 	@sh scripts/demo.sh $(BUILD)/runsilo
 	@$(BUILD)/runsilo serve
 
 test:
-	@sh scripts/deps.sh install build run page test
+	@sh scripts/deps.sh install build codec run page test
 	@sh scripts/deps.sh install browser || true
 	@$(MAKE) suite
 	@$(MAKE) browser
@@ -115,7 +127,7 @@ suite-sanitized:
 	@$(MAKE) suite BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
 
 lint:
-	@sh scripts/deps.sh install build page test lint
+	@sh scripts/deps.sh install build codec page test lint
 	@$(MAKE) -s $(NODE_MODULES)
 	cd web && npx tsc && npx biome ci
 	@echo clang-format
@@ -141,7 +153,7 @@ docs: all
 	$(PYTHON) scripts/reference.py $(BUILD)/runsilo docs
 
 bench:
-	@sh scripts/deps.sh install build run page test
+	@sh scripts/deps.sh install build codec run page test
 	@$(MAKE) -j$(JOBS) all
 	@$(MAKE) run-bench
 

@@ -3,6 +3,7 @@
 #include "export/bp.h"
 #include "export/csv.h"
 #include "export/output.h"
+#include "export/trace.h"
 #include "server/snapshot.h"
 
 static bool export_html(const Args *args, const RunList *runs, Words folders, FILE *out,
@@ -26,8 +27,11 @@ static bool export_runs(const Args *args, Db *db, const RunList *runs, Span form
         ok = export_csv(db, runs, &folders, path, args_flag(args, "raw"), error);
     } else {
         ok = output_open(&output, path, error) &&
-             (span_equals(format, "bp") ? export_bp(db, runs, output.file, error)
-                                        : export_html(args, runs, folders, output.file, error));
+             (span_equals(format, "bp")       ? export_bp(db, runs, output.file, error)
+              : span_equals(format, "chrome") ? export_chrome(db, runs, output.file, error)
+              : span_equals(format, "snailtrail")
+                  ? export_snailtrail(db, runs, output.file, error)
+                  : export_html(args, runs, folders, output.file, error));
         ok = output_close(&output, ok, error);
     }
     free(folders.items);
@@ -39,8 +43,9 @@ static bool run(const Args *args, Error *error)
     Span format = span_of(args_flag(args, "to") ? args_value(args, "to") : "");
     RunList runs = {0};
 
-    if (!span_equals(format, "html") && !span_equals(format, "csv") && !span_equals(format, "bp"))
-        return fail_usage(error, "export needs --to html, csv or bp");
+    if (!span_equals(format, "html") && !span_equals(format, "csv") && !span_equals(format, "bp") &&
+        !span_equals(format, "chrome") && !span_equals(format, "snailtrail"))
+        return fail_usage(error, "export needs --to html, csv, chrome, snailtrail or bp");
     if (span_equals(format, "csv") && !args_flag(args, "output"))
         return fail_usage(error, "--to csv writes several files, so it needs -o FOLDER");
 
@@ -62,14 +67,17 @@ const Command export_command = {
     .operands = "RUN...",
     .fewest_operands = 1,
     .most_operands = ANY_NUMBER,
-    .description = "Writes runs for another person, tool or warehouse. " HELP_ON_RUN "\n\n"
-                   "html: the dashboard as one file, which opens with no server.\n"
-                   "csv: a folder with a file for each report.\n"
-                   "bp: NetLogger lines, with tags and sub-workflows. Loading them gives the same "
-                   "reports.",
+    .description =
+        "Writes runs for another person, tool or warehouse. " HELP_ON_RUN "\n\n"
+        "html: the dashboard as one file, which opens with no server.\n"
+        "csv: a folder with a file for each report.\n"
+        "chrome: a trace for Perfetto, with a track for each lane and flows between them.\n"
+        "snailtrail: SnailTrail's MessagePack trace.\n"
+        "bp: NetLogger lines, with tags and sub-workflows. Loading them gives the same "
+        "reports.",
     .options =
         (const Option[]){
-            {"to", 0, "FORMAT", "html, csv or bp"},
+            {"to", 0, "FORMAT", "html, csv, chrome, snailtrail or bp"},
             {"output", 'o', "PATH", "where to write (default: standard output)"},
             {"raw", 0, NULL, "in CSV, do not escape text that a spreadsheet would run"},
             OPTION_QUERIES,

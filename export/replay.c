@@ -1,7 +1,10 @@
 #include "export/replay.h"
 
-typedef struct {
+#include "export/cursor.h"
+
+typedef struct Replay {
     SinkOutput output;
+    bool (*pass)(struct Replay *, Error *);
     const PGresult *rows;
     int row;
     ARRAY(Attr) attrs;
@@ -97,34 +100,31 @@ static bool pass_problem(Replay *replay, Error *error)
     return replay->output.problem(replay->output.context, &problem, error);
 }
 
-static bool pass_rows(Db *db, const char *declaration, int32_t run_id, Replay *replay,
+static bool pass_row(void *context, const PGresult *rows, int row, Error *error)
+{
+    Replay *replay = context;
+
+    replay->rows = rows;
+    replay->row = row;
+    return replay->pass(replay, error);
+}
+
+static bool pass_rows(Db *db, const char *sql, int32_t run_id, Replay *replay,
                       bool (*pass)(Replay *, Error *), Error *error)
 {
-    bool ok = db_run(db, declaration, PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), error);
-
-    for (bool has_more = true; ok && has_more;) {
-        PGresult *rows = db_query(db, "FETCH 10000 FROM exported", NULL, error);
-
-        ok = rows != NULL;
-        has_more = PQntuples(rows) > 0;
-        replay->rows = rows;
-        for (replay->row = 0; ok && replay->row < PQntuples(rows); replay->row++)
-            ok = pass(replay, error);
-        PQclear(rows);
-    }
-    return ok && db_run(db, "CLOSE exported", NULL, error);
+    replay->pass = pass;
+    return cursor_visit(db, sql, PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), pass_row,
+                        replay, error);
 }
 
 bool replay_run(Db *db, int32_t run_id, SinkOutput output, Error *error)
 {
     Replay replay = {output};
     bool ok = db_guard_planner(db, error) &&
-              pass_rows(db,
-                        "DECLARE exported NO SCROLL CURSOR FOR"
-                        " SELECT id, name, value FROM ident WHERE run_id = :run_id ORDER BY id",
+              pass_rows(db, "SELECT id, name, value FROM ident WHERE run_id = :run_id ORDER BY id",
                         run_id, &replay, pass_ident, error) &&
               pass_rows(db,
-                        "DECLARE exported NO SCROLL CURSOR FOR SELECT file, line, reason, content"
+                        "SELECT file, line, reason, content"
                         " FROM load_problem WHERE run_id = :run_id ORDER BY file, line",
                         run_id, &replay, pass_problem, error) &&
               pass_rows(db, db_statement("export_events"), run_id, &replay, pass_event, error);

@@ -1,7 +1,9 @@
 #include "parsers/folder.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
+#include "base/dict.h"
 #include "base/files.h"
 #include "parsers/parser.h"
 
@@ -188,6 +190,47 @@ bool folder_add_file(Folder *folder, Source *source, int role, const char *name)
         array_push(&folder->failures, error);
     source->bytes += file->bytes;
     return ok;
+}
+
+static void add_lone_file(Folder *folder, Entry *entry, const Parser *parser,
+                          bool (*confirms)(Span))
+{
+    const size_t known_by = (size_t)1 << 20;
+    Site site = site_inside(&folder->site, entry->name);
+    Span start = {0};
+    Error error;
+    Reader *reader = reader_open(site.path, &error);
+
+    while (reader != NULL && start.length < known_by && reader_more_bytes(reader, &start))
+        continue;
+    start.length = start.length < known_by ? start.length : known_by;
+
+    uint64_t hash = hash_bytes(start);
+    entry->is_claimed = confirms == NULL || confirms(start);
+    if (reader == NULL || !reader_close(reader, &error)) {
+        entry->is_claimed = true;
+        array_push(&folder->failures, error);
+    } else if (entry->is_claimed) {
+        Span name = name_stem(span_of(entry->name));
+
+        if (!span_drop(&name, ".xplane"))
+            span_drop(&name, ".trace");
+
+        Source *source = folder_add_source(folder, parser, name, &site);
+        source->uid = xasprintf("%016" PRIx64, hash);
+        if (!folder_add_file(folder, source, 0, entry->name))
+            folder_drop_source(folder);
+    }
+    site_free(&site);
+}
+
+void folder_add_lone_files(Folder *folder, const Parser *parser, bool (*confirms)(Span start))
+{
+    array_each(entry, &folder->entries) {
+        if (entry->is_file && !entry->is_claimed && !folder_is_owned(folder) &&
+            parser->wants(span_of(entry->name), folder_head(folder, entry)))
+            add_lone_file(folder, entry, parser, confirms);
+    }
 }
 
 void folder_drop_source(Folder *folder)

@@ -71,6 +71,12 @@ bool folder_add_file(Folder *folder, Source *source, int role, const char *name)
 void folder_list_file(const Folder *folder, Source *source, int role, const char *name,
                       int64_t bytes);
 
+/*
+ * Adds a run for each file that the parser wants, and that `confirms`, if given, takes by its first
+ * mebibyte. That is also what the run is known by.
+ */
+void folder_add_lone_files(Folder *folder, const Parser *parser, bool (*confirms)(Span start));
+
 /* Takes back the source that was added last. */
 void folder_drop_source(Folder *folder);
 

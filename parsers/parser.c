@@ -4,10 +4,15 @@
 
 #include "base/message.h"
 #include "parsers/dagman/workflow.h"
+#include "parsers/flink/flink.h"
 #include "parsers/netlogger/netlogger.h"
+#include "parsers/spark/spark.h"
 #include "parsers/taskvine/taskvine.h"
+#include "parsers/trace/formats.h"
 
-const Parser *const parsers[] = {&dagman_parser, &taskvine_parser, &netlogger_parser, NULL};
+const Parser *const parsers[] = {&dagman_parser,     &taskvine_parser,  &spark_parser,
+                                 &flink_parser,      &chrome_parser,    &xplane_parser,
+                                 &snailtrail_parser, &netlogger_parser, NULL};
 
 const Parser *parser_named(const char *name, Error *error)
 {

@@ -9,13 +9,16 @@
 
 #include "base/files.h"
 #include "base/interrupt.h"
+#include "parsers/decoder.h"
 
+#define MAGIC_SIZE 8
 #define BLOCK_SIZE ((size_t)128 * 1024)
 
 struct Reader {
     char *path;
     int fd;
-    struct archive *decompressor; /* null for a plain file */
+    Decoder *decoder; /* a compressed file has one of these two */
+    struct archive *decompressor;
     Buffer buffer;
     size_t consumed;  /* bytes at the start of the buffer that were handed out */
     int64_t position; /* of the buffer's end */
@@ -53,17 +56,21 @@ void reader_enable_compression(struct archive *archive)
         compressions[i].enable(archive);
 }
 
+static Span read_magic(int fd, char bytes[MAGIC_SIZE])
+{
+    ssize_t count = pread(fd, bytes, MAGIC_SIZE, 0);
+    return (Span){bytes, count > 0 ? (size_t)count : 0};
+}
+
 static bool is_compressed(int fd)
 {
-    char start[8] = {0};
+    Span start = read_magic(fd, (char[MAGIC_SIZE]){0});
 
-    if (pread(fd, start, sizeof(start), 0) < 0)
-        return false;
     for (size_t i = 0; i < LENGTH(compressions); i++) {
-        if (memcmp(start, compressions[i].magic.data, compressions[i].magic.length) == 0)
+        if (memcmp(start.data, compressions[i].magic.data, compressions[i].magic.length) == 0)
             return true;
     }
-    return false;
+    return decoder_recognises(start);
 }
 
 static void fail_to_decompress(Reader *reader)
@@ -111,7 +118,8 @@ Reader *reader_open(const char *path, Error *error)
     Reader *reader = xcalloc(1, sizeof(*reader));
     reader->path = xstrdup(path);
     reader->fd = fd;
-    if (is_compressed(fd))
+    reader->decoder = decoder_new(fd, read_magic(fd, (char[MAGIC_SIZE]){0}));
+    if (reader->decoder == NULL && is_compressed(fd))
         start_decompressing(reader);
     return reader;
 }
@@ -147,11 +155,15 @@ static bool refill(Reader *reader, size_t size)
     buffer_grow(buffer, size);
 
     char *space = buffer->data + buffer->length;
-    ssize_t count = reader->decompressor ? archive_read_data(reader->decompressor, space, size)
-                    : reader->end != 0   ? pread(reader->fd, space, size, reader->position)
-                                         : read(reader->fd, space, size);
+    ssize_t count = reader->decoder ? decoder_read(reader->decoder, space, size, &reader->error)
+                    : reader->decompressor ? archive_read_data(reader->decompressor, space, size)
+                    : reader->end != 0     ? pread(reader->fd, space, size, reader->position)
+                                           : read(reader->fd, space, size);
     if (count < 0 && reader->decompressor != NULL) {
         fail_to_decompress(reader);
+    } else if (count < 0 && reader->decoder != NULL) {
+        error_context(&reader->error, "cannot decompress %s", reader->path);
+        reader->failed = true;
     } else if (count < 0) {
         error_set_errno(&reader->error, "cannot read %s", reader->path);
         reader->failed = true;
@@ -237,6 +249,21 @@ Span reader_rest(Reader *reader)
     return text;
 }
 
+bool reader_more_bytes(Reader *reader, Span *rest)
+{
+    reader->has_read = true;
+    reader->consumed = reader->buffer.length - rest->length;
+
+    bool has_more = refill(reader, BLOCK_SIZE);
+    *rest = unread(reader);
+    return has_more;
+}
+
+bool reader_was_cut(const Reader *reader)
+{
+    return reader->decoder != NULL && decoder_was_cut(reader->decoder);
+}
+
 bool reader_close(Reader *reader, Error *error)
 {
     bool ok = !reader->failed;
@@ -244,6 +271,7 @@ bool reader_close(Reader *reader, Error *error)
     if (!ok)
         *error = reader->error;
     archive_read_free(reader->decompressor);
+    decoder_free(reader->decoder);
     close(reader->fd);
     buffer_free(&reader->buffer);
     free(reader->path);
@@ -257,7 +285,9 @@ bool reader_head(const char *path, Buffer *head, Error *error)
 
     if (reader == NULL)
         return false;
-    refill(reader, READER_HEAD_SIZE);
+    while (reader->buffer.length < READER_HEAD_SIZE &&
+           refill(reader, READER_HEAD_SIZE - reader->buffer.length))
+        continue;
 
     Span start = unread(reader);
     span_skip(&start, BYTE_ORDER_MARK);

@@ -1,7 +1,7 @@
 /*
- * parsers/reader.h: streams a log, whether plain or compressed with gzip, bzip2, xz, zstd or lz4.
- * What is common to all text input is settled here: a byte-order mark, CRLF or CR, and the NULs
- * that a crash leaves at the edge of a line.
+ * parsers/reader.h: streams a log: plain, or compressed with gzip, bzip2, xz, lz4 or as in
+ * decoder.h. What is common to all text input is settled here: a byte-order mark, CRLF or CR, and
+ * the NULs that a crash leaves at the edge of a line.
  */
 #ifndef PARSERS_READER_H
 #define PARSERS_READER_H
@@ -40,6 +40,15 @@ void reader_select(Reader *reader, LineRange range);
 
 /* Takes all that is left as one text, less any byte-order mark. It lasts until the reader ends. */
 Span reader_rest(Reader *reader);
+
+/*
+ * For what is not lines. `rest` is what the caller has not used of the bytes given before, and more
+ * are added to it. False if there are none.
+ */
+bool reader_more_bytes(Reader *reader, Span *rest);
+
+/* Whether its compressed data stopped short. All before that was read. */
+bool reader_was_cut(const Reader *reader);
 
 /* Frees the reader. False if reading failed or was interrupted. */
 bool reader_close(Reader *reader, Error *error);

@@ -65,6 +65,11 @@ static void close_file(Sink *sink)
 
     if (sink->reader == NULL)
         return;
+    if (reader_was_cut(sink->reader)) {
+        sink_setting(sink, "log_stops_short", span_of("1"));
+        sink_note(sink, "cut", "%s stops inside its compressed data; all before that is read",
+                  sink->file->name);
+    }
     if (!reader_close(sink->reader, &error))
         sink_fail(sink, &error);
     sink->reader = NULL;
@@ -108,6 +113,17 @@ Span sink_text_of_file(Sink *sink)
     sink->bytes_read += (int64_t)text.length;
     progress_show(&sink->progress, sink->bytes_read);
     return text;
+}
+
+bool sink_more_bytes(Sink *sink, Span *rest)
+{
+    size_t kept = rest->length;
+
+    if (sink->failed || sink->reader == NULL || !reader_more_bytes(sink->reader, rest))
+        return false;
+    sink->bytes_read += (int64_t)(rest->length - kept);
+    progress_show(&sink->progress, sink->bytes_read);
+    return true;
 }
 
 Place sink_place_in(Sink *sink, const SourceFile *file, int32_t line)
@@ -291,6 +307,11 @@ void sink_note(Sink *sink, const char *topic, const char *format, ...)
     va_end(args);
     if (!sink->failed)
         say("warning: %s: %s", sink->source->name, text);
+    sink_remark(sink, topic, text);
+}
+
+void sink_remark(Sink *sink, const char *topic, const char *text)
+{
     emit_about_run(sink, "runsilo.note", KIND_NOTE, topic, span_of(text));
 }
 

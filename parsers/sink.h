@@ -29,6 +29,9 @@ void sink_select(Sink *sink, LineRange range);
 /* All of the open file as one text, which lasts until the next is opened. */
 Span sink_text_of_file(Sink *sink);
 
+/* As reader_more_bytes(), for the open file. Start with `rest` empty. */
+bool sink_more_bytes(Sink *sink, Span *rest);
+
 /* The line that was read last. */
 Place sink_place(const Sink *sink);
 Place sink_place_in(Sink *sink, const SourceFile *file, int32_t line);
@@ -59,6 +62,9 @@ void sink_setting(Sink *sink, const char *key, Span value);
  * topic: docs/vocabulary.md lists those that it knows.
  */
 void sink_note(Sink *sink, const char *topic, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* The same for what is no fault, and so is told only where it matters. */
+void sink_remark(Sink *sink, const char *topic, const char *text);
 
 /* Gives up on the run. */
 void sink_fail(Sink *sink, const Error *error);

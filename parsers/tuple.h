@@ -10,7 +10,9 @@
 #define EVENT_KINDS(X)                        \
     X(ENGINE_START, "engine.start")           \
     X(ENGINE_STOP, "engine.stop")             \
+    X(JOB, "job")                             \
     X(STAGE_DEF, "stage.def")                 \
+    X(STAGE_RUN, "stage.run")                 \
     X(STAGE_EDGE, "stage.edge")               \
     X(TASK_DEF, "task.def")                   \
     X(TASK_EDGE, "task.edge")                 \
@@ -38,6 +40,7 @@
     X(TRANSFER, "transfer")                   \
     X(SPAN, "span")                           \
     X(MARK, "mark")                           \
+    X(MESSAGE, "message")                     \
     X(SEND, "send")                           \
     X(RECEIVE, "receive")                     \
     X(COUNTER, "counter")                     \

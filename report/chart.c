@@ -127,6 +127,8 @@ static bool add_part(Composer *composer, Span name, size_t y)
 
     if (span_equals(name, "x"))
         return add_number(composer, chart->x.count ? chart->x.items[0] : NULL, true);
+    if (span_equals(name, "x_end"))
+        return add_number(composer, chart->x.items[1], false);
     if (span_equals(name, "y"))
         return add_number(composer, chart->y.items[y], false);
     if (span_equals(name, "series") || span_equals(name, "flag"))

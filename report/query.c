@@ -193,7 +193,8 @@ static bool read_chart_type(Header *header, const yaml_node_t *node)
     static const char *const types[][2] = {
         {"line", "line"},   {"step", "line"},           {"scatter", "scatter"},
         {"bar", "scatter"}, {"histogram", "histogram"}, {"timeline", "timeline"},
-        {"graph", "graph"}, {"table", "table"},         {"figures", "table"}};
+        {"graph", "graph"}, {"stack", "stack"},         {"lanes", "lanes"},
+        {"table", "table"}, {"figures", "table"}};
     const char *type = NULL;
 
     if (!read_text(header, node, &type))
@@ -204,10 +205,11 @@ static bool read_chart_type(Header *header, const yaml_node_t *node)
             return true;
         }
     }
-    return reject(header, node,
-                  "a chart is line, step, scatter, bar, histogram, timeline, graph, table or "
-                  "figures, not \"%s\"",
-                  type);
+    return reject(
+        header, node,
+        "a chart is line, step, scatter, bar, histogram, stack, timeline, lanes, graph, table or "
+        "figures, not \"%s\"",
+        type);
 }
 
 static bool read_chart_member(Header *header, const yaml_node_t *key_node, const char *key,
@@ -238,6 +240,8 @@ static bool read_chart(Header *header, const yaml_node_t *node)
     if (ok && (span_equals(wrapper, "line") || span_equals(wrapper, "scatter")) &&
         (chart->x.count == 0 || chart->y.count == 0))
         return reject(header, node, "this type of chart needs an x and a y");
+    if (ok && span_equals(wrapper, "stack") && (chart->x.count != 2 || chart->y.count == 0))
+        return reject(header, node, "a stack needs a y, and as x the two ends of its bars");
     return ok;
 }
 

@@ -17,10 +17,14 @@ build library  yaml-0.1    libyaml-dev        yaml
 build library  libxxhash   libxxhash-dev      xxhash
 build library  libmicrohttpd libmicrohttpd-dev libmicrohttpd
 build library  zlib        zlib1g-dev         zlib
+build library  libzstd     libzstd-dev        zstd
+build header   yajl/yajl_parse.h libyajl-dev  yajl
+codec header   lz4.h       liblz4-dev         lz4-c
+codec header   snappy-c.h  libsnappy-dev      snappy
 page  program  npm         npm                nodejs
 run   server   initdb      postgresql         postgresql
 test  header   CUnit/Basic.h libcunit1-dev    cunit
-test  program  zstd        zstd               zstd
+test  program  zstd        zstd               -
 test  zones    UTC         tzdata             tzdata
 test  module   pytest      python3-pytest     pytest
 test  module   xdist       python3-pytest-xdist pytest-xdist

@@ -19,6 +19,7 @@ typedef struct {
     App *app;
     Buffer runs; /* as a query string */
     Buffer json;
+    char *dashboards;
 } Snapshot;
 
 /* Keeps an answer, or its error, under the key "PATH?MORE". Gives its size. */
@@ -27,7 +28,7 @@ static size_t keep(Snapshot *snapshot, const char *path, const char *more, bool 
     char *full_path = xasprintf("/api/%s", path), *key = xasprintf("%s?%s", path, more);
     Request request = {"GET", full_path, .client_fd = -1};
     Response response = {0};
-    bool is_csv = strcmp(more, "format=csv") == 0;
+    bool is_csv = span_starts_with(span_of(more), "format=csv");
 
     request_add_arguments(&request, span_of(more));
     request_add_arguments(&request, takes_runs ? buffer_span(&snapshot->runs) : (Span){0});
@@ -47,19 +48,42 @@ static size_t keep(Snapshot *snapshot, const char *path, const char *more, bool 
     return size;
 }
 
+/* A dashboard may set a query's parameters, in a text "NAME KEY=VALUE...". */
+static void keep_variant(Snapshot *snapshot, const char *path, Span settings)
+{
+    static const char *const views[] = {"", "view=table&", "format=csv&"};
+    Buffer more = {0};
+
+    for (size_t i = 0; i < LENGTH(views); i++) {
+        more.length = 0;
+        buffer_add(&more, views[i]);
+        for (Span rest = settings, value, key; !span_is_empty(value = span_next_word(&rest));) {
+            if (span_split(&value, '=', &key))
+                buffer_printf(&more, "p=%.*s%%3D%.*s&", SPAN_ARGS(key), SPAN_ARGS(value));
+        }
+        more.length -= more.length > 0;
+        keep(snapshot, path, buffer_text(&more), true);
+    }
+    buffer_free(&more);
+}
+
 static void keep_query(Snapshot *snapshot, const Query *query)
 {
     char *path = xasprintf("query/%s", query->name), more[32];
+    char *quoted = xasprintf("\"%s ", query->name);
 
     status_show(query->name);
     keep(snapshot, path, "", query->is_per_run);
     keep(snapshot, path, "view=table", query->is_per_run);
     keep(snapshot, path, "format=csv", query->is_per_run);
+    for (Span rest = span_of(snapshot->dashboards); span_skip_past(&rest, quoted);)
+        keep_variant(snapshot, path, span_until(rest, "\""));
     for (int group = 2; group <= SUBGRAPHS_KEPT && strcmp(query->chart.wrapper, "graph") == 0;
          group++) {
         snprintf(more, sizeof(more), "group=%d", group);
         keep(snapshot, path, more, true);
     }
+    free(quoted);
     free(path);
 }
 
@@ -93,7 +117,9 @@ bool snapshot_write(App *app, const RunList *runs, FILE *out, Error *error)
         buffer_printf(&snapshot.runs, "run=id:%d&", run->run_id);
     keep(&snapshot, "runs", "", true);
     keep(&snapshot, "queries", "details=1", false);
-    keep(&snapshot, "dashboards", "", false);
+
+    size_t size = keep(&snapshot, "dashboards", "", false);
+    snapshot.dashboards = xstrdup(buffer_text(&snapshot.json) + snapshot.json.length - size);
 
     bool ok = keep_queries(&snapshot, error) && interrupt_check(error);
     fprintf(out, HEAD "<style>%s</style>\n<body><script type=\"application/json\" id=\"snapshot\">",
@@ -104,6 +130,7 @@ bool snapshot_write(App *app, const RunList *runs, FILE *out, Error *error)
         fprintf(out, "%.*s\\u003c", SPAN_ARGS(plain));
     fprintf(out, "%.*s}</script>\n<script>%s</script>\n<script>%s</script>\n", SPAN_ARGS(rest),
             page_file("pdf.js"), page_file("app.js"));
+    free(snapshot.dashboards);
     buffer_free(&snapshot.runs);
     buffer_free(&snapshot.json);
     return ok;

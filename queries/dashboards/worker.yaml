@@ -9,3 +9,4 @@ panels:
   - worker_waiting_retrieval_tasks
   - worker_incoming_transfers
   - worker_outgoing_transfers
+  - busy_shares

@@ -1,11 +1,12 @@
 INSERT INTO task (
     run_id, task_id, name, category, role, state, tries, done_s, ordinal, parents_known, command,
-    attrs
+    attrs, stage_id
 )
 WITH declared AS (
     SELECT
         task AS task_id,
         max(data) AS category,
+        max(peer) AS stage_id,
         min(seq) AS ordinal,
         merged(attrs) AS attrs
     FROM event
@@ -50,7 +51,8 @@ SELECT
     coalesce(declared.ordinal, named.id),
     declared.attrs ->> 'parents_known' IS DISTINCT FROM '0',
     declared.attrs ->> 'command',
-    nullif(declared.attrs - '{role,state,parents_known,command,ts_ns}'::text[], '{}')
+    nullif(declared.attrs - '{role,state,parents_known,command,ts_ns}'::text[], '{}'),
+    declared.stage_id
 FROM word AS named
 LEFT JOIN declared ON named.id = declared.task_id
 LEFT JOIN last_attempt ON named.id = last_attempt.task_id

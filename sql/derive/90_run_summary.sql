@@ -57,6 +57,10 @@ present (entity, is_present) AS (
     ('edge', EXISTS (SELECT FROM edge WHERE run_id = :run_id)),
     ('file', EXISTS (SELECT FROM file WHERE run_id = :run_id)),
     ('transfer', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'transfer')),
+    ('stage', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'stage.def')),
+    ('job', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'job')),
+    ('activity', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'span' AND worker IS NOT NULL)),
+    ('message', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'message')),
     ('step', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'attempt.step')),
     ('replica', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'replica')),
     (

@@ -76,14 +76,15 @@ CREATE POLICY owner_changes ON run FOR UPDATE USING (owner = session_user);
 -- ---- Tuples: what parsers emit ----
 
 CREATE TYPE event_kind AS ENUM (
-    'engine.start', 'engine.stop', 'stage.def', 'stage.edge',
+    'engine.start', 'engine.stop', 'job', 'stage.def', 'stage.run', 'stage.edge',
     'task.def', 'task.edge', 'task.reads', 'task.writes', 'task.runs',
     'attempt.prepare', 'attempt.ready', 'attempt.dispatch', 'attempt.start', 'attempt.requeue',
     'attempt.end', 'attempt.abort', 'attempt.reported', 'attempt.collected', 'attempt.done',
     'attempt.info', 'attempt.usage', 'attempt.step',
     'worker.def', 'worker.join', 'worker.leave',
     'file.def', 'replica', 'transfer',
-    'span', 'mark', 'send', 'receive', 'counter', 'span.total', 'counter.total', 'setting', 'note'
+    'span', 'mark', 'message', 'send', 'receive', 'counter', 'span.total', 'counter.total',
+    'setting', 'note'
 );
 
 CREATE TABLE ident (
@@ -169,6 +170,7 @@ CREATE TABLE task (
     role text NOT NULL,
     state text NOT NULL,
     tries integer NOT NULL,
+    stage_id integer,
     done_s double precision,
     ordinal bigint NOT NULL,
     parents_known boolean NOT NULL,
@@ -188,6 +190,7 @@ COMMENT ON COLUMN task.state IS
 'By its last attempt: `succeeded`, `failed` (also if lost), `cancelled` or `unfinished`. A DAG '
 'node that is marked DONE has succeeded with no attempt.';
 COMMENT ON COLUMN task.tries IS 'Number of its attempts.';
+COMMENT ON COLUMN task.stage_id IS 'Its stage, where the engine has those.';
 COMMENT ON COLUMN task.done_s IS 'When its last attempt was done. Null if it is unfinished.';
 COMMENT ON COLUMN task.ordinal IS 'Sorts tasks in the order that they were submitted or declared.';
 COMMENT ON COLUMN task.parents_known IS 'False if the logs do not say what it depends on.';

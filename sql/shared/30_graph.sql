@@ -188,3 +188,36 @@ $$;
 COMMENT ON FUNCTION blocked_tasks IS
 'Each task of a run that has not succeeded, with how many unfinished tasks wait for it, directly '
 'or not, and the furthest ancestor that holds it up, a failed one if there is any.';
+
+CREATE OR REPLACE FUNCTION attempt_slices(of_run integer)
+RETURNS TABLE (
+    task_id integer, try integer, worker_id integer, lane integer,
+    from_ns bigint, start_ns bigint, end_ns bigint, to_ns bigint, is_last boolean
+)
+LANGUAGE sql STABLE
+AS $$
+    WITH stay AS (
+        SELECT
+            *,
+            coalesce(dispatch_s, start_s) AS from_s,
+            coalesce(
+                least(reported_s, abort_s, collected_s, done_s),
+                (SELECT makespan_s FROM run WHERE run_id = of_run)
+            ) AS to_s
+        FROM attempt
+        INNER JOIN attempt_lanes(of_run) USING (task_id, try)
+        WHERE run_id = of_run
+    )
+
+    SELECT
+        task_id, try, coalesce(worker_id, 0), lane,
+        (1e9 * from_s)::bigint,
+        (1e9 * greatest(from_s, least(coalesce(start_s, from_s), to_s)))::bigint,
+        (1e9 * greatest(from_s, least(end_s, to_s)))::bigint,
+        (1e9 * greatest(from_s, to_s))::bigint,
+        try = max(try) OVER (PARTITION BY task_id)
+    FROM stay
+$$;
+COMMENT ON FUNCTION attempt_slices IS
+'For exports: the time for which each attempt holds its lane, and within that its execution, in '
+'nanoseconds from the run''s origin.';

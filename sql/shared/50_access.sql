@@ -118,7 +118,8 @@ BEGIN
         UNION ALL VALUES ('warehouse'), ('run'), ('task_file'), ('task_file_names'),
         ('attempt_phase'), ('replica'), ('transfer'),
         ('task_state_change'), ('replica_change'), ('worker_storage'),
-        ('step'), ('session'), ('invocation'), ('attempt_trouble'), ('attempt_cause')
+        ('step'), ('session'), ('invocation'), ('attempt_trouble'), ('attempt_cause'),
+        ('job'), ('stage'), ('stage_run'), ('stage_edge'), ('lane'), ('activity'), ('message')
     LOOP
         EXECUTE format('GRANT SELECT ON %I TO PUBLIC', name);
     END LOOP;

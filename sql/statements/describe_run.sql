@@ -38,7 +38,10 @@ ending AS (
 UPDATE run
 SET
     origin_ns = :origin_ns,
-    started_at = 'epoch'::timestamptz + (:origin_ns / 1000 || ' microseconds')::interval,
+    started_at = CASE
+        WHEN ending.info ->> 'clock' IS DISTINCT FROM 'relative'
+            THEN 'epoch'::timestamptz + (:origin_ns / 1000 || ' microseconds')::interval
+    END,
     makespan_s = seconds(:end_ns - :origin_ns),
     info = ending.info,
     notes = ending.notes,

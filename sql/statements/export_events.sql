@@ -1,5 +1,4 @@
 -- A run's events in order. Each attr or pair is TYPE, LENGTH:KEY and LENGTH:VALUE, run together.
-DECLARE exported NO SCROLL CURSOR FOR
 SELECT
     name,
     kind,

@@ -6,10 +6,16 @@ from pathlib import Path
 
 import dagman
 import dashboard
+import dataflow
 import taskvine
 from measure import measure
 
-SECTIONS = {"taskvine": taskvine.run, "dagman": dagman.run, "dashboard": dashboard.run}
+SECTIONS = {
+    "taskvine": taskvine.run,
+    "dagman": dagman.run,
+    "dashboard": dashboard.run,
+    "dataflow": dataflow.run,
+}
 
 
 def main(runsilo: str, *sections: str) -> None:

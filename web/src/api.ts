@@ -30,7 +30,7 @@ export interface Run {
 
 export interface Chart {
   type?: string;
-  x?: string;
+  x?: string | string[];
   y?: string | string[];
   series?: string;
   flag?: string;

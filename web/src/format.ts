@@ -10,6 +10,9 @@ export function unitOf(column: Column): string | undefined {
 }
 
 export function label(name: string): string {
+  if (name === "cp" || name === "gc_s") {
+    return name.slice(0, 2).toUpperCase();
+  }
   const words = name
     .replace(/_(s|bytes)$/, "")
     .replace(/_pct$/, " %")

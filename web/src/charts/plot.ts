@@ -109,8 +109,9 @@ export function extentOf(values: Iterable<number | null | undefined>, start?: nu
   return low < high ? [low, high] : Number.isFinite(low) ? [low, low + 1] : [0, 1];
 }
 
-export function columnNamed(reply: Reply, name?: string): Column {
-  return reply.columns.find((column) => column.name === name) ?? { name: name ?? "" };
+export function columnNamed(reply: Reply, names?: string | string[]): Column {
+  const [name = ""] = [names ?? []].flat();
+  return reply.columns.find((column) => column.name === name) ?? { name };
 }
 
 export function axisOf(columns: Column[], extent: Range, isWhole = false): Axis {

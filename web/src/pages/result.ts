@@ -123,7 +123,7 @@ export function resultElements(sql: string, result: Result, signal: AbortSignal)
     (type): [string, string] => [type, type],
   );
   const axes = [
-    chooser("X", "x", names(result.columns), chart.x),
+    chooser("X", "x", names(result.columns), chart.x as string),
     chooser("Y", "y", numbers, chart.y as string),
     chooser("Series", "series", [["", "none"], ...names(result.columns)], chart.series),
   ];

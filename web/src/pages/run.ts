@@ -25,7 +25,12 @@ export function canFill(query: Query, runs: Run[]): boolean {
 
 /** A query that no dashboard lists gets a section named after its folder. */
 function sectionsOf(dashboards: Dashboard[], queries: Query[], runs: Run[]): Section[] {
-  const listed = new Set(["summary", ...dashboards.flatMap(({ spec }) => spec?.panels ?? [])]);
+  const listed = new Set([
+    "summary",
+    ...dashboards
+      .flatMap(({ spec }) => spec?.panels ?? [])
+      .map((entry) => String(entry).split(/\s/)[0]),
+  ]);
   const others = queries.filter(({ name, topic }) => !listed.has(name) && topic !== "details");
   const named = dashboards
     .filter(({ spec }) => !spec?.systems || runs.some((run) => spec.systems?.includes(run.system)))
@@ -52,6 +57,7 @@ function heading(run: Run, isAlone: boolean): HTMLElement {
   const { info = {}, family = [], source } = run.details ?? {};
   const facts = [
     [run.system, info.version ?? info.htcondor_version].filter(Boolean).join(" "),
+    info.application,
     run.started_at && instant(run.started_at),
     run.owner,
     source,
@@ -112,7 +118,9 @@ function sectionElement(
   page: Page,
 ): HTMLElement | undefined {
   const left: Query[] = [];
-  const panels = section.panels.flatMap((name) => {
+  const panels = section.panels.flatMap((entry) => {
+    const [name, ...settings] = String(entry).split(/\s+/);
+    const fixed = Object.fromEntries(settings.map((pair) => pair.split("=")));
     const query = queries.find((each) => each.name === name);
     if (!query || query.error) {
       return h(
@@ -125,7 +133,7 @@ function sectionElement(
       left.push(query);
       return [];
     }
-    return new Panel(query, querySource(query, runs), page).element;
+    return new Panel(query, querySource(query, runs, fixed), page).element;
   });
   if (panels.length === 0 && !section.error) {
     return undefined;
@@ -140,7 +148,7 @@ function sectionElement(
       h(
         "p",
         { class: "note" },
-        `The logs lack the data for: ${left.map(({ title }) => title).join("; ")}.`,
+        `The logs lack the data for: ${[...new Set(left.map(({ title }) => title))].join("; ")}.`,
       ),
   );
 }

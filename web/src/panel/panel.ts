@@ -3,10 +3,12 @@ import { failureNotice, isExport, type Query, type Reply } from "../api";
 import { Frame } from "../charts/frame";
 import { plotGraph } from "../charts/graph";
 import { plotHistogram } from "../charts/histogram";
+import { plotLanes } from "../charts/lanes";
 import { plotLines } from "../charts/lines";
 import { type Context, type Plot, total } from "../charts/plot";
 import { plotPoints } from "../charts/points";
 import { render } from "../charts/render";
+import { plotStack } from "../charts/stack";
 import { figures, type TableData, table } from "../charts/table";
 import { plotTimeline } from "../charts/timeline";
 import { button, fill, h, menu, notice, refill } from "../dom";
@@ -28,6 +30,8 @@ const PLOTTERS: Record<string, (reply: Reply<never>, context: Context) => Plot> 
   histogram: plotHistogram,
   timeline: plotTimeline,
   graph: plotGraph,
+  stack: plotStack,
+  lanes: plotLanes,
 };
 
 /** What the panels of a page share. */
@@ -49,6 +53,7 @@ export class Panel {
   private readonly note = h("p", { class: "note" });
   private readonly frame: Frame;
   private readonly key: string;
+  private readonly title: string;
   private readonly type: string;
   private reply?: Reply;
   private plot?: Plot;
@@ -61,20 +66,22 @@ export class Panel {
     private readonly source: Source,
     private readonly page: Page,
   ) {
-    this.key = query.name;
+    const fixed = query.topic === "details" ? [] : Object.entries(source.fixed ?? {});
+    this.key = [query.name, ...fixed.map(([, value]) => value)].join("-");
+    this.title = [query.title, ...(fixed[0] ?? [])].join(" ");
     this.type = query.chart.type ?? "table";
-    this.frame = new Frame(query.title, (x, y, isPassing) =>
+    this.frame = new Frame(this.title, (x, y, isPassing) =>
       this.zoom(x, y ?? (x && this.range("y")), isPassing),
     );
     this.element = h(
       "section",
       {
         class: `panel ${this.type}`,
-        id: query.name,
-        "aria-label": query.title,
+        id: this.key,
+        "aria-label": this.title,
         "aria-busy": "true",
       },
-      h("header", {}, h("h3", {}, query.title), this.tools),
+      h("header", {}, h("h3", {}, this.title), this.tools),
       query.description &&
         h(
           "p",
@@ -103,7 +110,11 @@ export class Panel {
   private get isTimed(): boolean {
     const { chart, is_per_run } = this.query;
     return (
-      is_per_run && (this.type === "timeline" || chart.x === "time_s" || chart.timed === "true")
+      is_per_run &&
+      (this.type === "timeline" ||
+        this.type === "lanes" ||
+        chart.x === "time_s" ||
+        chart.timed === "true")
     );
   }
 
@@ -160,7 +171,7 @@ export class Panel {
       return;
     }
     const view = this.viewWanted();
-    const params = openParams(this.query);
+    const params = openParams(this.query, this.source);
     const asked = JSON.stringify([
       view.toString(),
       params.map(({ name }) => paramValue(this.query, name)),
@@ -329,7 +340,9 @@ export class Panel {
     refill(
       this.controls,
       ...(plot?.controls ?? []),
-      ...(isExport ? [] : openParams(this.query).map((param) => paramControl(this.query, param))),
+      ...(isExport
+        ? []
+        : openParams(this.query, source).map((param) => paramControl(this.query, param))),
     );
   }
 
@@ -353,7 +366,7 @@ export class Panel {
         total(rows, (data) => data.total),
         "row",
       )}.`;
-    return picture(this.query.title, this.page.subtitle, body, keys, note);
+    return picture(this.title, this.page.subtitle, body, keys, note);
   }
 
   private async export(kind: string): Promise<void> {

@@ -3,11 +3,11 @@ import type { Param, Query } from "../api";
 import { h, select } from "../dom";
 import { label } from "../format";
 import { change } from "../view";
-import { paramValue } from "./source";
+import { paramValue, type Source } from "./source";
 
 /** Those that the page does not set itself. */
-export function openParams(query: Query): Param[] {
-  return query.topic === "details" ? [] : query.params.filter(({ name }) => name !== "run_id");
+export function openParams(query: Query, source: Source): Param[] {
+  return query.params.filter(({ name }) => name !== "run_id" && source.fixed?.[name] === undefined);
 }
 
 export function paramControl(query: Query, param: Param): HTMLElement {
@@ -25,8 +25,15 @@ export function paramControl(query: Query, param: Param): HTMLElement {
         )
       : h("input", {
           value,
+          size: param.type === "text" ? 16 : 6,
+          placeholder: param.is_required ? undefined : "auto",
           "aria-label": label(param.name),
           onchange: (event: Event) => choose((event.target as HTMLInputElement).value),
         });
-  return h("label", { title: param.description }, label(param.name), control);
+  return h(
+    "label",
+    { title: param.description },
+    label(param.name) + (param.name.endsWith("_s") ? " (s)" : ""),
+    control,
+  );
 }

@@ -6,6 +6,8 @@ export interface Source {
   /** `view` has the arguments of /api/query that say which part is wanted, and how finely. */
   load(view: URLSearchParams, signal: AbortSignal): Promise<Reply>;
   csv(): Promise<string>;
+  /** Parameters that are not the reader's to set. */
+  fixed?: Record<string, string>;
   sqlHref?(): string;
 }
 
@@ -39,7 +41,10 @@ function runnable(query: Query, values: Map<string, string | undefined>): string
 
 export function querySource(query: Query, runs: Run[], fixed: Record<string, string> = {}): Source {
   const values = (): Map<string, string | undefined> =>
-    new Map(query.params.map(({ name }) => [name, fixed[name] ?? paramValue(query, name)]));
+    new Map([
+      ...Object.entries(fixed),
+      ...query.params.map(({ name }) => [name, fixed[name] ?? paramValue(query, name)] as const),
+    ]);
 
   function ask<T>(view: URLSearchParams, signal?: AbortSignal): Promise<T> {
     const given = [...values()]
@@ -50,6 +55,7 @@ export function querySource(query: Query, runs: Run[], fixed: Record<string, str
   }
 
   return {
+    fixed,
     async load(view, signal) {
       const reply = await ask<Reply>(view, signal);
       const columns = reply.columns.map((column) => ({

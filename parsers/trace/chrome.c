@@ -1,0 +1,267 @@
+/* Chrome's trace events, as written by browsers, PyTorch, TensorFlow and many profilers. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "parsers/json_list.h"
+#include "parsers/trace/formats.h"
+#include "parsers/trace/tensorflow.h"
+
+#define LIST_KEY "traceEvents"
+
+static char first_visible(Span text)
+{
+    span_skip(&text, BYTE_ORDER_MARK);
+    while (text.length > 0 && strchr(" \t\r\n", text.data[0]) != NULL)
+        text = span_from(text, 1);
+    return text.length > 0 ? text.data[0] : '\0';
+}
+
+static bool has_events(Span start)
+{
+    if (first_visible(start) == '{')
+        return span_contains(start, "\"" LIST_KEY "\"");
+    return first_visible(start) == '[' && span_contains(start, "\"ph\"") &&
+           (span_contains(start, "\"ts\"") || span_contains(start, "\"pid\""));
+}
+
+/* Other members may fill the head, as PyTorch's list of devices does. */
+static bool wants(Span name, Span head)
+{
+    return has_events(head) || (span_contains(name, ".json") && first_visible(head) == '{' &&
+                                head.length > READER_HEAD_SIZE / 2);
+}
+
+static void find(Folder *folder)
+{
+    folder_add_lone_files(folder, &chrome_parser, has_events);
+}
+
+typedef struct {
+    Tracer tracer;
+    Lanes lanes;
+    Ops ops;
+    JsonReader *json;
+    const SourceFile *file;
+    Place place;
+    Buffer scratch;
+    int64_t unused[128]; /* events by their phase, that are valid and mean nothing here */
+    bool has_flows_of_ops;
+} Reading;
+
+static void reject(Reading *reading, const Json *event, const char *reason)
+{
+    Buffer *text = &reading->scratch;
+
+    text->length = 0;
+    json_each(member, event) {
+        if (member->type < JSON_ARRAY)
+            buffer_printf(text, "%s%.*s=%.*s", text->length ? " " : "", SPAN_ARGS(member->key),
+                          SPAN_ARGS(member->text));
+    }
+    sink_reject_line(reading->tracer.sink, reading->file,
+                     (Line){buffer_span(text), reading->place.line}, reason);
+}
+
+static Ident ident_if_any(Reading *reading, const char *domain, Span value)
+{
+    return span_is_empty(value) ? 0 : sink_ident(reading->tracer.sink, domain, value);
+}
+
+static Lane lane_of(Reading *reading, const Json *event)
+{
+    return lanes_thread(&reading->lanes, json_text(event, "pid"), json_text(event, "tid"));
+}
+
+static void add_metadata(Reading *reading, const Json *event)
+{
+    Span what = json_text(event, "name"), name = json_text(json_member(event, "args"), "name");
+
+    if (span_equals(what, "process_name")) {
+        reading->has_flows_of_ops |= span_drop(&name, " Compute");
+        lanes_name_process(&reading->lanes, json_text(event, "pid"), name);
+    } else if (span_equals(what, "thread_name")) {
+        lanes_name_thread(&reading->lanes, json_text(event, "pid"), json_text(event, "tid"), name);
+    }
+}
+
+static void add_half(Reading *reading, Record record, RecordType type, Span category, Span id)
+{
+    record.type = type;
+    record.key = (int64_t)((hash_bytes(id) + 31 * hash_bytes(category)) >> 1);
+    record.scope = 0;
+    tracer_add(&reading->tracer, record);
+}
+
+static void add_flow(Reading *reading, const Json *event, Record record, char phase)
+{
+    const Json *scoped = json_member(event, "id2");
+    Span category = json_text(event, "cat");
+    Buffer *id = &reading->scratch;
+
+    /* TensorFlow draws only some inputs as flows. All of them are in its ops. */
+    if (reading->has_flows_of_ops && span_equals(category, "DataFlow"))
+        return;
+    id->length = 0;
+    buffer_add_span(id, json_text(event, "id"));
+    buffer_add_span(id, json_text(scoped, "global"));
+    if (json_member(scoped, "local"))
+        buffer_printf(id, "%.*s in %.*s", SPAN_ARGS(json_text(scoped, "local")),
+                      SPAN_ARGS(json_text(event, "pid")));
+    record.lane = lane_of(reading, event);
+    add_half(reading, record,
+             phase == 's'   ? RECORD_SEND
+             : phase == 't' ? RECORD_RELAY
+                            : RECORD_RECEIVE,
+             category, buffer_span(id));
+}
+
+static void add_activity(Reading *reading, const Json *event, Record record)
+{
+    Span bound = json_text(event, "bind_id");
+    bool flows_in = span_equals(json_text(event, "flow_in"), "true");
+    bool flows_out = span_equals(json_text(event, "flow_out"), "true");
+
+    record.lane = lane_of(reading, event);
+    record.operator= ident_if_any(reading, "operator", json_text(event, "cat"));
+    if (record.type == RECORD_SLICE && ops_is_op(event))
+        ops_add(&reading->ops, reading->tracer.sink, event, &record);
+    tracer_add(&reading->tracer, record);
+    if (!span_is_empty(bound) && (flows_in || flows_out))
+        add_half(reading, record,
+                 !flows_in   ? RECORD_SEND
+                 : flows_out ? RECORD_RELAY
+                             : RECORD_RECEIVE,
+                 (Span){0}, bound);
+}
+
+/* One that has no duration was still running when the trace was written. */
+static void add_slice(Reading *reading, const Json *event, Record record)
+{
+    record.dur_ns = json_scaled(event, "dur", 3);
+    record.type = json_member(event, "dur") ? RECORD_SLICE : RECORD_START;
+    if (record.type == RECORD_SLICE &&
+        (record.dur_ns < 0 || record.dur_ns > LATEST_INSTANT - later(0, record.time_ns)))
+        reject(reading, event, "dur is not a duration");
+    else
+        add_activity(reading, event, record);
+}
+
+/* A counter is its process's, and has a series for each of its args. */
+static void add_counters(Reading *reading, const Json *event, Record record)
+{
+    Buffer *name = &reading->scratch;
+
+    record.type = RECORD_COUNTER;
+    record.operator= ident_if_any(reading, "process", json_text(event, "pid"));
+    json_each(series, json_member(event, "args")) {
+        name->length = 0;
+        buffer_printf(name, "%.*s.%.*s", SPAN_ARGS(json_text(event, "name")),
+                      SPAN_ARGS(series->key));
+        record.name = sink_ident(reading->tracer.sink, "counter", buffer_span(name));
+        if (span_to_double(series->text, &record.value) && isfinite(record.value))
+            tracer_add(&reading->tracer, record);
+        else
+            reject(reading, event, "a counter's value is not a number");
+    }
+}
+
+static void add_timed(Reading *reading, const Json *event, char phase)
+{
+    Record record = {.time_ns = json_scaled(event, "ts", 3), .place = reading->place};
+    Span scope = json_text(event, "s");
+
+    if (record.time_ns < -LATEST_INSTANT || record.time_ns > LATEST_INSTANT) {
+        reject(reading, event, "ts is missing or is not a time");
+        return;
+    }
+    record.name = ident_if_any(reading, "function", json_text(event, "name"));
+    if (phase == 'X') {
+        add_slice(reading, event, record);
+    } else if (phase == 'B' || phase == 'E') {
+        record.type = phase == 'B' ? RECORD_START : RECORD_END;
+        add_activity(reading, event, record);
+    } else if (phase == 'C') {
+        add_counters(reading, event, record);
+    } else if (phase == 'i' || phase == 'I') {
+        record.type = RECORD_MARK;
+        record.lane =
+            span_equals(scope, "g") || span_equals(scope, "p") ? 0 : lane_of(reading, event);
+        tracer_add(&reading->tracer, record);
+    } else {
+        add_flow(reading, event, record, phase);
+    }
+}
+
+static void add_event(void *context, const Json *event)
+{
+    Reading *reading = context;
+    Span word = json_text(event, "ph");
+    char phase = word.length == 1 && word.data[0] != '\0' ? word.data[0] : '?';
+
+    reading->place.line = json_line(reading->json);
+    if (phase == 'M')
+        add_metadata(reading, event);
+    else if (strchr("XBECiIstf", phase) != NULL)
+        add_timed(reading, event, phase);
+    else if (strchr("benSTpFNODPvVRc()=", phase) != NULL)
+        reading->unused[(uint8_t)phase]++;
+    else if (event->type == JSON_OBJECT && event->size == 1)
+        reading->unused[0]++;
+    else
+        reject(reading, event, "an event with no phase, or an unknown one");
+}
+
+static void add_member(void *context, const Json *member)
+{
+    Reading *reading = context;
+    int64_t base_ns;
+
+    if (span_equals(member->key, "baseTimeNanoseconds") && span_to_int(member->text, &base_ns) &&
+        base_ns >= 0 && base_ns <= LATEST_INSTANT)
+        reading->tracer.offset_ns = base_ns;
+}
+
+static void tell_unused(Reading *reading)
+{
+    Buffer *list = &reading->scratch;
+
+    list->length = 0;
+    for (size_t phase = 0; phase < LENGTH(reading->unused); phase++) {
+        if (reading->unused[phase] > 0)
+            buffer_printf(list, "%s%" PRId64 " %s%.*s", list->length ? ", " : "",
+                          reading->unused[phase], phase ? "of phase " : "empty", phase ? 1 : 0,
+                          &(char){(char)phase});
+    }
+    if (list->length > 0)
+        sink_note(reading->tracer.sink, "unused",
+                  "events that are no thread's activity are left out: %s", buffer_text(list));
+}
+
+static void parse(const Source *source, const ParseOptions *options, Sink *sink)
+{
+    Reading reading = {{sink, "chrome", .is_whole_run = true},
+                       .json = json_reader_new(),
+                       .file = source->files.items};
+
+    (void)options;
+    tracer_start(&reading.tracer);
+    reading.place = sink_place_in(sink, reading.file, 0);
+    json_list_read(sink, reading.file, reading.json,
+                   (JsonVisitor){LIST_KEY, &reading, add_event, add_member});
+    ops_finish(&reading.ops, &reading.lanes, &reading.tracer);
+    reading.tracer.workers = lanes_declare(&reading.lanes, sink);
+    /* Some writers give a base, and then count from 1970 all the same. */
+    if (reading.tracer.last_ns > LATEST_INSTANT / 4)
+        reading.tracer.offset_ns = 0;
+    tracer_finish(&reading.tracer);
+    tell_unused(&reading);
+    if (reading.tracer.messages == 0)
+        sink_remark(sink, "messages", NO_MESSAGES_NOTE);
+    lanes_free(&reading.lanes);
+    json_reader_free(reading.json);
+    buffer_free(&reading.scratch);
+}
+
+const Parser chrome_parser = {"chrome", "Chrome traces and TensorFlow timelines, in JSON", wants,
+                              find, parse};

@@ -1,0 +1,12 @@
+/* parsers/trace/formats.h: traces of activities and messages, each a run in one file. */
+#ifndef PARSERS_TRACE_FORMATS_H
+#define PARSERS_TRACE_FORMATS_H
+
+#include "parsers/parser.h"
+
+extern const Parser snailtrail_parser, chrome_parser, xplane_parser;
+
+#define NO_MESSAGES_NOTE \
+    "the log has no message times, so critical participation does not apply; busy shares do"
+
+#endif

@@ -1,0 +1,21 @@
+/* parsers/trace/sorter.h: sorts any number of records in a fixed memory, through a temporary file.
+ */
+#ifndef PARSERS_TRACE_SORTER_H
+#define PARSERS_TRACE_SORTER_H
+
+#include "parsers/sink.h"
+#include "parsers/trace/record.h"
+
+typedef struct Sorter Sorter;
+
+/* It holds `batch` records at a time. A failure of the file is the sink's. */
+Sorter *sorter_new(Sink *sink, int (*compare)(const void *, const void *), size_t batch);
+
+void sorter_add(Sorter *sorter, const Record *record);
+
+/* Once all are added. False after the last. */
+bool sorter_next(Sorter *sorter, Record *record);
+
+void sorter_free(Sorter *sorter);
+
+#endif

@@ -1,0 +1,5 @@
+title: Flink
+order: 12
+systems: [flink]
+panels:
+  - flink_vertices

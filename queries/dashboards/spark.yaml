@@ -1,0 +1,5 @@
+title: Spark
+order: 12
+systems: [spark]
+panels:
+  - spark_stages
