@@ -38,6 +38,7 @@
     X(FILE_DEF, "file.def")                   \
     X(REPLICA, "replica")                     \
     X(TRANSFER, "transfer")                   \
+    X(TRACE, "trace")                         \
     X(SPAN, "span")                           \
     X(MARK, "mark")                           \
     X(MESSAGE, "message")                     \

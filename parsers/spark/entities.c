@@ -49,6 +49,7 @@ static void emit_stage_run(Application *app, const StageRun *run)
     event.dur_ns = between(run->submitted_ns, run->completed_ns);
     event.value = value_of(run->tasks);
     sink_text_if_any(app->sink, "detail", run->failure);
+    sink_number(app->sink, span_of("peak_heap_bytes"), value_of(run->peak_heap_bytes));
     sink_emit(app->sink, &event);
 }
 

@@ -144,8 +144,8 @@ static int32_t stage_run_number(Application *app, const Json *object)
 
     declare_stage(app, object);
     if (added)
-        array_push(&app->stage_runs,
-                   (StageRun){key[0], key[1], NONE, NONE, NONE, .place = sink_place(app->sink)});
+        array_push(&app->stage_runs, (StageRun){key[0], key[1], NONE, NONE, NONE, NONE,
+                                                .place = sink_place(app->sink)});
     return number;
 }
 
@@ -175,6 +175,19 @@ static void on_stage(Application *app, const Json *event)
     update(&run->completed_ns, instant(info, "Completion Time"));
     if (json_member(info, "Failure Reason") != NULL)
         run->failure = first_part(app, span_until(json_text(info, "Failure Reason"), "\n"));
+}
+
+/* A sample of an executor's memory, which is 0 if none was taken. */
+static void on_memory(Application *app, const Json *event)
+{
+    const Json *own = json_member(event, "Task Executor Metrics");
+    int64_t bytes = whole(own ? own : json_member(event, "Executor Metrics"), "JVMHeapMemory");
+    int32_t number = bytes > 0 ? stage_run_number(app, event) : 0;
+
+    if (number != 0) {
+        StageRun *run = &app->stage_runs.items[number - 1];
+        run->peak_heap_bytes = later(run->peak_heap_bytes, bytes);
+    }
 }
 
 static void on_job(Application *app, const Json *event)
@@ -362,6 +375,8 @@ void application_add_event(Application *app, const Json *event)
         void (*handle)(Application *, const Json *);
     } handlers[] = {{"TaskStart", on_task},
                     {"TaskEnd", on_task},
+                    {"TaskEnd", on_memory},
+                    {"StageExecutorMetrics", on_memory},
                     {"StageSubmitted", on_stage},
                     {"StageCompleted", on_stage},
                     {"JobStart", on_job},

@@ -21,7 +21,7 @@ typedef struct {
 
 /* One attempt of a stage. */
 typedef struct {
-    int64_t id, attempt, tasks, submitted_ns, completed_ns;
+    int64_t id, attempt, tasks, submitted_ns, completed_ns, peak_heap_bytes;
     Span failure;
     Place place;
 } StageRun;

@@ -96,18 +96,33 @@ static void find(Folder *folder)
 }
 
 typedef struct {
+    const char *domain;
+    Ident known[1024];
+} Numbering;
+
+typedef struct {
     Tracer tracer;
     const SourceFile *file;
+    Numbering workers, operators;
     Place place;
     Ident types[ACTIVITY_TYPES];
     Buffer digits;
 } Reading;
 
-static Ident numbered(Reading *reading, const char *domain, int64_t number)
+static Ident numbered(Reading *reading, Numbering *numbering, int64_t number)
 {
+    bool is_small = number >= 0 && number < (int64_t)LENGTH(numbering->known);
+
+    if (is_small && numbering->known[number] != 0)
+        return numbering->known[number];
     reading->digits.length = 0;
     buffer_add_int(&reading->digits, number);
-    return sink_ident(reading->tracer.sink, domain, buffer_span(&reading->digits));
+
+    Ident ident =
+        sink_ident(reading->tracer.sink, numbering->domain, buffer_span(&reading->digits));
+    if (is_small)
+        numbering->known[number] = ident;
+    return ident;
 }
 
 static void reject(Reading *reading, const char *reason, const int64_t *fields)
@@ -135,12 +150,12 @@ static void add_record(Reading *reading, const int64_t fields[FIELDS])
         return;
 
     Record record = {types[fields[EVENT]],
-                     numbered(reading, "worker", fields[WORKER]),
+                     numbered(reading, &reading->workers, fields[WORKER]),
                      fields[TIME],
                      .key = fields[CORRELATOR],
                      .name = reading->types[fields[ACTIVITY] - 1],
                      .place = reading->place};
-    Lane remote = fields[REMOTE] == -1 ? 0 : numbered(reading, "worker", fields[REMOTE]);
+    Lane remote = fields[REMOTE] == -1 ? 0 : numbered(reading, &reading->workers, fields[REMOTE]);
 
     if (record.type == RECORD_SEND) {
         record.scope = record.lane;
@@ -148,7 +163,7 @@ static void add_record(Reading *reading, const int64_t fields[FIELDS])
     } else if (record.type == RECORD_RECEIVE) {
         record.scope = remote;
     } else if (fields[OPERATOR] != -1) {
-        record.operator= numbered(reading, "operator", fields[OPERATOR]);
+        record.operator= numbered(reading, &reading->operators, fields[OPERATOR]);
     }
     tracer_add(&reading->tracer, record);
 }
@@ -157,7 +172,10 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 {
     const SourceFile *file = source->files.items;
     Reading reading = {
-        {sink, "snailtrail", .ends_by_name = true, .is_whole_run = true, .rejects_in = file}, file};
+        {sink, "snailtrail", .ends_by_name = true, .is_whole_run = true, .rejects_in = file},
+        file,
+        {"worker"},
+        {"operator"}};
     ReadEnd end = READ_CUT;
     int64_t fields[FIELDS];
     Span rest = {0};

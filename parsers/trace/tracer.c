@@ -21,18 +21,23 @@ void tracer_start(Tracer *tracer)
 
     tracer->activities = sorter_new(tracer->sink, activities_compare, TRACER_BATCH);
     tracer->halves = sorter_new(tracer->sink, messages_compare, TRACER_BATCH);
-    tracer->first_ns = INT64_MAX;
-    tracer->last_ns = INT64_MIN;
+    tracer->first_ns = tracer->lanes_first_ns = INT64_MAX;
+    tracer->last_ns = tracer->lanes_last_ns = INT64_MIN;
     for (size_t i = 0; i < LENGTH(words); i++)
         buffer_printf(&tracer->names[i], "%s.%s", tracer->system, words[i]);
 }
 
 void tracer_add(Tracer *tracer, Record record)
 {
+    int64_t end_ns = record.time_ns + (record.type == RECORD_SLICE ? record.dur_ns : 0);
+
     record.order = tracer->records++;
     tracer->first_ns = earlier(tracer->first_ns, record.time_ns);
-    tracer->last_ns =
-        later(tracer->last_ns, record.time_ns + (record.type == RECORD_SLICE ? record.dur_ns : 0));
+    tracer->last_ns = later(tracer->last_ns, end_ns);
+    if (record.lane != 0 && record.type != RECORD_COUNTER) {
+        tracer->lanes_first_ns = earlier(tracer->lanes_first_ns, record.time_ns);
+        tracer->lanes_last_ns = later(tracer->lanes_last_ns, end_ns);
+    }
     sorter_add(record.type <= RECORD_RECEIVE ? tracer->halves : tracer->activities, &record);
 }
 
@@ -91,6 +96,13 @@ void tracer_finish(Tracer *tracer)
     messages_emit(tracer);
     sorter_free(tracer->halves);
     tell_faults(tracer);
+    if (tracer->lanes_first_ns <= tracer->lanes_last_ns) {
+        Event span = event_new("runsilo.trace", KIND_TRACE,
+                               tracer->lanes_first_ns + tracer->offset_ns, (Place){0});
+
+        span.dur_ns = tracer->lanes_last_ns - tracer->lanes_first_ns;
+        sink_emit(tracer->sink, &span);
+    }
     if (tracer->is_whole_run && tracer->first_ns <= tracer->last_ns) {
         emit_bound(tracer, "runsilo.trace.start", KIND_ENGINE_START, tracer->first_ns);
         emit_bound(tracer, "runsilo.trace.stop", KIND_ENGINE_STOP, tracer->last_ns);

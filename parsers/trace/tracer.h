@@ -30,7 +30,9 @@ typedef struct {
 
     Sorter *activities, *halves;
     uint32_t records;
-    int64_t first_ns, last_ns, messages, faults[FAULT_COUNT];
+    int64_t first_ns, last_ns;
+    int64_t lanes_first_ns, lanes_last_ns; /* of the records that are in the graph */
+    int64_t messages, faults[FAULT_COUNT];
     Buffer names[RECORD_COUNTER + 1];
 } Tracer;
 

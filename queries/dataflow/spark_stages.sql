@@ -28,6 +28,7 @@
 --   shuffle_write_s: {unit: seconds, description: "Writing shuffle output, part of it too."}
 --   input_bytes: {unit: bytes, description: Read from storage.}
 --   spilled_bytes: {unit: bytes, description: Spilled to disk.}
+--   peak_heap_bytes: {unit: bytes, description: The largest JVM heap that was sampled.}
 --   parents: {description: The stages that it reads.}
 --   title: {description: Where the program asked for it.}
 -- chart: {type: table}
@@ -111,6 +112,7 @@ SELECT
     summed.shuffle_write_s,
     summed.input_bytes,
     summed.spilled_bytes,
+    stage_run.peak_heap_bytes,
     inputs.parents,
     stage.title
 FROM stage

@@ -83,7 +83,7 @@ CREATE TYPE event_kind AS ENUM (
     'attempt.info', 'attempt.usage', 'attempt.step',
     'worker.def', 'worker.join', 'worker.leave',
     'file.def', 'replica', 'transfer',
-    'span', 'mark', 'message', 'send', 'receive', 'counter', 'span.total', 'counter.total',
+    'trace', 'span', 'mark', 'message', 'send', 'receive', 'counter', 'span.total', 'counter.total',
     'setting', 'note'
 );
 

@@ -46,7 +46,8 @@ SELECT
     seconds(event.dur_ns) AS duration_s,
     event.value::bigint AS planned_tasks,
     outcome.value AS outcome,
-    event.attrs ->> 'detail' AS detail
+    event.attrs ->> 'detail' AS detail,
+    (event.attrs -> 'peak_heap_bytes')::bigint AS peak_heap_bytes
 FROM event
 INNER JOIN run ON event.run_id = run.run_id
 LEFT JOIN ident AS outcome
@@ -61,6 +62,7 @@ COMMENT ON COLUMN stage_run.duration_s IS 'Null if it is open where the log ends
 COMMENT ON COLUMN stage_run.planned_tasks IS 'The tasks that it was to run this time.';
 COMMENT ON COLUMN stage_run.outcome IS '`succeeded`, `failed`, `cancelled` or null.';
 COMMENT ON COLUMN stage_run.detail IS 'Why it failed.';
+COMMENT ON COLUMN stage_run.peak_heap_bytes IS 'The largest JVM heap that was sampled during it.';
 
 CREATE OR REPLACE VIEW job AS
 SELECT

@@ -12,7 +12,10 @@ COMMENT ON FUNCTION round_window_ns IS 'The shortest round length that cuts a sp
 -- Path counts pass 1e308 within a few thousand messages, so they are kept as logarithms.
 CREATE OR REPLACE FUNCTION log_sum(a double precision, b double precision) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN greatest(a, b) + ln(1 + exp(greatest(-700, -abs(a - b))));
+RETURN CASE
+    WHEN a < -1e299::double precision THEN b
+    ELSE greatest(a, b) + ln(1 + exp(greatest(-700, -abs(a - b))))
+END;
 
 CREATE OR REPLACE FUNCTION participation(
     of_run integer, window_s double precision DEFAULT NULL, threshold_s double precision DEFAULT 0
@@ -28,41 +31,45 @@ DECLARE
     no_path CONSTANT double precision := -1e300;
     most_windows CONSTANT integer := 100000;
     span CONSTANT record := trace_span(of_run);
+    first_ns CONSTANT bigint := span.first_ns;
+    last_ns CONSTANT bigint := span.last_ns;
+    threshold_ns CONSTANT bigint := round(threshold_s::numeric * 1e9);
     width CONSTANT bigint := coalesce(
-        round(window_s::numeric * 1e9), round_window_ns(span.last_ns - span.first_ns)
+        round(window_s::numeric * 1e9), round_window_ns(last_ns - first_ns)
     );
     first_window bigint;
     base_ns bigint;
     windows bigint;
 
-    -- The edges, trimmed to windows, in an order in which each follows all that lead to it. Vertex
-    -- 1 stands for the start of every window, and vertex 2 + k for the end of window k.
-    sources integer[];
-    targets integer[];
+    -- The edges, trimmed to windows. A link is source << 32 | target, where vertex 1 stands for the
+    -- start of every window, and vertex 2 + k for the end of window k.
+    low CONSTANT bigint := 2147483647;
+    links bigint[];
     numbers integer[];
     starts bigint[];
     ends bigint[];
     lanes bigint[];
     labels bigint[];
-    instants integer[];
-    ordered integer[];
+    instants bigint[];
+    ordered bigint[];
+    vertices integer;
 
     forward double precision[];
     backward double precision[];
     depths integer[];
     has_moved boolean;
-    e integer;
+    e bigint;
 BEGIN
     IF width <= 0 OR threshold_s < 0 THEN
         RAISE invalid_parameter_value
         USING MESSAGE = 'window_s must be at least a nanosecond, and threshold_s at least 0';
     END IF;
-    IF span.first_ns IS NULL OR span.first_ns = span.last_ns THEN
+    IF first_ns IS NULL OR first_ns = last_ns THEN
         RETURN;
     END IF;
-    first_window := div(span.first_ns, width) - (span.first_ns % width < 0)::integer;
+    first_window := div(first_ns, width) - (first_ns % width < 0)::integer;
     base_ns := first_window * width;
-    windows := (span.last_ns - 1 - base_ns) / width + 1;
+    windows := (last_ns - 1 - base_ns) / width + 1;
     IF windows > most_windows THEN
         RAISE invalid_parameter_value
         USING MESSAGE = format('that makes %s windows, and the limit is %s', windows, most_windows),
@@ -70,105 +77,88 @@ BEGIN
     END IF;
 
     SELECT
-        array_agg(part.source), array_agg(part.target), array_agg(part.from_ns),
-        array_agg(part.to_ns), array_agg(part.lanes), array_agg(part.label), array_agg(part.number)
-    INTO sources, targets, starts, ends, lanes, labels, numbers
+        array_agg(source << 32 | target), array_agg(from_ns), array_agg(to_ns),
+        array_agg(part.lanes), array_agg(label), array_agg(number),
+        coalesce(array_agg(source << 32 | target) FILTER (WHERE from_ns = to_ns), '{}'),
+        max(greatest(source, target, windows + 1))
+    INTO links, starts, ends, lanes, labels, numbers, instants, vertices
     FROM (
         SELECT
-            CASE WHEN cut.start_ns <= open_ns THEN 1 ELSE from_vertex + windows + 1 END AS source,
-            CASE WHEN cut.end_ns >= close_ns THEN k + 2 ELSE to_vertex + windows + 1 END AS target,
-            cut.ordinality::integer AS number,
+            CASE
+                WHEN cut.start_ns <= greatest(open_ns, first_ns) THEN 1 ELSE from_vertex + windows + 1
+            END AS source,
+            CASE
+                WHEN cut.end_ns >= least(open_ns + width, last_ns) THEN (open_ns - base_ns) / width + 2
+                ELSE to_vertex + windows + 1
+            END AS target,
+            cut.edge AS number,
             greatest(cut.start_ns, open_ns) AS from_ns,
-            least(cut.end_ns, close_ns) AS to_ns,
+            least(cut.end_ns, open_ns + width) AS to_ns,
             cut.from_lane::bigint << 32 | cut.to_lane AS lanes,
             coalesce(cut.name_id, -1)::bigint << 32 | coalesce(cut.operator_id, 0) AS label
         FROM (
             SELECT
-                spread.*,
-                greatest(base_ns + k * width, span.first_ns) AS open_ns,
-                least(base_ns + k * width + width, span.last_ns) AS close_ns
-            FROM (
-                SELECT
-                    whole.*,
-                    generate_series(
-                        (whole.start_ns - base_ns) / width, (whole.end_ns - base_ns) / width
-                    ) AS k
-                FROM activity_edges(
-                    of_run, span.first_ns, span.last_ns, round(threshold_s::numeric * 1e9)::bigint
-                ) WITH ORDINALITY AS whole
-                WHERE NOT is_waiting
-            ) AS spread
+                whole.*,
+                generate_series(
+                    whole.start_ns - (whole.start_ns - base_ns) % width, whole.end_ns - 1, width
+                ) AS open_ns
+            FROM activity_edges(of_run, first_ns, last_ns, threshold_ns) AS whole
+            WHERE NOT is_waiting AND whole.end_ns > first_ns AND whole.start_ns < last_ns
         ) AS cut
-        WHERE cut.start_ns < close_ns AND cut.end_ns > open_ns
+        OFFSET 0
     ) AS part;
-    IF sources IS NULL THEN
+    IF links IS NULL THEN
         RETURN;
     END IF;
 
-    SELECT
-        array_fill(no_path, ARRAY[greatest(max(source), max(target), windows + 1)::integer]),
-        coalesce(array_agg(i) FILTER (WHERE from_ns = to_ns), '{}')
-    INTO forward, instants
-    FROM (
-        SELECT
-            generate_series(1, cardinality(sources)) AS i, unnest(sources) AS source,
-            unnest(targets) AS target, unnest(starts) AS from_ns, unnest(ends) AS to_ns
-    ) AS part;
-    backward := forward;
-
     -- Time does not order edges of no length, so each goes as deep as the chain that leads to it.
-    depths := array_fill(0, ARRAY[cardinality(forward)]);
+    depths := array_fill(0, ARRAY[vertices]);
     FOR pass IN 0..cardinality(instants) LOOP
         has_moved := FALSE;
         FOREACH e IN ARRAY instants LOOP
-            CONTINUE WHEN depths[targets[e]] > depths[sources[e]];
-            depths[targets[e]] := depths[sources[e]] + 1;
+            CONTINUE WHEN depths[e & low] > depths[e >> 32];
+            depths[e & low] := depths[e >> 32] + 1;
             has_moved := TRUE;
         END LOOP;
         EXIT WHEN NOT has_moved;
     END LOOP;
     ordered := ARRAY(
-        SELECT i
-        FROM (
-            SELECT
-                generate_series(1, cardinality(sources)) AS i, unnest(starts) AS from_ns,
-                unnest(sources) AS source
-        ) AS part
-        ORDER BY from_ns, depths[source]
+        SELECT link FROM (SELECT unnest(links) AS link, unnest(starts) AS from_ns) AS part
+        ORDER BY from_ns, depths[link >> 32]
     );
 
+    forward := array_fill(no_path, ARRAY[vertices]);
+    backward := array_fill(no_path, ARRAY[vertices]);
     forward[1] := 0;
     FOREACH e IN ARRAY ordered LOOP
-        forward[targets[e]] := log_sum(forward[targets[e]], forward[sources[e]]);
+        forward[e & low] := log_sum(forward[e & low], forward[e >> 32]);
     END LOOP;
+    -- Starting from one over the number of paths makes forward times backward a share.
     FOR k IN 2..windows + 1 LOOP
         backward[k] := CASE WHEN forward[k] >= 0 THEN -forward[k] ELSE no_path END;
     END LOOP;
     FOR i IN REVERSE cardinality(ordered)..1 LOOP
         e := ordered[i];
-        backward[sources[e]] := log_sum(backward[sources[e]], backward[targets[e]]);
+        backward[e >> 32] := log_sum(backward[e >> 32], backward[e & low]);
     END LOOP;
 
     RETURN QUERY
     SELECT
         first_window + k,
-        greatest(base_ns + k * width, span.first_ns),
-        least(base_ns + k * width + width, span.last_ns),
-        number, (part.lanes >> 32)::integer, (part.lanes & 2147483647)::integer, from_ns, to_ns,
-        nullif(label >> 32, -1)::integer, nullif(label & 2147483647, 0)::integer,
+        greatest(base_ns + k * width, first_ns),
+        least(base_ns + k * width + width, last_ns),
+        numbers[i], (lanes[i] >> 32)::integer, (lanes[i] & low)::integer, starts[i], ends[i],
+        nullif(labels[i] >> 32, -1)::integer, nullif(labels[i] & low, 0)::integer,
         CASE
             WHEN log_share > no_path / 2 THEN exp(least(0, greatest(-600, log_share)))
             WHEN forward[k + 2] >= 0 THEN 0
         END
     FROM (
         SELECT
-            *, (from_ns - base_ns) / width AS k, forward[source] + backward[target] AS log_share
-        FROM (
-            SELECT
-                unnest(sources) AS source, unnest(targets) AS target, unnest(starts) AS from_ns,
-                unnest(ends) AS to_ns, unnest(lanes) AS lanes, unnest(labels) AS label,
-                unnest(numbers) AS number
-        ) AS listed
+            i, (starts[i] - base_ns) / width AS k,
+            forward[links[i] >> 32] + backward[links[i] & low] AS log_share
+        FROM (SELECT generate_series(1, cardinality(links)) AS i) AS listed
+        OFFSET 0
     ) AS part;
 END
 $$;
@@ -181,15 +171,13 @@ CREATE OR REPLACE FUNCTION busy_time(of_run integer)
 RETURNS TABLE (worker text, lane text, operator text, activity text, busy_s double precision)
 LANGUAGE plpgsql STABLE
 AS $$
-DECLARE
-    span CONSTANT record := trace_span(of_run);
 BEGIN
-    IF span.first_ns IS NOT NULL THEN
+    IF (SELECT 'activity' = ANY(entities) FROM run_summary WHERE run_id = of_run) THEN
         RETURN QUERY
         SELECT own.worker, own.name, operator.value, named.value, seconds(summed.busy_ns)
         FROM (
             SELECT from_lane, name_id, operator_id, sum(end_ns - start_ns)::bigint AS busy_ns
-            FROM activity_edges(of_run, span.first_ns, span.last_ns)
+            FROM trace_edges(of_run)
             WHERE from_lane = to_lane AND name_id IS NOT NULL AND NOT is_waiting
             GROUP BY from_lane, name_id, operator_id
         ) AS summed

@@ -38,7 +38,7 @@ traced (ph, lane_id, at_ns, dur_ns, name_id, operator_id, id) AS MATERIALIZED (
         AND (kind = 'mark' OR NOT (SELECT is_tangled FROM own))
     UNION ALL
     SELECT 'X', from_lane, start_ns, end_ns - start_ns, name_id, operator_id, NULL
-    FROM activity_edges(:run_id, (trace_span(:run_id)).first_ns, (trace_span(:run_id)).last_ns)
+    FROM trace_edges(:run_id)
     WHERE (SELECT is_tangled FROM own) AND from_lane = to_lane AND name_id IS NOT NULL
     UNION ALL
     SELECT

@@ -29,7 +29,7 @@ stretch (from_lane, to_lane, start_ns, end_ns, type, operator, is_message) AS (
     SELECT
         sender.value, receiver.value, start_ns, end_ns, named.type,
         CASE WHEN named.type IS NULL THEN named.value ELSE operator.value END, from_lane <> to_lane
-    FROM activity_edges(:run_id, (trace_span(:run_id)).first_ns, (trace_span(:run_id)).last_ns)
+    FROM trace_edges(:run_id)
     INNER JOIN word AS sender ON from_lane = sender.id
     INNER JOIN word AS receiver ON to_lane = receiver.id
     LEFT JOIN word AS named ON name_id = named.id

@@ -13,6 +13,9 @@ EXAMPLES = ROOT / "examples"
 DATA = ROOT / "tests" / "data"
 TINY = DATA / "taskvine" / "tiny"
 TINY_DAG = DATA / "dagman" / "tiny"
+TINY_SPARK = DATA / "spark" / "tiny" / "app-1"
+TINY_FLINK = DATA / "flink" / "tiny" / "job"
+RELAY = DATA / "chrome" / "relay" / "relay.json"
 ASSORTED = DATA / "taskvine" / "assorted"
 
 

@@ -255,6 +255,8 @@ def test_a_report_file_runs_unchanged_in_psql(silo):
     silo.load(TINY)
     for path in ROOT.glob("queries/*/*.sql"):
         variables = ["ON_ERROR_STOP=1", "run_id=1", "sub_workflows=true", "by_result=true"]
+        variables += ["window_s=NULL", "threshold_s=0", "zeros=false"]
+        variables += ["by=operator" if path.stem == "busy_shares" else "by=activity"]
         shown = silo.run("psql", "-X", "--csv", *(f"--set={v}" for v in variables), "-f", path)
         expected = silo.run("report", path.stem, "--format", "csv").stdout
         assert shown.stdout == expected.replace("true", "t").replace("false", "f")

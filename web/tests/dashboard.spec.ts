@@ -7,7 +7,7 @@ const TIMELINE = "task_execution_details";
 test("a TaskVine run has its figures and all 21 modules, in their groups", async ({ page }) => {
   await visit(page, `/run/${RUN.tiny}`);
   await expect(await panel(page, "summary")).toContainText(/Tasks4.*Workers2.*Makespan32 s/);
-  for (const [group, charts] of Object.entries({ task: 11, worker: 8, file: 5 })) {
+  for (const [group, charts] of Object.entries({ task: 11, worker: 9, file: 5 })) {
     await expect(page.locator(`#section-${group} .frame .data`)).toHaveCount(charts);
   }
   await expect(page.locator("#section-dagman, .error")).toHaveCount(0);

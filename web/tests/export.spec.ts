@@ -79,7 +79,7 @@ test("an HTML export works with no server, and keeps markup as text", async ({ p
   await page.context().setOffline(true);
   await page.goto(`file://${file}`);
   await expectMarkupAsText(page);
-  await expect(page.locator("#section-worker .frame")).toHaveCount(8);
+  await expect(page.locator("#section-worker .frame")).toHaveCount(9);
   await expect(page.locator(".error, a[href*=sql]")).toHaveCount(0);
 
   const own = await panel(page, "worker_concurrency");

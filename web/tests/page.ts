@@ -2,7 +2,16 @@
 import { readFileSync } from "node:fs";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 
-export const RUN = { tiny: 1, mapreduce: 2, dag: 3, chain: 4, renamed: 5 };
+export const RUN = {
+  tiny: 1,
+  mapreduce: 2,
+  dag: 3,
+  chain: 4,
+  renamed: 5,
+  relay: 6,
+  spark: 7,
+  flink: 8,
+};
 
 /** Any test fails on a script error, a breach of the content policy, a dialog or a foreign request. */
 export const test = base.extend({

@@ -4,7 +4,7 @@ import { panel, test, visit } from "./page";
 test("runs are searched, filtered and sorted, and the URL keeps that", async ({ page }) => {
   const names = page.locator("td.name");
   await visit(page, "/");
-  await expect(names).toHaveCount(5);
+  await expect(names).toHaveCount(8);
   expect(page.url()).not.toContain("token");
   await page.getByLabel("Search").fill("MAP");
   await expect(names).toHaveText(["mapreduce"]);
@@ -19,7 +19,7 @@ test("runs are searched, filtered and sorted, and the URL keeps that", async ({ 
   await page.getByRole("button", { name: "Tasks" }).click();
   await page.getByRole("button", { name: "Tasks" }).click();
   await page.reload();
-  await expect(names).toHaveText(["chain", "dag", "tiny", /img/]);
+  await expect(names).toHaveText(["chain", "dag", "tiny", /img/, "app-1", "job", "relay"]);
   await page.getByLabel("From").fill("2023-11-15");
   await expect(page.getByText("No run matches.")).toBeVisible();
 });
@@ -60,7 +60,7 @@ test("without the token, the page asks for it", async ({ page }) => {
   await page.goto(address);
   await page.getByRole("textbox").fill(token);
   await page.keyboard.press("Enter");
-  await expect(page.locator("td.name")).toHaveCount(5);
+  await expect(page.locator("td.name")).toHaveCount(8);
 });
 
 function bearer(): string {

@@ -50,6 +50,9 @@ function load(scratch: string): void {
   runsilo("load", join(ROOT, "tests/data/dagman/tiny"), "--name", "dag");
   runsilo("load", join(scratch, "chain"));
   runsilo("load", join(scratch, "renamed.bp"), "--name", MARKUP);
+  for (const folder of ["chrome", "spark", "flink"]) {
+    runsilo("load", join(ROOT, "tests/data", folder));
+  }
 }
 
 export default async function setUp(): Promise<() => Promise<void>> {
