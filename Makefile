@@ -139,10 +139,14 @@ lint:
 	flake8 scripts tests
 	mypy scripts tests/bench
 
+# The analyser follows this many states in each function, and its time grows with them.
+ANALYSER_STATES ?= 25000
+
 tidy:
 	@echo clang-tidy
 	@printf '%s\n' $(SOURCES) $(UNIT_SOURCES) | \
-		xargs -P $(JOBS) -I FILE clang-tidy --quiet FILE -- $(COMPILE_FLAGS) -fno-caret-diagnostics
+		xargs -P $(JOBS) -I FILE clang-tidy --quiet FILE -- $(COMPILE_FLAGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STATES)
 
 format:
 	@clang-format -i $(C_FILES)

@@ -26,10 +26,14 @@ COLUMNS = """
         AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema')
     ORDER BY pg_class.oid, attnum"""
 
+# Every function has a comment, and those that say so are no part of the contract.
 FUNCTIONS = """
     SELECT proname || '(' || pg_get_function_arguments(oid) || ')' AS name,
         obj_description(oid, 'pg_proc') AS meaning
-    FROM pg_proc WHERE pronamespace = 'public'::regnamespace ORDER BY oid"""
+    FROM pg_proc
+    WHERE pronamespace = 'public'::regnamespace
+        AND coalesce(obj_description(oid, 'pg_proc'), '') NOT LIKE 'Internal%'
+    ORDER BY oid"""
 
 SHORT_TYPES = {"double precision": "float8", "timestamp with time zone": "timestamptz"}
 

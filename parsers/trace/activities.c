@@ -96,7 +96,7 @@ void activities_emit(Tracer *tracer)
     ARRAY(Stack) stacks = {0};
 
     for (Record record; sorter_next(tracer->activities, &record);) {
-        while (stacks.count <= (size_t)record.lane)
+        while (stacks.items == NULL || stacks.count <= (size_t)record.lane)
             array_push(&stacks, (Stack){0});
         if (record.type == RECORD_START || record.type == RECORD_SLICE)
             begin(tracer, &stacks.items[record.lane], &record);

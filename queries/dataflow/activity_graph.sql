@@ -6,7 +6,7 @@
 -- needs: [activity]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
---   window_s: {type: number, default: null, description: "By default, a round 30th of the run or so."}
+--   window_s: {type: number, default: null, description: "By default, about a 30th of the run."}
 --   threshold_s: {type: number, default: 0, description: Shorter gaps go to their neighbours.}
 -- columns:
 --   window: {description: "The time since 1970 over the window's length, rounded down."}
@@ -25,12 +25,7 @@
 WITH part AS (
     SELECT
         *,
-        CASE WHEN (
-            SELECT 'message' = any(run_summary.entities) OR run.system = 'snailtrail'
-            FROM run
-            INNER JOIN run_summary USING (run_id)
-            WHERE run.run_id = :run_id
-        ) THEN path_share END AS known_share
+        CASE WHEN (SELECT has_message_times(:run_id)) THEN path_share END AS known_share
     FROM participation(:run_id, :window_s, :threshold_s)
     WHERE end_ns > start_ns OR from_lane != to_lane
 )

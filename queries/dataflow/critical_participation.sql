@@ -12,7 +12,7 @@
 --     default: activity
 --     choices: [activity, worker, operator, link]
 --     description: What to sum by.
---   window_s: {type: number, default: null, description: "By default, a round 30th of the run or so."}
+--   window_s: {type: number, default: null, description: "By default, about a 30th of the run."}
 --   threshold_s: {type: number, default: 0, description: Shorter gaps go to their neighbours.}
 --   zeros: {type: boolean, default: false, description: List keys that are on no path too.}
 -- columns:
@@ -24,15 +24,7 @@
 --   end_s: {unit: seconds, description: When it ends.}
 -- chart: {type: stack, x: [start_s, end_s], y: [cp, share], series: key, timed: true}
 -- ---
-WITH traced AS (
-    -- A SnailTrail trace has every message that there was, even if that is none.
-    SELECT 'message' = any(run_summary.entities) OR run.system = 'snailtrail' AS has_messages
-    FROM run
-    INNER JOIN run_summary USING (run_id)
-    WHERE run.run_id = :run_id
-),
-
-summed AS (
+WITH summed AS (
     SELECT
         window_number,
         from_lane,
@@ -44,7 +36,7 @@ summed AS (
         sum(path_share * (end_ns - start_ns)) AS critical_ns,
         sum((end_ns - start_ns)::double precision) AS plain_ns
     FROM participation(:run_id, :window_s, :threshold_s)
-    WHERE (SELECT has_messages FROM traced)
+    WHERE (SELECT has_message_times(:run_id))
     GROUP BY window_number, from_lane, to_lane, name_id, operator_id, NULL::xid
 ),
 
@@ -59,7 +51,8 @@ keyed AS (
                 THEN sender.worker || '>' || receiver.worker
         END AS key,
         summed.critical_ns / (summed.end_ns - summed.start_ns) AS cp,
-        summed.plain_ns / nullif(sum(summed.plain_ns) OVER (PARTITION BY summed.window_number), 0) AS share,
+        summed.plain_ns
+        / nullif(sum(summed.plain_ns) OVER (PARTITION BY summed.window_number), 0) AS share,
         seconds(summed.start_ns - (SELECT origin_ns FROM run WHERE run_id = :run_id)) AS start_s,
         seconds(summed.end_ns - (SELECT origin_ns FROM run WHERE run_id = :run_id)) AS end_s
     FROM summed
@@ -80,7 +73,7 @@ keyed AS (
         0 AS start_s,
         (SELECT makespan_s FROM run WHERE run_id = :run_id) AS end_s
     FROM busy_time(:run_id)
-    WHERE NOT (SELECT has_messages FROM traced)
+    WHERE (SELECT NOT has_message_times(:run_id))
 )
 
 SELECT

@@ -1,8 +1,8 @@
 -- ---
 -- title: Flink's vertices, and how busy they were
 -- description: >
---   One row per vertex, summed over the attempts that were not redone. A source counts as busy whenever
---   it is not known to be idle, so it is never named as the bottleneck.
+--   One row per vertex, summed over the attempts that were not redone. A source counts as busy
+--   whenever it is not known to be idle, so it is never named as the bottleneck.
 -- needs: [stage]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -28,7 +28,9 @@ WITH tried AS (
         task.stage_id,
         (task.attrs -> 'subtask')::integer AS subtask,
         attempt.outcome,
-        CASE WHEN attempt.outcome = 'succeeded' OR attempt.try = task.tries THEN attempt.usage END AS usage
+        CASE
+            WHEN attempt.outcome = 'succeeded' OR attempt.try = task.tries THEN attempt.usage
+        END AS usage
     FROM attempt
     INNER JOIN task USING (run_id, task_id)
     WHERE attempt.run_id = :run_id AND task.attrs ? 'subtask'
@@ -66,7 +68,8 @@ inputs AS (
 
 vertex AS (
     SELECT
-        *,
+        summed.*,
+        inputs.inputs,
         nullif(summed.busy_s + summed.idle_s + summed.backpressured_s, 0) AS total_s,
         max(summed.max_busy_s) FILTER (WHERE inputs.inputs IS NOT NULL) OVER () AS most_s
     FROM summed

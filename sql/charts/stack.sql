@@ -10,7 +10,10 @@ WITH point AS MATERIALIZED (
 ),
 
 ranked AS MATERIALIZED (
-    SELECT series, row_number() OVER (ORDER BY sum(y1 * (x_end - x)) DESC NULLS LAST, count(*) DESC, series) AS rank
+    SELECT
+        series,
+        row_number() OVER (ORDER BY sum(y1 * (x_end - x)) DESC NULLS LAST, count(*) DESC, series)
+        AS rank
     FROM point
     GROUP BY series
 ),

@@ -42,7 +42,7 @@ COMMENT ON COLUMN run.run_id IS 'Stays the same when the run is replaced by a lo
 COMMENT ON COLUMN run.owner IS 'The database role that loaded it.';
 COMMENT ON COLUMN run.name IS 'Unique among its owner''s runs.';
 COMMENT ON COLUMN run.system IS
-'What wrote the logs: `taskvine`, `dagman`, `pegasus` or `netlogger`.';
+'What wrote the logs, such as `taskvine`, `dagman`, `pegasus`, `spark` or `chrome`.';
 COMMENT ON COLUMN run.state IS 'Of the log: `complete`, `incomplete` (it stops short) or `live`.';
 COMMENT ON COLUMN run.outcome IS
 '`succeeded` or `failed`: by the engine''s exit code if it logs one, else failed if any task '

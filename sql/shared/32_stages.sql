@@ -29,11 +29,13 @@ SELECT
     attrs ->> 'exchange' AS exchange
 FROM event
 WHERE kind = 'stage.edge';
-COMMENT ON VIEW stage_edge IS 'One row per input of a stage. It stands for all edges of their tasks.';
+COMMENT ON VIEW stage_edge IS
+'One row per input of a stage. It stands for all edges of their tasks.';
 COMMENT ON COLUMN stage_edge.run_id IS 'The run.';
 COMMENT ON COLUMN stage_edge.parent_id IS 'The `stage_id` that produces.';
 COMMENT ON COLUMN stage_edge.child_id IS 'The `stage_id` that consumes.';
-COMMENT ON COLUMN stage_edge.is_blocking IS 'Whether the child starts only once the parent is done.';
+COMMENT ON COLUMN stage_edge.is_blocking IS
+'Whether the child starts only once the parent is done.';
 COMMENT ON COLUMN stage_edge.strategy IS 'How Flink routes records, such as `HASH`.';
 COMMENT ON COLUMN stage_edge.exchange IS 'Flink''s word for how they are handed over.';
 
@@ -56,7 +58,8 @@ WHERE event.kind = 'stage.run';
 COMMENT ON VIEW stage_run IS 'One row each time a stage is submitted.';
 COMMENT ON COLUMN stage_run.run_id IS 'The run.';
 COMMENT ON COLUMN stage_run.stage_id IS 'The stage.';
-COMMENT ON COLUMN stage_run.try IS 'From 1. Its tasks'' attempts have this as `attrs -> ''stage_try''`.';
+COMMENT ON COLUMN stage_run.try IS
+'From 1. Its tasks'' attempts have this as `attrs -> ''stage_try''`.';
 COMMENT ON COLUMN stage_run.start_s IS 'When it was submitted.';
 COMMENT ON COLUMN stage_run.duration_s IS 'Null if it is open where the log ends.';
 COMMENT ON COLUMN stage_run.planned_tasks IS 'The tasks that it was to run this time.';

@@ -33,7 +33,8 @@ INNER JOIN run ON event.run_id = run.run_id
 LEFT JOIN ident AS named ON event.run_id = named.run_id AND event.data = named.id
 LEFT JOIN ident AS operator ON event.run_id = operator.run_id AND event.peer = operator.id
 WHERE event.kind = 'span';
-COMMENT ON VIEW activity IS 'One row per span of a trace. Spans nest, so their sum is not busy time.';
+COMMENT ON VIEW activity IS
+'One row per span of a trace. Spans nest, so their sum is not busy time.';
 COMMENT ON COLUMN activity.run_id IS 'The run.';
 COMMENT ON COLUMN activity.lane_id IS 'Where it ran.';
 COMMENT ON COLUMN activity.name IS 'Its type, such as `Processing`, or the name of a slice.';
@@ -239,6 +240,7 @@ BEGIN
     received_at := array_replace(received_at, NULL, 0);
 END
 $$;
+COMMENT ON FUNCTION activity_vertices IS 'Internal to activity_edges.';
 
 CREATE OR REPLACE FUNCTION activity_edges(
     of_run integer, first_ns bigint, last_ns bigint, threshold_ns bigint DEFAULT 0

@@ -16,50 +16,46 @@ RETURN CASE
     WHEN a < -1e299::double precision THEN b
     ELSE greatest(a, b) + ln(1 + exp(greatest(-700, -abs(a - b))))
 END;
+COMMENT ON FUNCTION log_sum IS 'Internal to count_paths.';
 
-CREATE OR REPLACE FUNCTION participation(
-    of_run integer, window_s double precision DEFAULT NULL, threshold_s double precision DEFAULT 0
-)
-RETURNS TABLE (
-    window_number bigint, window_start_ns bigint, window_end_ns bigint,
-    edge integer, from_lane integer, to_lane integer, start_ns bigint, end_ns bigint,
-    name_id integer, operator_id integer, path_share double precision
+CREATE OR REPLACE FUNCTION has_message_times(of_run integer) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN (
+    -- A SnailTrail trace has every message that there was, even if that is none.
+    SELECT 'message' = ANY(entities) OR system = 'snailtrail'
+    FROM run INNER JOIN run_summary USING (run_id)
+    WHERE run_id = of_run
+);
+COMMENT ON FUNCTION has_message_times IS 'Whether critical participation applies to a run.';
+
+CREATE OR REPLACE FUNCTION count_paths(
+    of_run integer, window_s double precision, threshold_s double precision,
+    OUT first_ns bigint, OUT last_ns bigint, OUT width bigint, OUT first_window bigint,
+    -- The edges, trimmed to windows. A link is source << 32 | target, where vertex 1 stands for the
+    -- start of every window, and vertex 2 + k for the end of window k.
+    OUT links bigint[], OUT numbers integer[], OUT starts bigint[], OUT ends bigint[],
+    OUT lanes bigint[], OUT labels bigint[],
+    -- By vertex, as logarithms: the paths that reach it, and the share of all that each goes on to.
+    OUT forward double precision[], OUT backward double precision[]
 )
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
     no_path CONSTANT double precision := -1e300;
     most_windows CONSTANT integer := 100000;
-    span CONSTANT record := trace_span(of_run);
-    first_ns CONSTANT bigint := span.first_ns;
-    last_ns CONSTANT bigint := span.last_ns;
+    low CONSTANT bigint := 2147483647;
     threshold_ns CONSTANT bigint := round(threshold_s::numeric * 1e9);
-    width CONSTANT bigint := coalesce(
-        round(window_s::numeric * 1e9), round_window_ns(last_ns - first_ns)
-    );
-    first_window bigint;
     base_ns bigint;
     windows bigint;
-
-    -- The edges, trimmed to windows. A link is source << 32 | target, where vertex 1 stands for the
-    -- start of every window, and vertex 2 + k for the end of window k.
-    low CONSTANT bigint := 2147483647;
-    links bigint[];
-    numbers integer[];
-    starts bigint[];
-    ends bigint[];
-    lanes bigint[];
-    labels bigint[];
     instants bigint[];
     ordered bigint[];
     vertices integer;
-
-    forward double precision[];
-    backward double precision[];
     depths integer[];
     has_moved boolean;
     e bigint;
 BEGIN
+    SELECT * INTO first_ns, last_ns FROM trace_span(of_run);
+    width := coalesce(round(window_s::numeric * 1e9), round_window_ns(last_ns - first_ns));
     IF width <= 0 OR threshold_s < 0 THEN
         RAISE invalid_parameter_value
         USING MESSAGE = 'window_s must be at least a nanosecond, and threshold_s at least 0';
@@ -141,26 +137,42 @@ BEGIN
         e := ordered[i];
         backward[e >> 32] := log_sum(backward[e >> 32], backward[e & low]);
     END LOOP;
+END
+$$;
+COMMENT ON FUNCTION count_paths IS 'Internal to participation.';
 
-    RETURN QUERY
+-- Plain SQL, so that it is planned into its caller and computes only the columns that are used.
+CREATE OR REPLACE FUNCTION participation(
+    of_run integer, window_s double precision DEFAULT NULL, threshold_s double precision DEFAULT 0
+)
+RETURNS TABLE (
+    window_number bigint, window_start_ns bigint, window_end_ns bigint,
+    edge integer, from_lane integer, to_lane integer, start_ns bigint, end_ns bigint,
+    name_id integer, operator_id integer, path_share double precision
+)
+LANGUAGE sql STABLE
+AS $$
     SELECT
         first_window + k,
-        greatest(base_ns + k * width, first_ns),
-        least(base_ns + k * width + width, last_ns),
-        numbers[i], (lanes[i] >> 32)::integer, (lanes[i] & low)::integer, starts[i], ends[i],
-        nullif(labels[i] >> 32, -1)::integer, nullif(labels[i] & low, 0)::integer,
+        greatest((first_window + k) * width, first_ns),
+        least((first_window + k + 1) * width, last_ns),
+        numbers[i], (lanes[i] >> 32)::integer, (lanes[i] & 2147483647)::integer, starts[i], ends[i],
+        nullif(labels[i] >> 32, -1)::integer, nullif(labels[i] & 2147483647, 0)::integer,
         CASE
-            WHEN log_share > no_path / 2 THEN exp(least(0, greatest(-600, log_share)))
+            WHEN log_share > -1e299::double precision THEN exp(least(0, greatest(-600, log_share)))
             WHEN forward[k + 2] >= 0 THEN 0
         END
     FROM (
         SELECT
-            i, (starts[i] - base_ns) / width AS k,
-            forward[links[i] >> 32] + backward[links[i] & low] AS log_share
-        FROM (SELECT generate_series(1, cardinality(links)) AS i) AS listed
+            *,
+            (starts[i] - first_window * width) / width AS k,
+            forward[links[i] >> 32] + backward[links[i] & 2147483647] AS log_share
+        FROM (
+            SELECT *, generate_series(1, cardinality(links)) AS i
+            FROM count_paths(of_run, window_s, threshold_s)
+        ) AS listed
         OFFSET 0
-    ) AS part;
-END
+    ) AS part
 $$;
 COMMENT ON FUNCTION participation IS
 'Each edge of the activity graph but the waits, trimmed to each window, with the share of that '

@@ -12,7 +12,9 @@ WITH own AS MATERIALIZED (
             INNER JOIN activity AS calling
                 ON calling.run_id = :run_id AND called.lane_id = calling.lane_id
                 AND called.caller = calling.ordinal
-            WHERE called.run_id = :run_id AND coalesce(called.end_ns > calling.end_ns, calling.end_ns IS NOT NULL)
+            WHERE
+                called.run_id = :run_id
+                AND coalesce(called.end_ns > calling.end_ns, calling.end_ns IS NOT NULL)
         ) OR system = 'netlogger' AS is_tangled
     FROM run
     WHERE run_id = :run_id

@@ -15,8 +15,8 @@ def pack(records):
 def random_trace(draw):
     """Activities as (start, end, worker, type, operator), and messages as (sent, from, got, to).
 
-    Times are few, so that many fall together. Activities overlap freely. A message of no length goes
-    to a higher worker at even times and a lower one at odd times, so there is no cycle.
+    Times are few, so that many fall together. Activities overlap freely. A message of no length
+    goes to a higher worker at even times and a lower one at odd times, so there is no cycle.
     """
     workers = draw.randint(1, 4)
     activities, messages = [], []

@@ -12,7 +12,8 @@ from support.samples import SHARED, TINY_FLINK, TINY_SPARK, write
 
 TRUTHS = sorted((SHARED / "samples" / "spark").rglob("*.truth.json"))
 ATTEMPTS = """SELECT task.name, attempt.*, worker.name AS executor, host FROM run
-    JOIN attempt USING (run_id) JOIN task USING (run_id, task_id) JOIN worker USING (run_id, worker_id)
+    JOIN attempt USING (run_id) JOIN task USING (run_id, task_id)
+    JOIN worker USING (run_id, worker_id)
     WHERE run.name = '{}' ORDER BY (attempt.attrs -> 'task_id')::integer"""
 
 
@@ -130,7 +131,8 @@ def test_stages_are_as_sparks_history_server_gives_them(loaded, run, answer):
 
 def test_jobs_executors_and_tasks_are_as_sparks_history_server_gives_them(loaded):
     old = "local-1422981780767"
-    jobs = f"SELECT job, job.outcome, stages::integer[]::text FROM job JOIN run USING (run_id) WHERE name = '{old}'"
+    jobs = f"""SELECT job, job.outcome, stages::integer[]::text
+        FROM job JOIN run USING (run_id) WHERE name = '{old}'"""
     assert sorted(loaded.sql(jobs)) == sorted(
         (job["jobId"], job["status"].lower(), "{%s}" % ",".join(map(str, job["stageIds"])))
         for job in loaded.answer("job_list_json")
@@ -311,7 +313,8 @@ def test_a_flink_archive_has_its_truth(loaded, samples, name):
 
 def test_a_flink_attempt_has_its_steps_and_its_exception(silo):
     silo.load(TINY_FLINK, "--strict")
-    failed = "SELECT prepare_s, ready_s, dispatch_s, start_s, end_s, usage FROM attempt WHERE outcome = 'failed'"
+    failed = """SELECT prepare_s, ready_s, dispatch_s, start_s, end_s, usage
+        FROM attempt WHERE outcome = 'failed'"""
     assert silo.sql(failed) == [
         (0.07, 0.08, 0.1, 0.2, 0.7, {"input_records": 5, "output_records": 0})
     ]

@@ -56,9 +56,11 @@ def test_an_xplane_has_its_truth_and_busy_shares_in_place_of_cp(silo, samples):
     path = samples / "chrome" / "tf2-profiler.xplane.pb"
     truth = json.loads(path.with_suffix(".pb.truth.json").read_text())
     assert silo.load(path, "--strict") == [("tf2-profiler", "loaded")]
-    totals = "SELECT count(*), 1000 * sum(end_ns - start_ns) AS ps, count(DISTINCT lane_id) AS n FROM activity"
+    totals = """SELECT count(*), 1000 * sum(end_ns - start_ns) AS ps, count(DISTINCT lane_id) AS n
+        FROM activity"""
     assert silo.sql(totals) == [picked(truth, "events", "event_time_ps", "lines")]
-    names = "SELECT name, 1000 * sum(end_ns - start_ns) FROM activity GROUP BY 1 ORDER BY 2 DESC LIMIT 3"
+    names = """SELECT name, 1000 * sum(end_ns - start_ns) FROM activity
+        GROUP BY 1 ORDER BY 2 DESC LIMIT 3"""
     assert dict(silo.sql(names)) == truth["top_names_ps"]
     assert silo.value("SELECT extract(year FROM started_at) FROM run") == 2026
 
