@@ -13,7 +13,7 @@ test("the activity timeline is shaded by the paths through each edge", async ({ 
   );
   await page.mouse.move(...(await spot(own, 0.2, 0.25)));
   await expect(own.locator(".tip")).toContainText(/read.*On paths100%CP0.4/);
-  await page.mouse.move(...(await spot(own, 0.499, 0.6)));
+  await page.mouse.move(...(await spot(own, 0.45, 0.5)));
   await expect(own.locator(".tip")).toContainText(/batcha to b.*CP0.05/);
 });
 

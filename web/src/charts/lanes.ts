@@ -149,8 +149,11 @@ export function plotLanes(reply: Reply<LanesData>, context: Context): Plot {
             width: 0.8,
           };
           add(own, paths);
+          // It is pointed at where it enters the receiver's row, since no bar lies there.
+          const border = y(end > start ? end : end + 1);
+          const across = x(from) + ((x(to) - x(from)) * (border - top)) / (tip - top);
           marks.push({
-            box: [x(to), tip, x(to), tip],
+            box: [across, border, across, border],
             details: () => ({
               layers: [{ ...own, width: 2 }],
               lines: [[activity, `${lane} to ${receiver}`], ...shareLines(from, to, paths, cp)],
