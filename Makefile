@@ -14,19 +14,22 @@ PKG_CONFIG ?= pkg-config
 PREFIX ?= /usr/local
 JOBS := $(shell nproc)
 
-LIBRARIES := libpq libarchive libpcre2-8 yaml-0.1 libxxhash libmicrohttpd zlib libzstd
+LIBRARIES := libpq libarchive libpcre2-8 yaml-0.1 libxxhash libmicrohttpd zlib libzstd expat
 COMPAT := nl_parser nl_loader nl_dbquery vine_parse vine_report
 FOLDERS := base parsers db loader report export server cli
-SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c'))
+
+# Without these, Spark logs of those codecs are refused, and so are OTF2 traces.
+has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
+LZ4 := $(call has_header,lz4.h)
+SNAPPY := $(call has_header,snappy-c.h)
+OTF2 := $(call has_header,otf2/otf2.h)
+
+SOURCES := $(filter-out $(if $(OTF2),,parsers/otf2/definitions.c parsers/otf2/events.c), \
+	$(sort $(shell find $(FOLDERS) -name '*.c')))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 C_FILES := $(sort $(shell find $(FOLDERS) tests/unit -name '*.[ch]'))
 ASSETS := $(sort $(shell find sql queries -name '*.sql' -o -name '*.yaml'))
 WEB_FILES := $(shell find web/src -type f) web/build.js
-
-# Without these, Spark logs of those codecs are refused.
-has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
-LZ4 := $(call has_header,lz4.h)
-SNAPPY := $(call has_header,snappy-c.h)
 
 NODE_MODULES := web/node_modules/.package-lock.json
 PAGE := $(if $(shell command -v npm),$(BUILD)/page/app.js)
@@ -43,10 +46,10 @@ PYTHON = $(call once,PYTHON,sh scripts/deps.sh python)
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wno-missing-field-initializers
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -I. $(LIBRARY_CFLAGS:-I%=-isystem %) $(WARNINGS) \
 	-DRUNSILO_VERSION='"$(VERSION)"' -DBUILT_WITH_PG_BIN='"$(PG_BIN)"' \
-	$(if $(LZ4),-DHAVE_LZ4) $(if $(SNAPPY),-DHAVE_SNAPPY)
+	$(if $(LZ4),-DHAVE_LZ4) $(if $(SNAPPY),-DHAVE_SNAPPY) $(if $(OTF2),-DHAVE_OTF2)
 COMPILE = $(CC) $(COMPILE_FLAGS) $(if $(WERROR),-Werror) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lyajl -lm -pthread \
-	$(if $(LZ4),-llz4) $(if $(SNAPPY),-lsnappy)
+	$(if $(LZ4),-llz4) $(if $(SNAPPY),-lsnappy) $(if $(OTF2),-lotf2)
 
 BLACK_FLAGS := --line-length 100 scripts tests
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -71,10 +74,10 @@ $(BUILD)/obj/%.o: %.c | libraries
 	@echo '  CC    $<'
 	@$(COMPILE) -c -o $@ $<
 
-$(BUILD)/obj/parsers/decoder.o: $(BUILD)/codecs-$(LZ4)-$(SNAPPY)
+$(BUILD)/obj/parsers/decoder.o $(BUILD)/obj/parsers/otf2/find.o: $(BUILD)/with-$(LZ4)-$(SNAPPY)-$(OTF2)
 
-$(BUILD)/codecs-$(LZ4)-$(SNAPPY):
-	@mkdir -p $(@D) && rm -f $(BUILD)/codecs-* && touch $@
+$(BUILD)/with-$(LZ4)-$(SNAPPY)-$(OTF2):
+	@mkdir -p $(@D) && rm -f $(BUILD)/with-* && touch $@
 
 $(BUILD)/obj/assets.o: $(BUILD)/assets.c | libraries
 	@mkdir -p $(@D)
@@ -100,13 +103,15 @@ libraries:
 
 demo:
 	@sh scripts/deps.sh install build codec run page
+	@sh scripts/deps.sh install otf2 || true
 	@$(MAKE) -j$(JOBS) all
 	@sh scripts/demo.sh $(BUILD)/runsilo
 	@$(BUILD)/runsilo serve
 
 test:
 	@sh scripts/deps.sh install build codec run page test
-	@sh scripts/deps.sh install browser || true
+	@sh scripts/deps.sh install otf2 browser || true
+	@sh scripts/deps.sh bpls build/adios2
 	@$(MAKE) suite
 	@$(MAKE) browser
 	@$(MAKE) suite-sanitized
@@ -128,6 +133,7 @@ suite-sanitized:
 
 lint:
 	@sh scripts/deps.sh install build codec page test lint
+	@sh scripts/deps.sh install otf2 || true
 	@$(MAKE) -s $(NODE_MODULES)
 	cd web && npx tsc && npx biome ci
 	@echo clang-format

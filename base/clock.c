@@ -127,6 +127,14 @@ int64_t zone_round(int64_t ns)
     return (ns + (ns < 0 ? -quarter : quarter) / 2) / quarter * quarter;
 }
 
+int64_t clock_now(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
 int64_t clock_monotonic(void)
 {
     struct timespec now;

@@ -33,6 +33,8 @@ int64_t zone_offset(const char *zone, int64_t local_ns);
 /* The nearest whole quarter of an hour, which every zone's offset is. */
 int64_t zone_round(int64_t ns);
 
+int64_t clock_now(void);
+
 /* For timing the program itself. */
 int64_t clock_monotonic(void);
 void clock_sleep(int64_t ns);

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 static volatile sig_atomic_t received;
+static bool held;
 static void (*volatile wake_up)(void);
 
 static void handle(int number)
@@ -39,7 +40,12 @@ void interrupt_on_signal(void (*wake)(void))
 
 bool interrupted(void)
 {
-    return received != 0;
+    return received != 0 && !held;
+}
+
+void interrupt_hold(bool is_held)
+{
+    held = is_held;
 }
 
 bool interrupt_check(Error *error)

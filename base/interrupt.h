@@ -15,6 +15,9 @@ void interrupt_on_signal(void (*wake)(void));
 
 bool interrupted(void);
 
+/* While held, a signal that has arrived does not show, so that what it left can be put in order. */
+void interrupt_hold(bool is_held);
+
 /* False, with an error, once a signal has arrived. */
 bool interrupt_check(Error *error);
 

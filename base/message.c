@@ -9,7 +9,12 @@
 
 #define WIPE_LINE "\r\033[K"
 
-static bool status_is_shown;
+static bool status_is_shown, is_muted;
+
+void message_mute(bool mutes)
+{
+    is_muted = mutes;
+}
 
 static void print_line(const char *label, Span text)
 {
@@ -27,6 +32,8 @@ void say(const char *format, ...)
     va_list args;
     char *text = NULL;
 
+    if (is_muted)
+        return;
     va_start(args, format);
     int length = vasprintf(&text, format, args);
     va_end(args);
@@ -59,7 +66,7 @@ void status_show(const char *text)
     size_t columns, rows;
     Buffer line = {0};
 
-    if (!terminal_size(STDERR_FILENO, &columns, &rows))
+    if (is_muted || !terminal_size(STDERR_FILENO, &columns, &rows))
         return;
     text_add_printable(&line, span_of(text));
 

@@ -8,6 +8,9 @@
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
 void say_error(const Error *error);
 
+/* While muted, say() and status_show() do nothing. */
+void message_mute(bool mutes);
+
 /* Draws or redraws a line of status on a terminal, and does nothing elsewhere. */
 void status_show(const char *text);
 void status_clear(void);

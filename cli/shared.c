@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/message.h"
 #include "db/warehouse.h"
+#include "loader/kepler_server.h"
 
 Db *cli_open_warehouse(const Args *args, Error *error)
 {
@@ -37,6 +38,7 @@ bool cli_prepare_parsing(const Args *args, Discovery *discovery, ParseOptions *o
     const char *parser = args_value(args, "parser");
 
     discovery->on_failure = tell_failure;
+    discovery->find_in_database = kepler_server_find;
     options->zone = args_value(args, "tz");
     options->is_strict = args_flag(args, "strict");
     if (options->zone != NULL && !zone_is_known(options->zone)) {
@@ -77,32 +79,42 @@ bool cli_select_own_runs(Db *db, const Words *selectors, RunList *runs, Error *e
     return ok;
 }
 
-int32_t cli_load_run(Db *db, const Source *source, const LoadOptions *options, Writer *writer,
-                     Error *error)
+void cli_tell_load(Writer *writer, const Source *source, const char *wanted_name,
+                   const LoadResult *result)
 {
     static const char *const actions[] = {[LOAD_ADDED] = "loaded",
                                           [LOAD_REPLACED] = "replaced",
                                           [LOAD_UNCHANGED] = "unchanged",
                                           [LOAD_TAGGED] = "tagged",
                                           [LOAD_KEPT] = "kept"};
-    LoadResult result;
 
-    if (!load_run(db, source, options, &result, error)) {
-        free(result.name);
-        return 0;
-    }
-    if (result.is_renamed)
+    if (result->is_renamed)
         say("another run is named %s, so %s is loaded as %s",
-            options->name ? options->name : source->name, source->shown, result.name);
-    if (result.action == LOAD_KEPT)
+            wanted_name ? wanted_name : source->name, source->shown, result->name);
+    if (result->action == LOAD_KEPT)
         say("%s is a shorter copy of the run %s, which is kept; --name loads it as a separate run",
-            source->shown, result.name);
-    if ((result.action == LOAD_ADDED || result.action == LOAD_REPLACED) && result.skipped_lines > 0)
+            source->shown, result->name);
+    if (result->has_shrunk)
+        say("%s was truncated or rotated since it was followed, and %s now holds what is there",
+            source->shown, result->name);
+    if (result->action <= LOAD_REPLACED && result->skipped_lines > 0)
         say("%s: %" PRId64 " line%s skipped; see: select * from load_problem where run_id = %d",
-            result.name, result.skipped_lines, plural((size_t)result.skipped_lines), result.run_id);
-    cli_write_action(writer, result.run_id, result.name, actions[result.action]);
+            result->name, result->skipped_lines, plural((size_t)result->skipped_lines),
+            result->run_id);
+    if (writer != NULL)
+        cli_write_action(writer, result->run_id, result->name, actions[result->action]);
+}
+
+int32_t cli_load_run(Db *db, const Source *source, const LoadOptions *options, Writer *writer,
+                     Error *error)
+{
+    LoadResult result;
+    bool ok = load_run(db, source, options, &result, error);
+
+    if (ok)
+        cli_tell_load(writer, source, options->name, &result);
     free(result.name);
-    return result.run_id;
+    return ok ? result.run_id : 0;
 }
 
 void cli_write_action(Writer *writer, int32_t run_id, const char *name, const char *action)

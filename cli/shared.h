@@ -17,7 +17,7 @@ Db *cli_open_warehouse(const Args *args, Error *error);
 /* From OPTIONS_OF_OUTPUT. */
 bool cli_make_writer(const Args *args, Writer *writer, Error *error);
 
-/* From OPTIONS_OF_PARSING. Sets discovery->only and discovery->on_failure. */
+/* From OPTIONS_OF_PARSING. Sets all of the discovery but its context and on_run. */
 bool cli_prepare_parsing(const Args *args, Discovery *discovery, ParseOptions *options,
                          Error *error);
 
@@ -26,6 +26,10 @@ bool cli_discover(const Args *args, Discovery *discovery);
 
 /* Like runs_select(), for a command that changes runs: those of other users are left out. */
 bool cli_select_own_runs(Db *db, const Words *selectors, RunList *runs, Error *error);
+
+/* `writer` may be null. */
+void cli_tell_load(Writer *writer, const Source *source, const char *wanted_name,
+                   const LoadResult *result);
 
 /* Loads a run and tells the user what was done. Gives its id, or 0 on failure. */
 int32_t cli_load_run(Db *db, const Source *source, const LoadOptions *options, Writer *writer,

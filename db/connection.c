@@ -9,6 +9,8 @@
 #include "base/text.h"
 
 static PGcancel *volatile canceller;
+static Db *cancelled,
+    *cancelled_before; /* the latest connection that is open, and the one before */
 static bool has_threads;
 
 static void cancel_statement(void)
@@ -32,6 +34,7 @@ static void set_canceller(Db *db)
 
     if (has_threads)
         return;
+    cancelled = db;
     canceller = db ? PQgetCancel(db) : NULL;
     PQfreeCancel(before);
     interrupt_on_signal(cancel_statement);
@@ -66,6 +69,8 @@ static bool prepare_session(Db *db, Error *error)
     PQsetNoticeReceiver(db, relay_notice, NULL);
     PQregisterEventProc(db, on_libpq_event, "runsilo", NULL);
     PQsetInstanceData(db, on_libpq_event, xcalloc(1, sizeof(Dict)));
+    if (!has_threads)
+        cancelled_before = cancelled;
     set_canceller(db);
     /* Output must not depend on the user's environment or the server's defaults. */
     return db_run(db,
@@ -96,7 +101,11 @@ Db *db_connect(const char *target, Error *error)
 
 void db_close(Db *db)
 {
-    set_canceller(NULL);
+    if (!has_threads && db != NULL && (db == cancelled || db == cancelled_before)) {
+        if (db == cancelled)
+            set_canceller(cancelled_before);
+        cancelled_before = NULL;
+    }
     PQfinish(db);
 }
 

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "db/copy.h"
+#include "loader/screen.h"
 
 /* Events go in small batches, so that the server stores one while the parser makes the next. */
 #define EVENT_BATCH ((size_t)64 << 10)
@@ -143,7 +144,7 @@ static bool add_event(void *context, const Event *event, Error *error)
     return send_if_full(copier, table, EVENT_BATCH, error);
 }
 
-bool copy_tuples(Db *db, int32_t run_id, const Source *source, const ParseOptions *options,
+bool copy_tuples(Db *db, int32_t run_id, const Source *source, ParseOptions options, bool reduces,
                  SinkTotals *totals, Error *error)
 {
     Copier copier = {
@@ -157,7 +158,10 @@ bool copy_tuples(Db *db, int32_t run_id, const Source *source, const ParseOption
     CopyTable *tables[] = {&copier.events, &copier.idents, &copier.problems};
     SinkOutput output = {&copier, add_ident, add_event, add_problem};
 
-    bool ok = parser_run(source, options, output, totals, error);
+    options.screen = reduces ? screen_new(&copier.stream) : NULL;
+
+    bool ok = parser_run(source, &options, output, totals, error);
+    screen_free(options.screen);
     for (size_t i = 0; i < LENGTH(tables); i++) {
         ok = ok && copy_send(&copier.stream, tables[i], error);
         buffer_free(&tables[i]->rows);

@@ -6,7 +6,7 @@
 #include "parsers/parser.h"
 
 /* Parses a source into the tuple tables, inside the caller's transaction. */
-bool copy_tuples(Db *db, int32_t run_id, const Source *source, const ParseOptions *options,
+bool copy_tuples(Db *db, int32_t run_id, const Source *source, ParseOptions options, bool reduces,
                  SinkTotals *totals, Error *error);
 
 #endif

@@ -16,7 +16,7 @@ static bool run_with_span(Db *db, const char *sql, const RunSpan *span, Error *e
                   error);
 }
 
-static bool find_span(Db *db, int32_t run_id, RunSpan *span, Error *error)
+bool derive_span(Db *db, int32_t run_id, RunSpan *span, Error *error)
 {
     PGresult *result =
         db_query(db, db_statement("run_span"),
@@ -32,7 +32,7 @@ static bool find_span(Db *db, int32_t run_id, RunSpan *span, Error *error)
 
 bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error)
 {
-    if (!db_guard_planner(db, error) || !find_span(db, run_id, span, error))
+    if (!db_guard_planner(db, error) || !derive_span(db, run_id, span, error))
         return false;
     for (const Asset *step = NULL; (step = asset_next("sql/derive/", step)) != NULL;) {
         if (!run_with_span(db, step->text, span, error)) {

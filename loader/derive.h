@@ -13,6 +13,8 @@ typedef struct {
 
 /* These work in the caller's transaction, which must hold the run's lock. */
 
+bool derive_span(Db *db, int32_t run_id, RunSpan *span, Error *error);
+
 /* The run must have no entities yet. It need not have its own row. */
 bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error);
 

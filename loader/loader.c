@@ -10,6 +10,7 @@ typedef struct {
     const Source *source;
     const LoadOptions *options;
     LoadResult *result;
+    int64_t stored_bytes;
     Strings texts; /* paths and names, made valid UTF-8 */
 } Load;
 
@@ -42,30 +43,89 @@ static bool erase(Db *db, int32_t run_id, const char *part, bool *existed, Error
     return ok;
 }
 
+enum {
+    STORED_ID,
+    STORED_NAME,
+    STORED_BYTES,
+    STORED_SKIPPED,
+    STORED_UID,
+    STORED_IS_PROVISIONAL,
+    STORED_IS_REDUCED,
+};
+
+static bool reduces(const Load *load)
+{
+    return load->options->reduces && load->source->parser->has_calls;
+}
+
+static PGresult *find_stored(Load *load, Error *error)
+{
+    const Source *source = load->source;
+
+    return db_query(
+        load->db, db_statement("find_stored_run"),
+        PARAMS({"uid", SQL_TEXT, clean(load, source->uid)}, {"system", SQL_TEXT, source->system},
+               {"given_name", SQL_TEXT, clean(load, load->options->name)},
+               {"young_bytes", SQL_BIGINT,
+                INT_TEXT(source->is_known_by_start ? LONE_FILE_KNOWN_BY : 0)},
+               {"source", SQL_TEXT, source->is_alone ? clean(load, source->location) : NULL}),
+        error);
+}
+
+static bool lock(Load *load, const char *uid, Error *error)
+{
+    return db_run(load->db, "SELECT lock_run(session_user, :uid)", PARAMS({"uid", SQL_TEXT, uid}),
+                  error);
+}
+
+static LoadAction action_on(const Load *load, const PGresult *stored)
+{
+    const LoadOptions *options = load->options;
+    int64_t growth = load->source->bytes - db_int(stored, 0, STORED_BYTES);
+
+    if (growth > 0 || options->replaces || load->source->is_piped ||
+        db_int(stored, 0, STORED_IS_PROVISIONAL))
+        return LOAD_REPLACED;
+    if (growth < 0)
+        return LOAD_KEPT;
+    /* All the calls replace some of them, but not the other way round. */
+    return db_int(stored, 0, STORED_IS_REDUCED) && !reduces(load) && load->source->parser->has_calls
+               ? LOAD_REPLACED
+               : LOAD_UNCHANGED;
+}
+
+static bool is_same_run(const Load *load, const PGresult *stored, const char *uid)
+{
+    const char *stored_uid = db_text(stored, 0, STORED_UID);
+
+    return strcmp(stored_uid, uid) == 0 || db_int(stored, 0, STORED_IS_PROVISIONAL) ||
+           lone_file_was(load->source, stored_uid, db_int(stored, 0, STORED_BYTES));
+}
+
 /* Takes the run's lock, and only then looks at what is stored. */
 static bool choose_action(Load *load, Error *error)
 {
-    const Source *source = load->source;
     LoadResult *result = load->result;
-    const Param *identity =
-        PARAMS({"uid", SQL_TEXT, clean(load, source->uid)}, {"system", SQL_TEXT, source->system},
-               {"given_name", SQL_TEXT, clean(load, load->options->name)});
+    const char *uid = clean(load, load->source->uid);
+    PGresult *stored = lock(load, uid, error) ? find_stored(load, error) : NULL;
 
-    if (!db_run(load->db, "SELECT lock_run(session_user, :uid)", identity, error))
-        return false;
+    /* A young run may have been stored under another uid, and so under another lock. */
+    if (PQntuples(stored) > 0 && strcmp(db_text(stored, 0, STORED_UID), uid) != 0) {
+        bool is_locked = lock(load, db_text(stored, 0, STORED_UID), error);
 
-    PGresult *stored = db_query(load->db, db_statement("find_stored_run"), identity, error);
+        PQclear(stored);
+        stored = is_locked ? find_stored(load, error) : NULL;
+    }
     if (stored == NULL)
         return false;
-    if (PQntuples(stored) > 0) {
-        int64_t bytes = db_int(stored, 0, 2);
-
-        result->run_id = (int32_t)db_int(stored, 0, 0);
-        result->name = xstrdup(db_text(stored, 0, 1));
-        result->skipped_lines = db_int(stored, 0, 3);
-        result->action = source->bytes > bytes || load->options->replaces ? LOAD_REPLACED
-                         : source->bytes == bytes                         ? LOAD_UNCHANGED
-                                                                          : LOAD_KEPT;
+    if (PQntuples(stored) > 0 && is_same_run(load, stored, uid)) {
+        result->run_id = (int32_t)db_int(stored, 0, STORED_ID);
+        result->name = xstrdup(db_text(stored, 0, STORED_NAME));
+        result->skipped_lines = db_int(stored, 0, STORED_SKIPPED);
+        result->action = action_on(load, stored);
+        load->stored_bytes = db_int(stored, 0, STORED_BYTES);
+        result->has_shrunk = result->action == LOAD_REPLACED && !load->source->is_piped &&
+                             !load->options->replaces && load->source->bytes < load->stored_bytes;
     }
     PQclear(stored);
     return true;
@@ -105,7 +165,8 @@ static bool write_run_row(Load *load, const SinkTotals *totals, Error *error)
                         {"given_name", SQL_TEXT, given_name}, {"system", SQL_TEXT, source->system},
                         {"uid", SQL_TEXT, clean(load, source->uid)},
                         {"source", SQL_TEXT, clean(load, source->location)},
-                        {"log_bytes", SQL_BIGINT, INT_TEXT(source->bytes)},
+                        {"log_bytes", SQL_BIGINT,
+                         INT_TEXT(source->is_piped ? totals->bytes : source->bytes)},
                         {"events", SQL_INTEGER, INT_TEXT(totals->events)},
                         {"skipped_lines", SQL_BIGINT, INT_TEXT(totals->problems)}),
                  error);
@@ -123,9 +184,12 @@ static bool store(Load *load, Error *error)
     SinkTotals totals;
     RunSpan span;
 
-    if (!make_room(load, error) || !copy_tuples(load->db, load->result->run_id, load->source,
-                                                &load->options->parse, &totals, error))
+    if (!make_room(load, error) ||
+        !copy_tuples(load->db, load->result->run_id, load->source, load->options->parse,
+                     reduces(load), &totals, error))
         return false;
+    if (load->source->is_piped && totals.bytes < load->stored_bytes)
+        return fail(error, "it is a shorter copy of the run %s, which is kept", load->result->name);
     load->result->skipped_lines = totals.problems;
 
     char *status = xasprintf("deriving the entities of %s", load->source->name);
@@ -133,6 +197,25 @@ static bool store(Load *load, Error *error)
     free(status);
     return derive_entities(load->db, load->result->run_id, &span, error) &&
            write_run_row(load, &totals, error) && derive_run_row(load->db, &span, error);
+}
+
+static bool mark_live(Load *load, Error *error)
+{
+    LoadResult *result = load->result;
+    PGresult *row =
+        db_query(load->db, db_statement("mark_live"),
+                 PARAMS({"run_id", SQL_INTEGER, INT_TEXT(result->run_id)},
+                        {"is_fresh", SQL_BOOLEAN, result->action <= LOAD_REPLACED ? "t" : "f"},
+                        {"is_kept", SQL_BOOLEAN, result->action == LOAD_KEPT ? "t" : "f"}),
+                 error);
+    bool ok = row != NULL;
+
+    if (ok) {
+        result->end = (LogEnd)db_int(row, 0, 0);
+        result->is_live = db_int(row, 0, 1);
+    }
+    PQclear(row);
+    return ok;
 }
 
 static bool apply_tags(Load *load, bool *changed, Error *error)
@@ -153,7 +236,7 @@ static bool apply_tags(Load *load, bool *changed, Error *error)
 bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResult *result,
               Error *error)
 {
-    Load load = {db, source, options, result, {0}};
+    Load load = {db, source, options, result};
     bool is_retagged = false;
 
     *result = (LoadResult){.action = LOAD_ADDED};
@@ -162,6 +245,8 @@ bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResu
         ok = store(&load, error);
     else if (ok && result->action == LOAD_UNCHANGED)
         ok = parser_check_skipped(&options->parse, result->skipped_lines, error);
+    if (options->is_followed)
+        ok = ok && mark_live(&load, error);
     ok = db_end(db, ok && apply_tags(&load, &is_retagged, error), error);
 
     if (is_retagged && result->action == LOAD_UNCHANGED)
@@ -169,6 +254,19 @@ bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResu
     status_clear();
     strings_free(&load.texts);
     return ok;
+}
+
+bool settle_run(Db *db, int32_t run_id, Error *error)
+{
+    RunSpan span;
+
+    return db_end(db,
+                  db_begin(db, DB_WRITE, error) &&
+                      db_run(db, "SELECT lock_run(owner, uid) FROM run WHERE run_id = :run_id",
+                             PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), error) &&
+                      db_guard_planner(db, error) && derive_span(db, run_id, &span, error) &&
+                      derive_run_row(db, &span, error),
+                  error);
 }
 
 bool remove_run(Db *db, int32_t run_id, bool *existed, Error *error)

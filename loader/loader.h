@@ -8,9 +8,17 @@
 #include "loader/tags.h"
 #include "parsers/parser.h"
 
+typedef enum {
+    LOG_UNMARKED, /* it does not show whether more is to come */
+    LOG_AWAITED,
+    LOG_ENDED,
+} LogEnd;
+
 typedef struct {
     const char *name; /* null to name the run after its source */
     bool replaces;    /* a stored copy, whatever its length */
+    bool reduces;     /* of a trace of calls, keeps only the anomalies */
+    bool is_followed; /* so it is provisional, and live unless its log shows its end */
     const TagChanges *tags;
     ParseOptions parse;
 } LoadOptions;
@@ -27,8 +35,11 @@ typedef struct {
     int32_t run_id;
     char *name;      /* as stored; the caller frees it */
     bool is_renamed; /* another run had its name */
+    bool has_shrunk; /* the logs were followed, and have since been truncated or rotated */
     LoadAction action;
     int64_t skipped_lines;
+    LogEnd end; /* these two are set when following */
+    bool is_live;
 } LoadResult;
 
 /* Makes sure that this user may load. Once per connection is enough. */
@@ -36,6 +47,9 @@ bool loader_admit(Db *db, Error *error);
 
 bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResult *result,
               Error *error);
+
+/* Gives a live run the state that its stored tuples show. */
+bool settle_run(Db *db, int32_t run_id, Error *error);
 
 /* These set *existed to false, and do nothing, if someone else has just removed the run. */
 bool remove_run(Db *db, int32_t run_id, bool *existed, Error *error);

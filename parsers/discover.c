@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/message.h"
+#include "parsers/pipe.h"
 #include "parsers/unpack.h"
 
 static void search_folder(Discovery *discovery, Folder folder);
@@ -88,18 +89,28 @@ static void search_archive(Discovery *discovery, const Site *archive, const char
     status_clear();
 }
 
+static void report_sources(Discovery *discovery, Folder *folder)
+{
+    /* Runs that share a file are neighbours. */
+    array_each(source, &folder->sources) {
+        source->is_alone = (source == folder->sources.items ||
+                            strcmp(source[-1].location, source->location) != 0) &&
+                           (source == array_last(&folder->sources) ||
+                            strcmp(source[1].location, source->location) != 0);
+        discovery->runs++;
+        if (goes_on(discovery) &&
+            is_first_visit(&discovery->runs_seen, source->location, source->uid))
+            discovery->is_stopped = !discovery->on_run(discovery->context, source);
+    }
+}
+
 static void report_runs(Discovery *discovery, Folder *folder)
 {
     for (const Parser *const *parser = parsers; *parser != NULL; parser++) {
         if (uses(discovery, *parser))
             (*parser)->find(folder);
     }
-    array_each(source, &folder->sources) {
-        discovery->runs++;
-        if (goes_on(discovery) &&
-            is_first_visit(&discovery->runs_seen, source->location, source->uid))
-            discovery->is_stopped = !discovery->on_run(discovery->context, source);
-    }
+    report_sources(discovery, folder);
 }
 
 static void search_entry(Discovery *discovery, Folder *folder, Entry *entry)
@@ -235,6 +246,36 @@ static void search_files(Discovery *discovery, const char **paths, size_t count)
     free(parent);
 }
 
+bool path_is_database(const char *path)
+{
+    return span_starts_with(span_of(path), "postgresql://") ||
+           span_starts_with(span_of(path), "postgres://");
+}
+
+bool path_is_pipe(const char *path)
+{
+    struct stat status;
+
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
+}
+
+static void search_stream(Discovery *discovery, const char *path)
+{
+    Folder folder = {0};
+    Error error;
+    bool ok = path_is_pipe(path) ? pipe_find(path, discovery->only, &folder, &error)
+              : discovery->find_in_database
+                  ? discovery->find_in_database(path, &folder, &error)
+                  : fail(&error, "this command reads files, and no database");
+
+    if (ok)
+        report_sources(discovery, &folder);
+    else if (!interrupted())
+        report_failure(discovery, &error);
+    folder_free(&folder);
+}
+
 static void search_path(Discovery *discovery, const char *path)
 {
     size_t runs = discovery->runs, failures = discovery->failures;
@@ -247,7 +288,7 @@ static void search_path(Discovery *discovery, const char *path)
     } else if (S_ISDIR(status.st_mode)) {
         search_folder(discovery, real_folder(path, path));
     } else {
-        error_set(&error, "cannot read %s: it is a pipe or a device, not a file", path);
+        error_set(&error, "cannot read %s: it is a device, not a file", path);
         report_failure(discovery, &error);
     }
     search_links(discovery);
@@ -261,7 +302,9 @@ void discover(Discovery *discovery, const char *const *paths, size_t count)
 
     memcpy(left, paths, count * sizeof(*left));
     for (size_t i = 0; i < count && goes_on(discovery); i++) {
-        if (left[i] != NULL && path_is_file(left[i]))
+        if (left[i] != NULL && (path_is_pipe(left[i]) || path_is_database(left[i])))
+            search_stream(discovery, left[i]);
+        else if (left[i] != NULL && path_is_file(left[i]))
             search_files(discovery, left + i, count - i);
         else if (left[i] != NULL)
             search_path(discovery, left[i]);

@@ -15,6 +15,8 @@ typedef struct {
     bool (*on_run)(void *context, const Source *source);
     /* Called for each path that cannot be read or holds nothing. The search goes on. */
     void (*on_failure)(void *context, const Error *error);
+    /* Adds the runs in a database to a folder that stands for it. */
+    bool (*find_in_database)(const char *uri, Folder *folder, Error *error);
 
     size_t passed_over; /* files and archives that hold no run */
     size_t runs;        /* met so far, repeats included */
@@ -25,6 +27,9 @@ typedef struct {
     Dict runs_seen;
     ARRAY(Site) links;
 } Discovery;
+
+bool path_is_database(const char *path);
+bool path_is_pipe(const char *path); /* "-" is standard input */
 
 /*
  * Searches the paths. Files of one folder are looked at together, since they may be parts of one

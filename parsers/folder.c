@@ -192,20 +192,38 @@ bool folder_add_file(Folder *folder, Source *source, int role, const char *name)
     return ok;
 }
 
+char *lone_file_uid(Span start)
+{
+    start.length = start.length < LONE_FILE_KNOWN_BY ? start.length : LONE_FILE_KNOWN_BY;
+    return xasprintf("%016" PRIx64, hash_bytes(start));
+}
+
+bool lone_file_was(const Source *source, const char *uid, int64_t bytes)
+{
+    Error ignored; /* the parser meets it again */
+    Reader *reader =
+        source->is_known_by_start ? reader_open(source->files.items->path, &ignored) : NULL;
+
+    if (reader == NULL)
+        return false;
+
+    Span start = reader_peek(reader, (size_t)bytes);
+    char *own = lone_file_uid((Span){start.data, start.length < (size_t)bytes ? 0 : (size_t)bytes});
+    bool answer = strcmp(own, uid) == 0;
+    reader_close(reader, &ignored);
+    free(own);
+    return answer;
+}
+
 static void add_lone_file(Folder *folder, Entry *entry, const Parser *parser,
                           bool (*confirms)(Span))
 {
-    const size_t known_by = (size_t)1 << 20;
     Site site = site_inside(&folder->site, entry->name);
-    Span start = {0};
     Error error;
     Reader *reader = reader_open(site.path, &error);
+    Span start = reader ? reader_peek(reader, LONE_FILE_KNOWN_BY) : (Span){0};
+    char *uid = lone_file_uid(start);
 
-    while (reader != NULL && start.length < known_by && reader_more_bytes(reader, &start))
-        continue;
-    start.length = start.length < known_by ? start.length : known_by;
-
-    uint64_t hash = hash_bytes(start);
     entry->is_claimed = confirms == NULL || confirms(start);
     if (reader == NULL || !reader_close(reader, &error)) {
         entry->is_claimed = true;
@@ -217,10 +235,12 @@ static void add_lone_file(Folder *folder, Entry *entry, const Parser *parser,
             span_drop(&name, ".trace");
 
         Source *source = folder_add_source(folder, parser, name, &site);
-        source->uid = xasprintf("%016" PRIx64, hash);
+        source->uid = xstrdup(uid);
+        source->is_known_by_start = true;
         if (!folder_add_file(folder, source, 0, entry->name))
             folder_drop_source(folder);
     }
+    free(uid);
     site_free(&site);
 }
 

@@ -77,6 +77,14 @@ void folder_list_file(const Folder *folder, Source *source, int role, const char
  */
 void folder_add_lone_files(Folder *folder, const Parser *parser, bool (*confirms)(Span start));
 
+#define LONE_FILE_KNOWN_BY ((size_t)1 << 20)
+
+/* The uid of a lone file that starts so, which the caller frees. */
+NEVER_NULL char *lone_file_uid(Span start);
+
+/* Whether a source is known by its start, and had that uid when it was only so long. */
+bool lone_file_was(const Source *source, const char *uid, int64_t bytes);
+
 /* Takes back the source that was added last. */
 void folder_drop_source(Folder *folder);
 

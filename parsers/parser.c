@@ -5,12 +5,16 @@
 #include "base/message.h"
 #include "parsers/dagman/workflow.h"
 #include "parsers/flink/flink.h"
+#include "parsers/kepler/kepler.h"
 #include "parsers/netlogger/netlogger.h"
+#include "parsers/otf2/otf2.h"
 #include "parsers/spark/spark.h"
 #include "parsers/taskvine/taskvine.h"
+#include "parsers/tau/tau.h"
 #include "parsers/trace/formats.h"
 
 const Parser *const parsers[] = {&dagman_parser,     &taskvine_parser,  &spark_parser,
+                                 &tau_parser,        &otf2_parser,      &kepler_parser,
                                  &flink_parser,      &chrome_parser,    &xplane_parser,
                                  &snailtrail_parser, &netlogger_parser, NULL};
 

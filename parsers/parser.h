@@ -3,12 +3,14 @@
 #define PARSERS_PARSER_H
 
 #include "parsers/folder.h"
+#include "parsers/screen.h"
 #include "parsers/sink.h"
 
 typedef struct {
     const char *zone;   /* of times that a log gives with no zone, or null to work it out */
     bool is_strict;     /* a skipped line fails the run */
     bool drops_repeats; /* of BP lines that are the same in one file, keep one */
+    Screen *screen;     /* if given, a trace of calls keeps only what this picks */
 } ParseOptions;
 
 struct Parser {
@@ -22,6 +24,9 @@ struct Parser {
     void (*find)(Folder *folder);
 
     void (*parse)(const Source *source, const ParseOptions *options, Sink *sink);
+
+    bool has_calls;   /* it heeds ParseOptions.screen */
+    bool reads_pipes; /* it reads its one file once, from start to end */
 };
 
 /* Richest first, since the first to claim a file keeps it. Ended by null. */

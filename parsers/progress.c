@@ -19,6 +19,13 @@ void progress_show(Progress *progress, int64_t bytes)
         return;
     progress->next_draw_ns = now + 50 * MILLISECOND;
 
+    if (progress->total_bytes == 0) {
+        buffer_printf(&line, "%.1f MB  %s", (double)bytes / 1e6, progress->name);
+        status_show(buffer_text(&line));
+        buffer_free(&line);
+        return;
+    }
+
     /* A log that is still being written can outgrow its total. */
     int percent = bytes >= progress->total_bytes ? 100 : (int)(100 * bytes / progress->total_bytes);
     buffer_add_char(&line, '[');

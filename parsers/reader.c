@@ -24,7 +24,7 @@ struct Reader {
     int64_t position; /* of the buffer's end */
     int64_t end;      /* of the selected range, or 0 */
     int32_t line_number;
-    bool has_read, ends_lines_with_cr;
+    bool has_peeked, has_read, ends_lines_with_cr;
     bool failed;
     Error error;
 };
@@ -106,6 +106,15 @@ static void start_decompressing(Reader *reader)
     }
 }
 
+Reader *reader_of_pipe(int fd, const char *name)
+{
+    Reader *reader = xcalloc(1, sizeof(*reader));
+
+    reader->path = xstrdup(name);
+    reader->fd = fd;
+    return reader;
+}
+
 Reader *reader_open(const char *path, Error *error)
 {
     int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
@@ -115,9 +124,7 @@ Reader *reader_open(const char *path, Error *error)
         return NULL;
     }
 
-    Reader *reader = xcalloc(1, sizeof(*reader));
-    reader->path = xstrdup(path);
-    reader->fd = fd;
+    Reader *reader = reader_of_pipe(fd, path);
     reader->decoder = decoder_new(fd, read_magic(fd, (char[MAGIC_SIZE]){0}));
     if (reader->decoder == NULL && is_compressed(fd))
         start_decompressing(reader);
@@ -249,8 +256,21 @@ Span reader_rest(Reader *reader)
     return text;
 }
 
+Span reader_peek(Reader *reader, size_t count)
+{
+    reader->has_read = reader->has_peeked = true;
+    while (unread(reader).length < count && refill(reader, BLOCK_SIZE))
+        continue;
+    return unread(reader);
+}
+
 bool reader_more_bytes(Reader *reader, Span *rest)
 {
+    if (reader->has_peeked) {
+        reader->has_peeked = false;
+        *rest = unread(reader);
+        return rest->length > 0;
+    }
     reader->has_read = true;
     reader->consumed = reader->buffer.length - rest->length;
 
@@ -264,12 +284,17 @@ bool reader_was_cut(const Reader *reader)
     return reader->decoder != NULL && decoder_was_cut(reader->decoder);
 }
 
+bool reader_check(Reader *reader, Error *error)
+{
+    if (reader->failed)
+        *error = reader->error;
+    return !reader->failed;
+}
+
 bool reader_close(Reader *reader, Error *error)
 {
-    bool ok = !reader->failed;
+    bool ok = reader_check(reader, error);
 
-    if (!ok)
-        *error = reader->error;
     archive_read_free(reader->decompressor);
     decoder_free(reader->decoder);
     close(reader->fd);

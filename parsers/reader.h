@@ -29,6 +29,12 @@ typedef struct {
 /* The path "-" is standard input. */
 Reader *reader_open(const char *path, Error *error);
 
+/* Takes over a pipe, whose bytes are not decompressed. `name` is for errors. */
+Reader *reader_of_pipe(int fd, const char *name);
+
+/* The first `count` bytes or more, or all that there are. They are still to be read. */
+Span reader_peek(Reader *reader, size_t count);
+
 /* False at the end of the file, and after a failure, which reader_close() reports. */
 bool reader_next_line(Reader *reader, Line *line);
 
@@ -50,7 +56,10 @@ bool reader_more_bytes(Reader *reader, Span *rest);
 /* Whether its compressed data stopped short. All before that was read. */
 bool reader_was_cut(const Reader *reader);
 
-/* Frees the reader. False if reading failed or was interrupted. */
+/* False if reading failed or was interrupted. */
+bool reader_check(Reader *reader, Error *error);
+
+/* The same, and frees the reader. */
 bool reader_close(Reader *reader, Error *error);
 
 /* Appends the first READER_HEAD_SIZE bytes of a file, or fewer, for recognising its format. */

@@ -59,6 +59,11 @@ void sink_fail(Sink *sink, const Error *error)
     sink->failed = true;
 }
 
+bool sink_has_failed(const Sink *sink)
+{
+    return sink->failed;
+}
+
 static void close_file(Sink *sink)
 {
     Error error;
@@ -70,7 +75,7 @@ static void close_file(Sink *sink)
         sink_note(sink, "cut", "%s stops inside its compressed data; all before that is read",
                   sink->file->name);
     }
-    if (!reader_close(sink->reader, &error))
+    if (!(sink->file->pipe ? reader_check : reader_close)(sink->reader, &error))
         sink_fail(sink, &error);
     sink->reader = NULL;
 }
@@ -82,7 +87,7 @@ void sink_open(Sink *sink, const SourceFile *file)
     sink->file_ident = sink_ident(sink, "log", span_of(file->name));
     sink->line = (Line){0};
     if (!sink->failed) {
-        sink->reader = reader_open(file->path, &sink->error);
+        sink->reader = file->pipe ? file->pipe : reader_open(file->path, &sink->error);
         sink->failed = sink->reader == NULL;
     }
 }
@@ -167,6 +172,14 @@ void sink_reject_line(Sink *sink, const SourceFile *file, Line line, const char 
     if (++sink->rejected_lines <= PROBLEMS_SHOWN)
         say("warning: %s:%d: line skipped: %s", file->shown, line.number, reason);
     sink_problem(sink, (Problem){span_of(file->name), line.number, span_of(reason), line.text});
+}
+
+void sink_reject_at(Sink *sink, Place place, const char *reason)
+{
+    array_each(file, &sink->source->files) {
+        if (sink_place_in(sink, file, 0).file == place.file)
+            sink_reject_line(sink, file, (Line){.number = place.line}, reason);
+    }
 }
 
 void sink_reject(Sink *sink, const char *format, ...)
@@ -327,6 +340,7 @@ bool sink_finish(Sink *sink, SinkTotals *totals, Error *error)
     if (!ok)
         *error = sink->error;
     *totals = sink->totals;
+    totals->bytes = sink->bytes_read;
     dict_free(&sink->idents);
     free(sink->stored_ids.items);
     free(sink->attrs.items);

@@ -42,6 +42,9 @@ void sink_reject(Sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The same for any line. */
 void sink_reject_line(Sink *sink, const SourceFile *file, Line line, const char *reason);
 
+/* The same where only its place is known. */
+void sink_reject_at(Sink *sink, Place place, const char *reason);
+
 /* The dictionary entry for `value` in a domain such as "task". Stored once an event uses it. */
 Ident sink_ident(Sink *sink, const char *domain, Span value);
 Span sink_ident_value(const Sink *sink, Ident ident);
@@ -69,6 +72,9 @@ void sink_remark(Sink *sink, const char *topic, const char *text);
 /* Gives up on the run. */
 void sink_fail(Sink *sink, const Error *error);
 
+/* For a loop that reads by other means than the sink's. */
+bool sink_has_failed(const Sink *sink);
+
 typedef struct {
     Span file;
     int32_t line;
@@ -95,6 +101,7 @@ typedef struct {
 typedef struct {
     int64_t events;
     int64_t problems;
+    int64_t bytes; /* that were read */
 } SinkTotals;
 
 /* Notes, the first problems and a progress bar go to standard error. */

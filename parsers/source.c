@@ -1,5 +1,7 @@
 #include "parsers/source.h"
 
+#include "parsers/reader.h"
+
 const SourceFile *source_file(const Source *source, int role)
 {
     array_each(file, &source->files) {
@@ -26,6 +28,10 @@ void source_free(Source *source)
         source->free_details(source->details);
     strings_free(&source->tags);
     array_each(file, &source->files) {
+        Error ignored; /* the sink has reported it */
+
+        if (file->pipe != NULL)
+            reader_close(file->pipe, &ignored);
         free(file->path);
         free(file->name);
         free(file->shown);

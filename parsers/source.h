@@ -13,6 +13,7 @@ typedef struct {
     char *name;  /* for people and for the warehouse: the path from the run's folder */
     char *shown; /* for messages: the path as the user would write it */
     int64_t bytes;
+    struct Reader *pipe; /* if it is one: it is open already, and can be read only once */
 } SourceFile;
 
 typedef struct {
@@ -24,9 +25,12 @@ typedef struct {
     char *shown;       /* the run's folder or file as the user would write it */
     char *location;    /* the same, absolute */
     ARRAY(SourceFile) files;
-    int64_t bytes;        /* of all files, decompressed; tells a longer copy from a shorter one */
-    Strings tags;         /* keys and values in turn, which the logs or their folder imply */
-    bool owns_subfolders; /* stray logs below its folder are its own, not further runs */
+    int64_t bytes;          /* of all files, decompressed; tells a longer copy from a shorter one */
+    Strings tags;           /* keys and values in turn, which the logs or their folder imply */
+    bool is_piped;          /* so `bytes` is unknown */
+    bool is_known_by_start; /* its uid is lone_file_uid() of its first file */
+    bool is_alone;          /* no other run has its location */
+    bool owns_subfolders;   /* stray logs below its folder are its own, not further runs */
 
     /* What the parser learned while finding the run. */
     void *details;

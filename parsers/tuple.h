@@ -45,8 +45,11 @@
     X(SEND, "send")                           \
     X(RECEIVE, "receive")                     \
     X(COUNTER, "counter")                     \
+    X(SPAN_KEPT, "span.kept")                 \
+    X(SPAN_MODEL, "span.model")               \
     X(SPAN_TOTAL, "span.total")               \
     X(COUNTER_TOTAL, "counter.total")         \
+    X(LINK, "link")                           \
     X(SETTING, "setting")                     \
     X(NOTE, "note")
 

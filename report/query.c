@@ -191,10 +191,11 @@ static bool read_names(Header *header, const yaml_node_t *node, Words *names)
 static bool read_chart_type(Header *header, const yaml_node_t *node)
 {
     static const char *const types[][2] = {
-        {"line", "line"},   {"step", "line"},           {"scatter", "scatter"},
-        {"bar", "scatter"}, {"histogram", "histogram"}, {"timeline", "timeline"},
-        {"graph", "graph"}, {"stack", "stack"},         {"lanes", "lanes"},
-        {"table", "table"}, {"figures", "table"}};
+        {"line", "line"},    {"step", "line"},           {"scatter", "scatter"},
+        {"bar", "scatter"},  {"histogram", "histogram"}, {"timeline", "timeline"},
+        {"graph", "graph"},  {"stack", "stack"},         {"lanes", "lanes"},
+        {"flame", "flame"},  {"network", "network"},     {"table", "table"},
+        {"figures", "table"}};
     const char *type = NULL;
 
     if (!read_text(header, node, &type))
@@ -207,8 +208,8 @@ static bool read_chart_type(Header *header, const yaml_node_t *node)
     }
     return reject(
         header, node,
-        "a chart is line, step, scatter, bar, histogram, stack, timeline, lanes, graph, table or "
-        "figures, not \"%s\"",
+        "a chart is line, step, scatter, bar, histogram, stack, timeline, lanes, graph, flame, "
+        "network, table or figures, not \"%s\"",
         type);
 }
 
@@ -223,8 +224,8 @@ static bool read_chart_member(Header *header, const yaml_node_t *key_node, const
         return read_names(header, value, *key == 'x' ? &chart->x : &chart->y);
     if (strcmp(key, "series") == 0 || strcmp(key, "flag") == 0)
         return read_text(header, value, *key == 's' ? &chart->series : &chart->flag);
-    return strcmp(key, "timed") == 0 ||
-           reject_key(header, key_node, key, "type, x, y, series, flag and timed");
+    return strcmp(key, "timed") == 0 || strcmp(key, "names") == 0 ||
+           reject_key(header, key_node, key, "type, x, y, series, flag, names and timed");
 }
 
 static bool read_chart(Header *header, const yaml_node_t *node)

@@ -22,7 +22,7 @@ typedef struct {
     const char *name;
     const char *unit; /* null if none is declared */
     const char *description;
-    const char *link; /* task, worker or file, if its values name those; else null */
+    const char *link; /* task, worker, file or call, if its values name those; else null */
 } QueryColumn;
 
 typedef struct {

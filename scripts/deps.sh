@@ -3,6 +3,7 @@
 #
 #   deps.sh check GROUP...     fails, and says what to install, if something is missing
 #   deps.sh install GROUP...   installs it from Debian where that is possible, and says so
+#   deps.sh bpls FOLDER        installs ADIOS2 there for the tests, if micromamba is at hand
 #   deps.sh python             prints a Python that has the test suite's modules
 set -eu
 
@@ -19,8 +20,10 @@ build library  libmicrohttpd libmicrohttpd-dev libmicrohttpd
 build library  zlib        zlib1g-dev         zlib
 build library  libzstd     libzstd-dev        zstd
 build header   yajl/yajl_parse.h libyajl-dev  yajl
+build library  expat       libexpat1-dev      expat
 codec header   lz4.h       liblz4-dev         lz4-c
 codec header   snappy-c.h  libsnappy-dev      snappy
+otf2  header   otf2/otf2.h libotf2-trace-dev  -
 page  program  npm         npm                nodejs
 run   server   initdb      postgresql         postgresql
 test  header   CUnit/Basic.h libcunit1-dev    cunit
@@ -119,6 +122,13 @@ action=${1:?usage: deps.sh check|install GROUP... or deps.sh python}
 shift
 if [ "$action" = python ]; then
     find_python
+    exit
+fi
+if [ "$action" = bpls ]; then
+    if ! has program bpls && [ ! -x "$1/bin/bpls" ] && has program micromamba; then
+        echo "Installing ADIOS2 from conda-forge in $1" >&2
+        micromamba create -q -y -p "$PWD/$1" -c conda-forge 'adios2=*=nompi*' >/dev/null || true
+    fi
     exit
 fi
 

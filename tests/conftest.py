@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.harness import Cluster, Runsilo
+from support.harness import ROOT, Cluster, Runsilo
 from support.samples import SHARED
 
 
@@ -17,6 +17,17 @@ def clean_environment():
         if name.startswith("PG") or name in ("RUNSILO_DB", "RUNSILO_QUERIES"):
             del os.environ[name]
     os.environ["RUNSILO_HOME"] = "/dev/null/no-home"
+
+
+@pytest.fixture(scope="session")
+def bpls():
+    """ADIOS2's, which `make test` installs where it can."""
+    found = shutil.which(os.environ.get("RUNSILO_BPLS", "bpls")) or shutil.which(
+        ROOT / "build" / "adios2" / "bin" / "bpls"
+    )
+    if not found:
+        pytest.skip("no bpls: install adios2 from conda-forge")
+    return found
 
 
 @pytest.fixture(scope="session")

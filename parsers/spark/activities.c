@@ -21,7 +21,7 @@ typedef struct {
     int64_t time_ns;
     size_t order;
     const char *activity;
-    Ident operator;
+    Ident group;
     Place place;
 } Instant;
 
@@ -76,7 +76,8 @@ static void add_message(Layout *layout, Record from, Lane receiver, int64_t arri
 
 static void add_instant(Layout *layout, const Record *of, int64_t time_ns, const char *name)
 {
-    array_push(&layout->instants, (Instant){time_ns, layout->instants.count, name, of->operator, of->place});
+    array_push(&layout->instants,
+               (Instant){time_ns, layout->instants.count, name, of->group, of->place});
 }
 
 static int64_t metric(const TaskRun *run, MetricIndex index)
@@ -120,9 +121,9 @@ static void add_task(Layout *layout, const TaskRun *run)
 
     int64_t start_ns = run->launch_ns + delay_ns / 100 * DELAY_BEFORE_PERCENT;
     Core *core = take_core(layout, run->executor, start_ns);
-    Record record = {RECORD_SLICE, core->lane, start_ns, .place = run->start_place,
-                     .operator= application_stage(app, "operator",
-                                                  app->stage_runs.items[run->stage_run - 1].id)};
+    Record record = {
+        RECORD_SLICE, core->lane, start_ns, .place = run->start_place,
+        .group = application_stage(app, "operator", app->stage_runs.items[run->stage_run - 1].id)};
 
     add_instant(layout, &record, run->launch_ns, "Scheduling");
     add_message(layout,
@@ -165,10 +166,13 @@ static void add_driver(Layout *layout)
 
     qsort(layout->instants.items, layout->instants.count, sizeof(Instant), compare_instants);
     for (size_t i = 1; i < layout->instants.count; i++) {
-        Record record = {RECORD_SLICE, layout->driver, instants[i - 1].time_ns,
+        Record record = {RECORD_SLICE,
+                         layout->driver,
+                         instants[i - 1].time_ns,
                          .dur_ns = instants[i].time_ns - instants[i - 1].time_ns,
                          .name = activity(layout, instants[i].activity),
-                         .operator= instants[i].operator, .place = instants[i].place };
+                         .group = instants[i].group,
+                         .place = instants[i].place};
 
         if (record.dur_ns > 0)
             tracer_add(&layout->tracer, record);

@@ -1,15 +1,20 @@
 /* Pairs starts with ends, lane by lane, and gives each span its ordinal and its caller's. */
+#include <inttypes.h>
+
+#include "base/clock.h"
 #include "parsers/trace/tracer.h"
+
+#define OPEN_NAMED 5
 
 typedef struct {
     Record record;
     int64_t seq, caller;
 } Opening;
 
-typedef struct {
+struct Stack {
     ARRAY(Opening) open;
-    int64_t entries;
-} Stack;
+    int64_t entries, now_ns;
+};
 
 /* Of slices that start together, the longer holds the shorter. All else keeps its order. */
 int activities_compare(const void *a, const void *b)
@@ -28,38 +33,64 @@ static void emit_span(Tracer *tracer, const Opening *opening, int64_t dur_ns)
     Event event = tracer_event(tracer, &opening->record, KIND_SPAN);
 
     event.dur_ns = dur_ns;
-    event.peer = opening->record.operator;
+    event.peer = opening->record.group;
     event.seq = opening->seq;
     event.ref = opening->caller;
     sink_emit(tracer->sink, &event);
 }
 
-static void emit_instant(Tracer *tracer, const Record *record)
+static void count_open(Tracer *tracer, const Record *record)
 {
-    bool is_counter = record->type == RECORD_COUNTER;
-    Event event = tracer_event(tracer, record, is_counter ? KIND_COUNTER : KIND_MARK);
+    Span name = record->name ? sink_ident_value(tracer->sink, record->name) : span_of("unnamed");
 
-    event.peer = record->operator;
-    event.value = is_counter ? record->value : NAN;
-    sink_emit(tracer->sink, &event);
+    if (++tracer->open_count <= OPEN_NAMED)
+        buffer_printf(&tracer->open_names, "%s%.*s", tracer->open_count > 1 ? ", " : "",
+                      SPAN_ARGS(name));
+    else if (tracer->open_count == OPEN_NAMED + 1)
+        buffer_add(&tracer->open_names, ", ...");
+}
+
+/* `end_ns` is NONE for a slice, whose end is known, and for a start that has no end. */
+static void leave(Tracer *tracer, const Opening *opening, int64_t end_ns)
+{
+    const Record *record = &opening->record;
+    int64_t dur_ns = record->type == RECORD_SLICE ? record->dur_ns
+                     : end_ns == NONE             ? NONE
+                                                  : end_ns - record->time_ns;
+
+    if (dur_ns == NONE)
+        count_open(tracer, record);
+    if (tracer->reducer != NULL)
+        reducer_leave(tracer->reducer, record->lane, opening->seq, dur_ns);
+    else if (record->type != RECORD_SLICE)
+        emit_span(tracer, opening, dur_ns);
+}
+
+static void leave_slices(Tracer *tracer, Stack *stack, int64_t now_ns)
+{
+    for (; stack->open.count > 0; stack->open.count--) {
+        const Opening *top = array_last(&stack->open);
+
+        if (top->record.type != RECORD_SLICE || top->record.time_ns + top->record.dur_ns > now_ns)
+            break;
+        leave(tracer, top, NONE);
+    }
 }
 
 static void begin(Tracer *tracer, Stack *stack, const Record *record)
 {
-    for (; stack->open.count > 0; stack->open.count--) {
-        const Record *top = &array_last(&stack->open)->record;
-
-        if (top->type != RECORD_SLICE || top->time_ns + top->dur_ns > record->time_ns)
-            break;
-    }
+    leave_slices(tracer, stack, record->time_ns);
 
     Opening opening = {*record, ++stack->entries,
                        stack->open.count ? array_last(&stack->open)->seq : NONE};
     array_push(&stack->open, opening);
-    if (record->type == RECORD_SLICE)
+    if (tracer->reducer != NULL)
+        reducer_enter(tracer->reducer, record, opening.seq, opening.caller);
+    else if (record->type == RECORD_SLICE)
         emit_span(tracer, &opening, record->dur_ns);
 }
 
+/* The latest start of its name, and where activities overlap, of its operator if there is one. */
 static Opening *opening_for(const Tracer *tracer, Stack *stack, const Record *end)
 {
     Opening *same_name = NULL;
@@ -68,9 +99,9 @@ static Opening *opening_for(const Tracer *tracer, Stack *stack, const Record *en
         Opening *opening = &stack->open.items[i];
         const Record *start = &opening->record;
 
-        if (start->type != RECORD_START || (tracer->ends_by_name && start->name != end->name))
+        if (start->type != RECORD_START || (end->name && start->name && start->name != end->name))
             continue;
-        if (!tracer->ends_by_name || start->operator== end->operator)
+        if (!tracer->overlaps || start->group == end->group)
             return opening;
         same_name = same_name ? same_name : opening;
     }
@@ -79,38 +110,53 @@ static Opening *opening_for(const Tracer *tracer, Stack *stack, const Record *en
 
 static void end(Tracer *tracer, Stack *stack, const Record *record)
 {
-    Opening *opening = opening_for(tracer, stack, record);
+    leave_slices(tracer, stack, record->time_ns);
 
+    Opening *opening = opening_for(tracer, stack, record);
     if (opening == NULL) {
         tracer_fault(tracer, record, FAULT_END_ALONE);
-        emit_instant(tracer, record);
+        tracer_take_instant(tracer, record);
         return;
     }
-    emit_span(tracer, opening, record->time_ns - opening->record.time_ns);
+    /* Calls nest, so any that are still open inside this one have lost their exits. */
+    for (; !tracer->overlaps && array_last(&stack->open) > opening; stack->open.count--)
+        leave(tracer, array_last(&stack->open), NONE);
+    leave(tracer, opening, record->time_ns);
     memmove(opening, opening + 1, (size_t)(array_last(&stack->open) - opening) * sizeof(*opening));
     stack->open.count--;
 }
 
-void activities_emit(Tracer *tracer)
+void activities_add(Tracer *tracer, const Record *record)
 {
-    ARRAY(Stack) stacks = {0};
-
-    for (Record record; sorter_next(tracer->activities, &record);) {
-        while (stacks.items == NULL || stacks.count <= (size_t)record.lane)
-            array_push(&stacks, (Stack){0});
-        if (record.type == RECORD_START || record.type == RECORD_SLICE)
-            begin(tracer, &stacks.items[record.lane], &record);
-        else if (record.type == RECORD_END)
-            end(tracer, &stacks.items[record.lane], &record);
-        else
-            emit_instant(tracer, &record);
+    if (record->type < RECORD_START || record->type > RECORD_SLICE) {
+        tracer_take_instant(tracer, record);
+        return;
     }
-    array_each(stack, &stacks) {
-        array_each(opening, &stack->open) {
-            if (opening->record.type == RECORD_START)
-                emit_span(tracer, opening, NONE);
-        }
+    while (tracer->stacks.items == NULL || tracer->stacks.count <= (size_t)record->lane)
+        array_push(&tracer->stacks, (Stack){.now_ns = INT64_MIN});
+
+    Stack *stack = &tracer->stacks.items[record->lane];
+    if (record->time_ns < stack->now_ns)
+        sink_reject_at(tracer->sink, record->place,
+                       "it comes too far out of order for a pipe; load the trace from a file");
+    else if (record->type == RECORD_END)
+        end(tracer, stack, record);
+    else
+        begin(tracer, stack, record);
+    stack->now_ns = later(stack->now_ns, record->time_ns);
+}
+
+void activities_finish(Tracer *tracer)
+{
+    array_each(stack, &tracer->stacks) {
+        for (; stack->open.count > 0; stack->open.count--)
+            leave(tracer, array_last(&stack->open), NONE);
         free(stack->open.items);
     }
-    free(stacks.items);
+    if (tracer->open_count > 0 && tracer->lanes != NULL)
+        sink_note(tracer->sink, "open", "%" PRId64 " %s open, and in no statistic: %s",
+                  tracer->open_count, tracer->open_count == 1 ? "entry is" : "entries are",
+                  buffer_text(&tracer->open_names));
+    buffer_free(&tracer->open_names);
+    free(tracer->stacks.items);
 }

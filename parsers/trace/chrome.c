@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "parsers/json_list.h"
 #include "parsers/trace/formats.h"
+#include "parsers/trace/ranks.h"
 #include "parsers/trace/tensorflow.h"
 
 #define LIST_KEY "traceEvents"
@@ -34,7 +35,10 @@ static bool wants(Span name, Span head)
 
 static void find(Folder *folder)
 {
+    size_t first = folder->sources.count;
+
     folder_add_lone_files(folder, &chrome_parser, has_events);
+    ranks_merge(folder, first);
 }
 
 typedef struct {
@@ -44,7 +48,8 @@ typedef struct {
     JsonReader *json;
     const SourceFile *file;
     Place place;
-    Buffer scratch;
+    Span rank; /* of the file, if the run has several */
+    Buffer scratch, pid;
     int64_t unused[128]; /* events by their phase, that are valid and mean nothing here */
     bool has_flows_of_ops;
 } Reading;
@@ -68,9 +73,23 @@ static Ident ident_if_any(Reading *reading, const char *domain, Span value)
     return span_is_empty(value) ? 0 : sink_ident(reading->tracer.sink, domain, value);
 }
 
+/* Ranks on different hosts may have the same pid. */
+static Span pid_of(Reading *reading, const Json *event)
+{
+    if (span_is_empty(reading->rank))
+        return json_text(event, "pid");
+    reading->pid.length = 0;
+    buffer_add_span(&reading->pid, reading->rank);
+    buffer_add_char(&reading->pid, ':');
+    buffer_add_span(&reading->pid, json_text(event, "pid"));
+    if (span_is_empty(lanes_process(&reading->lanes, buffer_span(&reading->pid))->rank))
+        lanes_rank_process(&reading->lanes, buffer_span(&reading->pid), reading->rank, 0);
+    return buffer_span(&reading->pid);
+}
+
 static Lane lane_of(Reading *reading, const Json *event)
 {
-    return lanes_thread(&reading->lanes, json_text(event, "pid"), json_text(event, "tid"));
+    return lanes_thread(&reading->lanes, pid_of(reading, event), json_text(event, "tid"));
 }
 
 static void add_metadata(Reading *reading, const Json *event)
@@ -79,16 +98,18 @@ static void add_metadata(Reading *reading, const Json *event)
 
     if (span_equals(what, "process_name")) {
         reading->has_flows_of_ops |= span_drop(&name, " Compute");
-        lanes_name_process(&reading->lanes, json_text(event, "pid"), name);
+        lanes_name_process(&reading->lanes, pid_of(reading, event), name);
     } else if (span_equals(what, "thread_name")) {
-        lanes_name_thread(&reading->lanes, json_text(event, "pid"), json_text(event, "tid"), name);
+        lanes_name_thread(&reading->lanes, pid_of(reading, event), json_text(event, "tid"), name);
     }
 }
 
 static void add_half(Reading *reading, Record record, RecordType type, Span category, Span id)
 {
+    uint64_t hash_of_rank = span_is_empty(reading->rank) ? 0 : hash_bytes(reading->rank);
+
     record.type = type;
-    record.key = (int64_t)((hash_bytes(id) + 31 * hash_bytes(category)) >> 1);
+    record.key = (int64_t)((hash_bytes(id) + 31 * hash_bytes(category) + hash_of_rank) >> 1);
     record.scope = 0;
     tracer_add(&reading->tracer, record);
 }
@@ -123,7 +144,7 @@ static void add_activity(Reading *reading, const Json *event, Record record)
     bool flows_out = span_equals(json_text(event, "flow_out"), "true");
 
     record.lane = lane_of(reading, event);
-    record.operator= ident_if_any(reading, "operator", json_text(event, "cat"));
+    record.group = ident_if_any(reading, "operator", json_text(event, "cat"));
     if (record.type == RECORD_SLICE && ops_is_op(event))
         ops_add(&reading->ops, reading->tracer.sink, event, &record);
     tracer_add(&reading->tracer, record);
@@ -153,7 +174,7 @@ static void add_counters(Reading *reading, const Json *event, Record record)
     Buffer *name = &reading->scratch;
 
     record.type = RECORD_COUNTER;
-    record.operator= ident_if_any(reading, "process", json_text(event, "pid"));
+    record.group = ident_if_any(reading, "process", pid_of(reading, event));
     json_each(series, json_member(event, "args")) {
         name->length = 0;
         buffer_printf(name, "%.*s.%.*s", SPAN_ARGS(json_text(event, "name")),
@@ -238,30 +259,47 @@ static void tell_unused(Reading *reading)
                   "events that are no thread's activity are left out: %s", buffer_text(list));
 }
 
+static void read_file(Reading *reading, const SourceFile *file)
+{
+    Tracer *tracer = &reading->tracer;
+
+    reading->file = file;
+    reading->place = sink_place_in(tracer->sink, file, 0);
+    json_list_read(tracer->sink, file, reading->json,
+                   (JsonVisitor){LIST_KEY, reading, add_event, add_member});
+    if (json_place(reading->json) == JSON_IN_BARE_LIST && tracer->ending == END_SEEN)
+        tracer->ending = END_UNMARKED;
+    else if (json_place(reading->json) > JSON_IN_BARE_LIST)
+        tracer->ending = END_AWAITED;
+}
+
 static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 {
-    Reading reading = {{sink, "chrome", .is_whole_run = true},
-                       .json = json_reader_new(),
-                       .file = source->files.items};
+    Reading reading = {{sink, "chrome", .is_whole_run = true, .lanes = &reading.lanes,
+                        .screen = options->screen,
+                        .order = source->is_piped ? ORDER_ROUGH : ORDER_ANY, .ending = END_SEEN},
+                       .json = json_reader_new()};
 
-    (void)options;
     tracer_start(&reading.tracer);
-    reading.place = sink_place_in(sink, reading.file, 0);
-    json_list_read(sink, reading.file, reading.json,
-                   (JsonVisitor){LIST_KEY, &reading, add_event, add_member});
+    array_each(file, &source->files) {
+        reading.rank = source->files.count > 1 ? rank_in(span_of(file->name)) : (Span){0};
+        read_file(&reading, file);
+    }
     ops_finish(&reading.ops, &reading.lanes, &reading.tracer);
-    reading.tracer.workers = lanes_declare(&reading.lanes, sink);
     /* Some writers give a base, and then count from 1970 all the same. */
     if (reading.tracer.last_ns > LATEST_INSTANT / 4)
         reading.tracer.offset_ns = 0;
     tracer_finish(&reading.tracer);
     tell_unused(&reading);
-    if (reading.tracer.messages == 0)
-        sink_remark(sink, "messages", NO_MESSAGES_NOTE);
-    lanes_free(&reading.lanes);
     json_reader_free(reading.json);
     buffer_free(&reading.scratch);
+    buffer_free(&reading.pid);
 }
 
-const Parser chrome_parser = {"chrome", "Chrome traces and TensorFlow timelines, in JSON", wants,
-                              find, parse};
+const Parser chrome_parser = {"chrome",
+                              "Chrome traces and TensorFlow timelines, in JSON",
+                              wants,
+                              find,
+                              parse,
+                              .has_calls = true,
+                              .reads_pipes = true};

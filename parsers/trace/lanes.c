@@ -1,12 +1,12 @@
 #include "parsers/trace/lanes.h"
 
-Process *lanes_process(Lanes *lanes, Span pid)
+TracedProcess *lanes_process(Lanes *lanes, Span pid)
 {
     bool added;
     int32_t number = dict_add(&lanes->process_ids, pid, &added);
 
     if (added)
-        array_push(&lanes->processes, (Process){0});
+        array_push(&lanes->processes, (TracedProcess){0});
     return &lanes->processes.items[number - 1];
 }
 
@@ -35,6 +35,34 @@ Lane lanes_thread(Lanes *lanes, Span pid, Span tid)
 void lanes_name_process(Lanes *lanes, Span pid, Span name)
 {
     lanes_process(lanes, pid)->name = arena_span(&lanes->arena, name);
+}
+
+void lanes_rank_process(Lanes *lanes, Span pid, Span rank, Ident program)
+{
+    TracedProcess *process = lanes_process(lanes, pid);
+
+    process->rank = arena_span(&lanes->arena, rank);
+    process->program = program;
+}
+
+void lanes_add_fact(Lanes *lanes, Span pid, const char *key, Span value)
+{
+    TracedProcess *process = lanes_process(lanes, pid);
+
+    if (strcmp(key, "host") == 0) {
+        process->host = arena_span(&lanes->arena, value);
+        return;
+    }
+    array_each(fact, &process->facts) {
+        if (span_equals(fact->key, key))
+            return;
+    }
+    array_push(&process->facts, (Pair){span_of(key), arena_span(&lanes->arena, value)});
+}
+
+Ident lanes_program(const Lanes *lanes, Lane lane)
+{
+    return lanes->processes.items[lanes->threads.items[lane - 1].process - 1].program;
 }
 
 /* A thread that has a name and no event is no lane. */
@@ -83,7 +111,7 @@ static size_t count_labels(Lanes *lanes, Census *census)
     size_t processes = 0;
 
     for (size_t i = 0; i < lanes->processes.count; i++) {
-        const Process *process = &lanes->processes.items[i];
+        const TracedProcess *process = &lanes->processes.items[i];
 
         *uses_of(census, 0, lanes->process_ids.keys.items[i], process->name) += process->is_used;
         processes += process->is_used;
@@ -98,14 +126,28 @@ static size_t count_labels(Lanes *lanes, Census *census)
     return processes;
 }
 
-const Ident *lanes_declare(Lanes *lanes, Sink *sink)
+static void describe(Sink *sink, const TracedProcess *process, Span pid, Event *def)
+{
+    if (span_is_empty(process->rank))
+        sink_text_if_any(sink, "pid", pid);
+    sink_text_if_any(sink, "rank", process->rank);
+    sink_text_if_any(sink, "process", process->name);
+    if (process->program != 0)
+        sink_text_if_any(sink, "program", sink_ident_value(sink, process->program));
+    array_each(fact, &process->facts)
+        sink_text(sink, fact->key, fact->value);
+    if (!span_is_empty(process->host))
+        def->data = sink_ident(sink, "host", process->host);
+}
+
+void lanes_declare(Lanes *lanes, Sink *sink)
 {
     Census census = {0};
     Buffer *name = &lanes->key;
     bool names_processes = count_labels(lanes, &census) > 1;
 
     array_each(thread, &lanes->threads) {
-        const Process *process = &lanes->processes.items[thread->process - 1];
+        const TracedProcess *process = &lanes->processes.items[thread->process - 1];
         Span pid = dict_key(&lanes->process_ids, thread->process);
         Event def = event_new("runsilo.thread", KIND_WORKER_DEF, NONE, (Place){0});
 
@@ -117,9 +159,8 @@ const Ident *lanes_declare(Lanes *lanes, Sink *sink)
         add_label(name, &census, thread->process, thread->id, thread->name);
         if (!process->only_repeats) {
             def.worker = sink_ident(sink, "worker", buffer_span(name));
-            sink_text_if_any(sink, "pid", pid);
+            describe(sink, process, pid, &def);
             sink_text_if_any(sink, "tid", thread->id);
-            sink_text_if_any(sink, "process", process->name);
             sink_emit(sink, &def);
         }
         array_push(&lanes->workers, def.worker);
@@ -127,11 +168,12 @@ const Ident *lanes_declare(Lanes *lanes, Sink *sink)
     dict_free(&census.labels);
     free(census.uses.items);
     buffer_free(&census.key);
-    return lanes->workers.items;
 }
 
 void lanes_free(Lanes *lanes)
 {
+    array_each(process, &lanes->processes)
+        free(process->facts.items);
     dict_free(&lanes->process_ids);
     dict_free(&lanes->thread_ids);
     dict_free(&lanes->name_keys);

@@ -32,15 +32,6 @@ static int compare_instants(const void *a, const void *b)
                                         : COMPARE(x->order, y->order);
 }
 
-static void emit_half(Tracer *tracer, const Record *record)
-{
-    Event event =
-        tracer_event(tracer, record, record->type <= RECORD_OFFER ? KIND_SEND : KIND_RECEIVE);
-
-    event.seq = record->key;
-    sink_emit(tracer->sink, &event);
-}
-
 /* `send` names its one receiver by now. */
 static void emit_message(Tracer *tracer, const Record *send, int64_t dur_ns)
 {
@@ -59,18 +50,18 @@ static void emit_message(Tracer *tracer, const Record *send, int64_t dur_ns)
 static void drop_message(Tracer *tracer, Record send, int64_t received_ns, Fault fault)
 {
     tracer_fault(tracer, &send, fault);
-    emit_half(tracer, &send);
+    tracer_emit_instant(tracer, &send);
     send.type = RECORD_RECEIVE;
     send.lane = send.receiver;
     send.time_ns = received_ns;
-    emit_half(tracer, &send);
+    tracer_emit_instant(tracer, &send);
 }
 
 static void retire(Tracer *tracer, const Sent *sent)
 {
     if (!sent->is_received && sent->record.type == RECORD_SEND) {
         tracer_fault(tracer, &sent->record, FAULT_SEND_ALONE);
-        emit_half(tracer, &sent->record);
+        tracer_emit_instant(tracer, &sent->record);
     }
 }
 
@@ -99,7 +90,7 @@ static void receive(Pairing *pairing, const Record *record)
     }
     if (latest == NULL) {
         tracer_fault(tracer, record, FAULT_RECEIVE_ALONE);
-        emit_half(tracer, record);
+        tracer_emit_instant(tracer, record);
         return;
     }
 

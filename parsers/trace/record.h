@@ -31,12 +31,17 @@ typedef struct {
     };
     Ident name; /* a receive's is used if its send has none */
     union {
-        Ident operator;
-        Lane scope; /* a message's halves have the same key and scope */
+        Ident group; /* its operator or category, or a counter's process */
+        Lane scope;  /* a message's halves have the same key and scope */
     };
     Lane receiver; /* of a send, or 0 for any */
     uint32_t order;
     Place place;
+
+    /* Of an MPI message. */
+    int32_t partner; /* 1 more than the other rank */
+    int32_t tag;
+    int64_t bytes;
 } Record;
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

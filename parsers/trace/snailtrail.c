@@ -163,7 +163,7 @@ static void add_record(Reading *reading, const int64_t fields[FIELDS])
     } else if (record.type == RECORD_RECEIVE) {
         record.scope = remote;
     } else if (fields[OPERATOR] != -1) {
-        record.operator= numbered(reading, &reading->operators, fields[OPERATOR]);
+        record.group = numbered(reading, &reading->operators, fields[OPERATOR]);
     }
     tracer_add(&reading->tracer, record);
 }
@@ -172,7 +172,7 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 {
     const SourceFile *file = source->files.items;
     Reading reading = {
-        {sink, "snailtrail", .ends_by_name = true, .is_whole_run = true, .rejects_in = file},
+        {sink, "snailtrail", .overlaps = true, .is_whole_run = true, .rejects_in = file},
         file,
         {"worker"},
         {"operator"}};
@@ -203,5 +203,5 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
     buffer_free(&reading.digits);
 }
 
-const Parser snailtrail_parser = {"snailtrail", "SnailTrail's MessagePack traces", wants, find,
-                                  parse};
+const Parser snailtrail_parser = {
+    "snailtrail", "SnailTrail's MessagePack traces", wants, find, parse, .reads_pipes = true};

@@ -27,7 +27,7 @@ void ops_add(Ops *ops, Sink *sink, const Json *event, Record *slice)
     const Json *args = json_member(event, "args");
 
     slice->name = sink_ident(sink, "activity", span_of("Processing"));
-    slice->operator= sink_ident(sink, "operator", json_text(args, "op"));
+    slice->group = sink_ident(sink, "operator", json_text(args, "op"));
     array_push(&ops->uses, (OpUse){*slice, dict_add(&ops->nodes, json_text(args, "name"), NULL)});
     json_each(arg, args) {
         Span input = arg->text;

@@ -209,6 +209,8 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
     Field field = {0};
 
     (void)options;
+    reading.tracer.lanes = &reading.lanes;
+    reading.tracer.ending = END_SEEN;
     tracer_start(&reading.tracer);
     sink_open(sink, file);
     while (sink_more_bytes(sink, &space))
@@ -224,7 +226,6 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
                          "the profile is cut short or damaged here");
         sink_setting(sink, "log_stops_short", span_of("1"));
     }
-    reading.tracer.workers = lanes_declare(&reading.lanes, sink);
     /* Older releases count each line's start from 1970. */
     if (reading.tracer.last_ns > LATEST_INSTANT / 4)
         reading.tracer.offset_ns = 0;
@@ -232,8 +233,6 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
     if (reading.left_out > 0)
         sink_note(sink, "unused", "%" PRId64 " events have no time of their own, and are left out",
                   reading.left_out);
-    sink_remark(sink, "messages", NO_MESSAGES_NOTE);
-    lanes_free(&reading.lanes);
     dict_free(&reading.name_ids);
     free(reading.names.items);
     buffer_free(&reading.ids[0]);

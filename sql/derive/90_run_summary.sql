@@ -49,6 +49,31 @@ note AS (
     WHERE event.run_id = :run_id AND event.kind = 'note'
 ),
 
+kinds AS MATERIALIZED (
+    SELECT
+        EXISTS (
+            SELECT FROM event WHERE run_id = :run_id AND kind = 'span' AND worker IS NOT NULL
+        ) AS has_spans,
+        EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'span.total') AS has_totals,
+        EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'span.model') AS is_reduced,
+        EXISTS (
+            SELECT FROM event WHERE run_id = :run_id AND kind IN ('send', 'receive')
+        ) AS has_halves
+),
+
+traced AS MATERIALIZED (
+    SELECT
+        *,
+        has_spans AND EXISTS (SELECT FROM function_names(:run_id)) AS has_calls,
+        has_spans AND EXISTS (
+            SELECT FROM ident WHERE run_id = :run_id AND name = 'activity' AND value = 'Firing'
+        ) AS has_firings,
+        has_halves AND EXISTS (
+            SELECT FROM ident WHERE run_id = :run_id AND name = 'port'
+        ) AS has_tokens
+    FROM kinds
+),
+
 present (entity, is_present) AS (
     VALUES
     ('task', EXISTS (SELECT FROM task WHERE run_id = :run_id)),
@@ -59,7 +84,22 @@ present (entity, is_present) AS (
     ('transfer', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'transfer')),
     ('stage', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'stage.def')),
     ('job', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'job')),
-    ('activity', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'span' AND worker IS NOT NULL)),
+    ('activity', (SELECT has_spans FROM traced)),
+    ('call', (SELECT has_calls FROM traced)),
+    ('stored_call', (SELECT has_calls OR is_reduced FROM traced)),
+    ('function_total', (SELECT has_calls OR has_totals FROM traced)),
+    (
+        'call_path',
+        (SELECT has_calls OR (has_totals AND EXISTS (
+            SELECT FROM ident WHERE run_id = :run_id AND name = 'path'
+        )) FROM traced)
+    ),
+    (
+        'counter',
+        EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind IN ('counter', 'counter.total'))
+    ),
+    ('token', (SELECT has_tokens FROM traced)),
+    ('firing', (SELECT has_tokens OR has_firings FROM traced)),
     ('message', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'message')),
     ('step', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'attempt.step')),
     ('replica', EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'replica')),

@@ -26,6 +26,7 @@ CREATE TABLE run (
     child_uids text[],
     origin_ns bigint,
     uid text NOT NULL,
+    is_provisional boolean NOT NULL DEFAULT FALSE,
     given_name text,
     source text NOT NULL,
     log_bytes bigint NOT NULL,
@@ -35,6 +36,7 @@ CREATE TABLE run (
     UNIQUE (owner, name)
 );
 CREATE INDEX ON run (uid);
+CREATE INDEX ON run USING hash (source);
 CREATE INDEX ON run (parent_run_id) WHERE parent_run_id IS NOT NULL;
 CREATE INDEX ON run USING gin (child_uids) WHERE child_uids IS NOT NULL;
 COMMENT ON TABLE run IS 'One row per loaded run.';
@@ -59,9 +61,12 @@ COMMENT ON COLUMN run.child_uids IS 'The `uid` of each of its sub-workflows, sto
 COMMENT ON COLUMN run.origin_ns IS
 'The origin in nanoseconds since 1970. Times in seconds count from it.';
 COMMENT ON COLUMN run.uid IS 'Identity taken from the content of the logs, never from their path.';
+COMMENT ON COLUMN run.is_provisional IS
+'Whether it was stored while its logs were followed. The next load from its `source` replaces it.';
 COMMENT ON COLUMN run.given_name IS 'The `--name` that it was loaded with, if any.';
 COMMENT ON COLUMN run.source IS 'Where the logs were when they were last loaded.';
-COMMENT ON COLUMN run.log_bytes IS 'Size of the logs that were read, decompressed.';
+COMMENT ON COLUMN run.log_bytes IS
+'Size of the logs that were read, decompressed. For Kepler, about 64 for each of its rows.';
 COMMENT ON COLUMN run.events IS 'Number of its rows in `event`.';
 COMMENT ON COLUMN run.skipped_lines IS 'Number of its rows in `load_problem`.';
 COMMENT ON COLUMN run.loaded_at IS 'When it was last loaded or replaced.';
@@ -83,7 +88,8 @@ CREATE TYPE event_kind AS ENUM (
     'attempt.info', 'attempt.usage', 'attempt.step',
     'worker.def', 'worker.join', 'worker.leave',
     'file.def', 'replica', 'transfer',
-    'trace', 'span', 'mark', 'message', 'send', 'receive', 'counter', 'span.total', 'counter.total',
+    'trace', 'span', 'mark', 'message', 'send', 'receive', 'counter',
+    'span.kept', 'span.model', 'span.total', 'counter.total', 'link',
     'setting', 'note'
 );
 
@@ -366,4 +372,6 @@ COMMENT ON COLUMN run_summary.execution_s IS 'Sum of their known execution times
 COMMENT ON COLUMN run_summary.workers IS 'Workers that ever joined.';
 COMMENT ON COLUMN run_summary.lost_workers IS 'Those that were lost.';
 COMMENT ON COLUMN run_summary.entities IS
-'The tables and views in which the run has rows. A report''s header lists those that it needs.';
+'The tables and views in which the run has rows, and of `call` (all are stored), `stored_call`, '
+'`function_total`, `call_path`, `counter` and `firing`, those that it has. A report''s header '
+'lists those that it needs.';

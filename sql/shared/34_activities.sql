@@ -55,7 +55,9 @@ SELECT
     event.time_ns AS send_ns,
     event.time_ns + event.dur_ns AS receive_ns,
     seconds(event.time_ns - run.origin_ns) AS send_s,
-    seconds(event.dur_ns) AS duration_s
+    seconds(event.dur_ns) AS duration_s,
+    event.value::bigint AS size_bytes,
+    event.ref AS tag
 FROM event
 INNER JOIN run ON event.run_id = run.run_id
 LEFT JOIN ident AS named ON event.run_id = named.run_id AND event.data = named.id
@@ -71,6 +73,8 @@ COMMENT ON COLUMN message.send_ns IS 'On the trace''s own clock.';
 COMMENT ON COLUMN message.receive_ns IS 'Likewise.';
 COMMENT ON COLUMN message.send_s IS 'From the run''s origin.';
 COMMENT ON COLUMN message.duration_s IS 'Its time under way.';
+COMMENT ON COLUMN message.size_bytes IS 'Of an MPI message.';
+COMMENT ON COLUMN message.tag IS 'Likewise.';
 
 CREATE OR REPLACE FUNCTION trace_span(of_run integer, OUT first_ns bigint, OUT last_ns bigint)
 LANGUAGE sql STABLE

@@ -119,7 +119,8 @@ BEGIN
         ('attempt_phase'), ('replica'), ('transfer'),
         ('task_state_change'), ('replica_change'), ('worker_storage'),
         ('step'), ('session'), ('invocation'), ('attempt_trouble'), ('attempt_cause'),
-        ('job'), ('stage'), ('stage_run'), ('stage_edge'), ('lane'), ('activity'), ('message')
+        ('job'), ('stage'), ('stage_run'), ('stage_edge'), ('lane'), ('activity'), ('message'),
+        ('thread'), ('token')
     LOOP
         EXECUTE format('GRANT SELECT ON %I TO PUBLIC', name);
     END LOOP;

@@ -7,6 +7,10 @@ FROM (
         CASE WHEN :ids IS NOT NULL THEN json_build_object(
             'source', source, 'info', info, 'notes', notes, 'skipped_lines', skipped_lines,
             'entities', entities,
+            'stamp', (
+                SELECT max(kin.loaded_at) FROM run AS kin
+                WHERE kin.run_id = ANY(run_family(run.run_id))
+            ),
             'family', ARRAY(
                 SELECT json_build_object('id', kin.run_id, 'name', kin.name)
                 FROM run AS kin

@@ -1,5 +1,8 @@
 UPDATE run
 SET
+    uid = :uid,
+    is_provisional = FALSE,
+    system = :system,
     source = :source,
     log_bytes = :log_bytes,
     events = :events,

@@ -7,6 +7,8 @@ from pathlib import Path
 import dagman
 import dashboard
 import dataflow
+import eta
+import functions
 import taskvine
 from measure import measure
 
@@ -15,6 +17,8 @@ SECTIONS = {
     "dagman": dagman.run,
     "dashboard": dashboard.run,
     "dataflow": dataflow.run,
+    "functions": functions.run,
+    "eta": eta.run,
 }
 
 

@@ -35,7 +35,7 @@ RULES = {
 }
 
 # Negative values are right in these columns.
-SIGNED = {"exit_code", "delay_s", "ready_delay_s", "edge"}
+SIGNED = {"exit_code", "delay_s", "ready_delay_s", "edge", "skewness", "kurtosis"}
 
 
 def check_entities(silo):

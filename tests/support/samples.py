@@ -16,6 +16,8 @@ TINY_DAG = DATA / "dagman" / "tiny"
 TINY_SPARK = DATA / "spark" / "tiny" / "app-1"
 TINY_FLINK = DATA / "flink" / "tiny" / "job"
 RELAY = DATA / "chrome" / "relay" / "relay.json"
+LOOP = DATA / "chrome" / "loop" / "loop.json"
+TINY_KEPLER = DATA / "kepler" / "tiny" / "tiny.sql"
 ASSORTED = DATA / "taskvine" / "assorted"
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from support.harness import ROOT, Runsilo, picked
 from support.invariants import check_entities, check_reports
-from support.samples import ASSORTED, EXAMPLES, TINY, TINY_DAG, read_csv, write
+from support.samples import LOOP, TINY_KEPLER, ASSORTED, EXAMPLES, TINY, TINY_DAG, read_csv, write
 
 SEED_FILES = ["seed-dag.bp", "seed-invocations.bp", "seed-jobstate.bp"]
 PAIRS = """
@@ -209,6 +209,8 @@ def test_our_own_runs_survive_a_trip_through_bp(cluster, silo, tmp_path):
         TINY,
         ASSORTED,
         TINY_DAG,
+        TINY_KEPLER,
+        LOOP,
         EXAMPLES / "partitions.tar.zst",
         write(tmp_path / "odd", {"odd.bp": odd}),
     ]

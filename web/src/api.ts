@@ -24,6 +24,7 @@ export interface Run {
     notes: Record<string, string>;
     skipped_lines: number;
     entities: string[];
+    stamp: string;
     family: { id: number; name: string }[];
   } | null;
 }
@@ -34,6 +35,7 @@ export interface Chart {
   y?: string | string[];
   series?: string;
   flag?: string;
+  names?: string;
   timed?: string;
 }
 

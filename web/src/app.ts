@@ -15,10 +15,10 @@ const links = isExport
   : [h("a", { href: href("/") }, "Runs"), h("a", { href: href("/sql") }, "SQL")];
 let shown: { place: string; leave: AbortController } | undefined;
 
-function build(signal: AbortSignal): Promise<(Node | false)[]> {
+function build(signal: AbortSignal, rebuild: () => void): Promise<(Node | false)[]> {
   const [, first, ids = "", kind] = path().split("/");
   if (isExport || (first === "run" && !kind)) {
-    return runPage(ids.split(","), signal);
+    return runPage(ids.split(","), signal, rebuild);
   }
   if (first === "run" && kind) {
     return entityPage(ids, kind, setting("name") ?? "", signal);
@@ -26,7 +26,7 @@ function build(signal: AbortSignal): Promise<(Node | false)[]> {
   return first === "sql" ? consolePage(signal) : runsPage(signal);
 }
 
-async function route(): Promise<void> {
+async function route(keepsPlace = false): Promise<void> {
   const place = `${path()} ${setting("name")}`;
   if (place === shown?.place) {
     announce();
@@ -39,12 +39,18 @@ async function route(): Promise<void> {
     link.setAttribute("aria-current", String((path() === "/sql") === (i === 1)));
   }
   document.title = "runsilo";
-  fill(main, notice("loading", "Loading…"));
-  const retry = (): void => {
-    shown = undefined;
-    void route();
+  // Its panels start short, which would take the reader's place away.
+  main.style.minHeight = keepsPlace ? `${scrollY + innerHeight}px` : "";
+  if (!keepsPlace) {
+    fill(main, notice("loading", "Loading…"));
+  }
+  const again = (): void => {
+    shown = shown && { ...shown, place: "" };
+    void route(true);
   };
-  const content = await build(signal).catch((cause: unknown) => [failureNotice(cause, retry)]);
+  const content = await build(signal, again).catch((cause: unknown) => [
+    failureNotice(cause, again),
+  ]);
   if (!signal.aborted) {
     fill(main, ...content);
   }
@@ -79,5 +85,5 @@ document.body.append(
   main,
 );
 addEventListener("click", closeMenusOutside);
-addEventListener("hashchange", route);
+addEventListener("hashchange", () => route());
 void route();

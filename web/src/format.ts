@@ -10,8 +10,8 @@ export function unitOf(column: Column): string | undefined {
 }
 
 export function label(name: string): string {
-  if (name === "cp" || name === "gc_s") {
-    return name.slice(0, 2).toUpperCase();
+  if (["cp", "gc_s", "eta_s"].includes(name)) {
+    return name.replace("_s", "").toUpperCase();
   }
   const words = name
     .replace(/_(s|bytes)$/, "")
@@ -41,6 +41,9 @@ function seconds(value: number): string {
   const size = Math.abs(value);
   if (size >= 3600) {
     return `${value < 0 ? "-" : ""}${count(Math.floor(size / 3600))} h ${Math.floor((size % 3600) / 60)} min`;
+  }
+  if (size > 0 && size < 0.001) {
+    return `${rounded(value * 1e6)} µs`;
   }
   return size > 0 && size < 0.1
     ? `${rounded(value * 1000)} ms`

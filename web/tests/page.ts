@@ -11,6 +11,8 @@ export const RUN = {
   relay: 6,
   spark: 7,
   flink: 8,
+  loop: 9,
+  kepler: 10,
 };
 
 /** Any test fails on a script error, a breach of the content policy, a dialog or a foreign request. */

@@ -8,7 +8,7 @@ import { join, resolve } from "node:path";
 export const MARKUP = "<img src=x onerror=alert(1)>";
 
 const ROOT = resolve(import.meta.dirname, "../..");
-const BINARY = process.env.RUNSILO ?? join(ROOT, "build/runsilo");
+export const BINARY = process.env.RUNSILO ?? join(ROOT, "build/runsilo");
 const TINY = join(ROOT, "tests/data/taskvine/tiny");
 
 export function runsilo(...words: string[]): string {
@@ -50,7 +50,7 @@ function load(scratch: string): void {
   runsilo("load", join(ROOT, "tests/data/dagman/tiny"), "--name", "dag");
   runsilo("load", join(scratch, "chain"));
   runsilo("load", join(scratch, "renamed.bp"), "--name", MARKUP);
-  for (const folder of ["chrome", "spark", "flink"]) {
+  for (const folder of ["chrome/relay", "spark", "flink", "chrome/loop", "kepler/tiny"]) {
     runsilo("load", join(ROOT, "tests/data", folder));
   }
 }

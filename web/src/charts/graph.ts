@@ -40,7 +40,7 @@ export interface GraphData {
   links: [source: string, target: string, edges: number][];
 }
 
-interface Point {
+export interface Point {
   x: number;
   y: number;
 }
@@ -126,7 +126,7 @@ function place(data: GraphData, hidden: Set<string>): Placed {
   return { nodes, edges, width: Math.max(1, width), height: Math.max(1, height) };
 }
 
-function arrow(points: Point[], { x, y }: Scales, size: number): string {
+export function arrow(points: Point[], { x, y }: Scales, size: number): string {
   const pixels = points.map((point): [number, number] => [x(point.x), y(point.y)]);
   const [[fromX, fromY] = [0, 0], [toX, toY] = [0, 0]] = pixels.slice(-2);
   const angle = Math.atan2(toY - fromY, toX - fromX);

@@ -16,6 +16,8 @@ export interface Axis {
 export interface Scales {
   x: (value: number) => number;
   y: (value: number) => number;
+  /** The left and right of what is in view, in pixels. */
+  edges: [number, number];
 }
 
 export interface Style {

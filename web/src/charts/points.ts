@@ -2,6 +2,7 @@
 import type { Column, Part, Reply, Row } from "../api";
 import { count, inOrder } from "../format";
 import { seriesColour, theme } from "../theme";
+import type { Range } from "../view";
 import {
   type Axis,
   axisOf,
@@ -111,6 +112,15 @@ function placeBars(points: Point[], column: number, xAxis: Axis): number {
   return width;
 }
 
+/** Where y only numbers some things, the axis has their names. */
+function namedAxis(reply: Reply<PointData>, points: Point[]): Axis | undefined {
+  const at = reply.columns.findIndex(({ name }) => name === reply.chart.names);
+  const names = new Map(points.map(({ y, row }) => [y ?? 0, String(row[at])]));
+  const ticks = [...names].map(([y, text]) => ({ at: y, text })).sort((a, b) => a.at - b.at);
+  const extent: Range = [0.5, extentOf(names.keys(), 0)[1] + 0.5];
+  return at < 0 ? undefined : { title: "", extent, ticks, isDownward: true };
+}
+
 function noteOn(reply: Reply<PointData>, points: Point[]): string {
   const [inView, drawn] = [
     total(reply, (data) => data.in_view),
@@ -178,7 +188,9 @@ export function plotPoints(reply: Reply<PointData>, context: Context): Plot {
 
   return {
     x: xAxis,
-    y: axisOf(yColumns(reply), extentOf(values, 0), values.every(Number.isInteger)),
+    y:
+      namedAxis(reply, all) ??
+      axisOf(yColumns(reply), extentOf(values, 0), values.every(Number.isInteger)),
     keys: [
       ...keys.sort((a, b) => inOrder(a.name, b.name)),
       ...(all.some((point) => point.isFlagged) ? [flagKey] : []),

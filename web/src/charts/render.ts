@@ -152,7 +152,7 @@ export function render(plot: Plot, width: number, xZoom?: Range, yZoom?: Range):
   const [left, top, right, bottom] = area;
   const x = scaleLinear(xRange, [left, right]);
   const y = scaleLinear(yRange, plot.y.isDownward ? [top, bottom] : [bottom, top]);
-  const { layers, marks, captions = [] } = plot.draw({ x, y });
+  const { layers, marks, captions = [] } = plot.draw({ x, y, edges: [left, right] });
   const clip = `clip${++clips}`;
   const overlay = svg("g", { "clip-path": `url(#${clip})` });
   const element = svg(

@@ -1,4 +1,4 @@
-// A task, a worker or a file: the queries of sql/details/ that are about its kind.
+// A task, a worker, a file or a call: the queries of sql/details/ that are about its kind.
 import { get, getQueries, ofRuns, type Run } from "../api";
 import { h } from "../dom";
 import { label } from "../format";
@@ -24,6 +24,12 @@ export async function entityPage(
         query.topic === "details" && query.name.startsWith(`${kind}.`) && canFill(query, runs),
     )
     .map((query) => new Panel(query, querySource(query, runs, { name }), page).element);
+  const context = kind === "call" && queries.find((query) => query.name === "anomaly_context");
+  if (context) {
+    const params = context.params.filter((param) => ["call", "method"].includes(param.name));
+    const query = { ...context, params, topic: "details" };
+    panels.push(new Panel(query, querySource(query, runs, { call: name }), page).element);
+  }
   document.title = `${label(kind)} ${name} · ${page.subtitle} · runsilo`;
   return [
     h("p", { class: "facts" }, h("a", { href: href(`/run/${id}`) }, `← ${page.subtitle}`)),

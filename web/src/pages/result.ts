@@ -134,6 +134,10 @@ export function resultElements(sql: string, result: Result, signal: AbortSignal)
       chooser("Show as", "chart", types, chart.type),
       ...(chart.type === "table" ? [] : axes),
     ),
-    new Panel(query, { load, csv }, { signal, subtitle: "query", styles: new Map() }).element,
+    new Panel(
+      query,
+      { load, csv },
+      { signal, subtitle: "query", styles: new Map(), news: new EventTarget() },
+    ).element,
   ];
 }

@@ -1,10 +1,11 @@
 // The dashboard of one run, or of several overlaid.
 import { type Dashboard, get, getQueries, isExport, ofRuns, type Query, type Run } from "../api";
-import { button, h, notice, refill } from "../dom";
+import { button, fill, h, notice, refill } from "../dom";
 import { format, instant, label } from "../format";
 import { type Page, Panel } from "../panel/panel";
 import { querySource } from "../panel/source";
 import { change, href, onChange, rangeSetting, setting } from "../view";
+import { keepUp } from "./live";
 import { status, tagsOf } from "./runs";
 
 interface Section {
@@ -16,7 +17,13 @@ interface Section {
 
 export function pageOf(runs: Run[], signal: AbortSignal): Page {
   const duration = Math.max(...runs.map((run) => run.makespan_s ?? 0));
-  return { signal, subtitle: runs.map((run) => run.name).join(", "), duration, styles: new Map() };
+  return {
+    signal,
+    subtitle: runs.map((run) => run.name).join(", "),
+    duration,
+    styles: new Map(),
+    news: new EventTarget(),
+  };
 }
 
 export function canFill(query: Query, runs: Run[]): boolean {
@@ -27,6 +34,8 @@ export function canFill(query: Query, runs: Run[]): boolean {
 function sectionsOf(dashboards: Dashboard[], queries: Query[], runs: Run[]): Section[] {
   const listed = new Set([
     "summary",
+    "progress",
+    "anomaly_context",
     ...dashboards
       .flatMap(({ spec }) => spec?.panels ?? [])
       .map((entry) => String(entry).split(/\s/)[0]),
@@ -193,7 +202,11 @@ function keepInSight(target: HTMLElement, signal: AbortSignal): void {
   signal.addEventListener("abort", () => sizes.disconnect());
 }
 
-export async function runPage(ids: string[], signal: AbortSignal): Promise<(Node | false)[]> {
+export async function runPage(
+  ids: string[],
+  signal: AbortSignal,
+  rebuild: () => void,
+): Promise<(Node | false)[]> {
   const [stored, queries, dashboards] = await Promise.all([
     get<Run[]>("runs", ofRuns(ids), signal),
     getQueries(),
@@ -216,11 +229,20 @@ export async function runPage(ids: string[], signal: AbortSignal): Promise<(Node
     keepInSight(target, signal);
   }
   document.title = `${page.subtitle} · runsilo`;
+
+  const notes = h("div", {}, warnings(runs));
+  page.news.addEventListener("rows", (event) =>
+    fill(notes, warnings((event as CustomEvent<Run[]>).detail)),
+  );
+  if (!isExport) {
+    void keepUp(runs, page, rebuild);
+  }
   return [
     runs.length > 1 && h("h1", {}, `${runs.length} runs overlaid`),
     ...runs.map((run) => heading(run, runs.length === 1)),
     panelOf("summary"),
-    warnings(runs),
+    runs.some((run) => run.state !== "complete") && panelOf("progress"),
+    notes,
     runs.some((run) => run.details?.skipped_lines) && panelOf("run.problems"),
     navigation(sections, signal),
     ...sections.map(([, element]) => element),

@@ -1,10 +1,12 @@
 // One query on a page. All its state is in the URL, under keys that start with its name.
 import { failureNotice, isExport, type Query, type Reply } from "../api";
+import { plotFlame } from "../charts/flame";
 import { Frame } from "../charts/frame";
 import { plotGraph } from "../charts/graph";
 import { plotHistogram } from "../charts/histogram";
 import { plotLanes } from "../charts/lanes";
 import { plotLines } from "../charts/lines";
+import { plotNetwork } from "../charts/network";
 import { type Context, type Plot, total } from "../charts/plot";
 import { plotPoints } from "../charts/points";
 import { render } from "../charts/render";
@@ -16,7 +18,7 @@ import { count } from "../format";
 import { theme } from "../theme";
 import { change, onChange, type Range, rangeSetting, rangeText, setting, settings } from "../view";
 import { legend } from "./legend";
-import { openParams, paramControl } from "./params";
+import { openParams, type ParamControl, paramControl } from "./params";
 import { encode, PICTURE_WIDTH, picture, save, tablePicture } from "./picture";
 import { inTurn } from "./queue";
 import { rangeForm } from "./ranges";
@@ -32,6 +34,8 @@ const PLOTTERS: Record<string, (reply: Reply<never>, context: Context) => Plot> 
   graph: plotGraph,
   stack: plotStack,
   lanes: plotLanes,
+  flame: plotFlame,
+  network: plotNetwork,
 };
 
 /** What the panels of a page share. */
@@ -40,6 +44,8 @@ export interface Page {
   subtitle: string;
   /** The whole of the runs, which is what a time axis shows until it is zoomed. */
   duration?: number;
+  /** Fires "rows" when a live run has new ones. */
+  news: EventTarget;
   /** For each column that names series, the order in which its values were first drawn. */
   styles: Map<string | undefined, Map<string, number>>;
 }
@@ -60,6 +66,10 @@ export class Panel {
   private loading?: AbortController;
   private asked?: string;
   private drawnFor = "";
+  private isStale = false;
+  private isInSight = false;
+  /** Kept, so that new data takes no slider or half-typed value out of the reader's hands. */
+  private readonly paramControls = new Map<string, ParamControl>();
 
   constructor(
     private readonly query: Query,
@@ -96,9 +106,19 @@ export class Panel {
     );
     const sizes = new ResizeObserver(() => this.update());
     sizes.observe(this.element);
+    const sight = new IntersectionObserver((entries) => {
+      this.isInSight = entries.at(-1)?.isIntersecting ?? false;
+      this.catchUp();
+    });
+    sight.observe(this.element);
     onChange(() => this.update(), page.signal);
+    page.news.addEventListener("rows", () => {
+      this.isStale = true;
+      this.catchUp();
+    });
     page.signal.addEventListener("abort", () => {
       sizes.disconnect();
+      sight.disconnect();
       this.loading?.abort();
     });
   }
@@ -150,7 +170,7 @@ export class Panel {
       }
     } else {
       const [x = [], y = []] =
-        this.type === "bar"
+        this.type === "bar" || this.type === "network"
           ? []
           : [this.range("x"), this.type === "scatter" ? this.range("y") : undefined];
       for (const [name, value] of Object.entries({ from: x[0], to: x[1], low: y[0], high: y[1] })) {
@@ -194,6 +214,13 @@ export class Panel {
     this.draw();
   }
 
+  /** One request at a time, or a slow chart of a busy run would never be drawn. */
+  private catchUp(): void {
+    if (this.isStale && this.isInSight && !this.loading && this.asked !== undefined) {
+      void this.load(this.viewWanted(), true);
+    }
+  }
+
   private fail(message: HTMLElement): void {
     this.reply = this.plot = undefined;
     this.element.setAttribute("aria-busy", "false");
@@ -203,13 +230,14 @@ export class Panel {
     this.drawTools();
   }
 
-  private async load(view: URLSearchParams): Promise<void> {
+  private async load(view: URLSearchParams, isRefresh = false): Promise<void> {
     this.loading?.abort();
     this.loading = new AbortController();
     const { signal } = this.loading;
-    this.element.setAttribute("aria-busy", "true");
+    this.element.setAttribute("aria-busy", String(!isRefresh));
     try {
-      await new Promise((wake) => setTimeout(wake, this.reply ? 150 : 0));
+      await new Promise((wake) => setTimeout(wake, this.reply && !isRefresh ? 150 : 0));
+      this.isStale = false;
       const reply = await inTurn(this.element, signal, () => this.source.load(view, signal));
       if (!signal.aborted) {
         this.reply = reply;
@@ -221,6 +249,10 @@ export class Panel {
       if (!signal.aborted) {
         this.fail(failureNotice(cause, () => void this.load(view)));
       }
+    }
+    if (!signal.aborted) {
+      this.loading = undefined;
+      this.catchUp();
     }
   }
 
@@ -337,13 +369,20 @@ export class Panel {
           h("a", { href: source.sqlHref(), title: "Open its query in the console" }, "SQL"),
       );
     }
-    refill(
-      this.controls,
-      ...(plot?.controls ?? []),
-      ...(isExport
-        ? []
-        : openParams(this.query, source).map((param) => paramControl(this.query, param))),
-    );
+    this.drawControls();
+  }
+
+  private drawControls(): void {
+    const params = (isExport ? [] : openParams(this.query, this.source)).map((param) => {
+      const control = this.paramControls.get(param.name) ?? paramControl(this.query, param);
+      this.paramControls.set(param.name, control);
+      control.show(this.page.duration);
+      return control.element;
+    });
+    const all = [...(this.plot?.controls ?? []), ...params];
+    if (all.length !== this.controls.children.length || all.some((each) => !each.isConnected)) {
+      refill(this.controls, ...all);
+    }
   }
 
   private closeMenus(): void {

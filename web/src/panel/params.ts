@@ -1,7 +1,7 @@
 // Controls for a query's own parameters.
 import type { Param, Query } from "../api";
 import { h, select } from "../dom";
-import { label } from "../format";
+import { format, label } from "../format";
 import { change } from "../view";
 import { paramValue, type Source } from "./source";
 
@@ -10,30 +10,71 @@ export function openParams(query: Query, source: Source): Param[] {
   return query.params.filter(({ name }) => name !== "run_id" && source.fixed?.[name] === undefined);
 }
 
-export function paramControl(query: Query, param: Param): HTMLElement {
-  const value = paramValue(query, param.name) ?? param.default ?? "";
-  const choose = (chosen: string): void =>
-    change({ [`${query.name}.p.${param.name}`]: chosen === param.default ? undefined : chosen });
+export interface ParamControl {
+  element: HTMLElement;
+  /** Brings it in line with the address, and with the length of the run. */
+  show(duration?: number): void;
+}
+
+type Choose = (value: string, isPassing?: boolean) => void;
+
+/** For a moment of the run. Its far end means "the end", which moves while a run is live. */
+function slider(value: () => string, choose: Choose): ParamControl {
+  const shown = h("output");
+  const say = (): void => {
+    shown.textContent = value() ? format(Number(value()), "seconds") : "the end";
+  };
+  const input = h("input", { type: "range", min: 0, "aria-label": "Time" });
+  input.addEventListener("input", () => {
+    const isAtEnd = input.valueAsNumber > Number(input.max) - Number(input.step) / 2;
+    choose(isAtEnd ? "" : String(Number(input.valueAsNumber.toPrecision(6))), true);
+    say();
+  });
+  return {
+    element: h("label", { class: "slider" }, "Time", input, shown),
+    show(duration = 1) {
+      [input.max, input.step] = [String(duration), String(duration / 500)];
+      input.value = value() || input.max;
+      say();
+    },
+  };
+}
+
+export function paramControl(query: Query, param: Param): ParamControl {
+  const value = (): string => paramValue(query, param.name) ?? param.default ?? "";
+  const choose: Choose = (chosen, isPassing) =>
+    change(
+      { [`${query.name}.p.${param.name}`]: chosen === param.default ? undefined : chosen },
+      isPassing,
+    );
+  if (param.name === "at_s" && query.is_per_run) {
+    return slider(value, choose);
+  }
+
   const choices = param.type === "boolean" ? ["true", "false"] : param.choices;
   const control =
     choices.length > 0
       ? select(
           label(param.name),
-          [...(value ? [] : [""]), ...choices].map((choice) => [choice, choice]),
-          value,
+          [...(param.default ? [] : [""]), ...choices].map((choice) => [choice, choice]),
+          value(),
           choose,
         )
       : h("input", {
-          value,
           size: param.type === "text" ? 16 : 6,
           placeholder: param.is_required ? undefined : "auto",
           "aria-label": label(param.name),
           onchange: (event: Event) => choose((event.target as HTMLInputElement).value),
         });
-  return h(
-    "label",
-    { title: param.description },
-    label(param.name) + (param.name.endsWith("_s") ? " (s)" : ""),
-    control,
-  );
+  const text = label(param.name) + (param.name.endsWith("_s") ? " (s)" : "");
+  let last: string | undefined;
+  return {
+    element: h("label", { title: param.description }, text, control),
+    show() {
+      if (value() !== last) {
+        last = value();
+        control.value = last;
+      }
+    },
+  };
 }

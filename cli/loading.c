@@ -1,0 +1,174 @@
+#include "cli/loading.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/message.h"
+
+static TagChanges tags_for(const Loading *loading, const Source *source)
+{
+    TagChanges tags = {0};
+
+    if (loading->pattern != NULL && !tag_pattern_match(loading->pattern, source->shown, &tags) &&
+        !tag_pattern_match(loading->pattern, source->location, &tags))
+        say("warning: --tag-from does not match %s", source->location);
+    tags_add_all(&tags, &loading->tags);
+    return tags;
+}
+
+static char *name_for(const Loading *loading, const Source *source)
+{
+    return loading->options.name ? source_name_as(source, loading->options.name) : NULL;
+}
+
+static bool rehearse(Loading *loading, const Source *source, Error *error)
+{
+    SinkTotals totals;
+
+    if (!parser_run(source, &loading->options.parse, (SinkOutput){0}, &totals, error))
+        return false;
+
+    TagChanges tags = tags_for(loading, source);
+    char *name = name_for(loading, source);
+    char *action = xasprintf(
+        "not stored: %s, %" PRId64 " events, %" PRId64 " lines skipped, tags {%.*s}",
+        source->system, totals.events, totals.problems, SPAN_ARGS(buffer_span(&tags.members)));
+    cli_write_action(loading->writer, 0, name ? name : source->name, action);
+    free(action);
+    free(name);
+    tags_free(&tags);
+    return true;
+}
+
+static bool connect_once(Loading *loading, Error *error)
+{
+    if (loading->db != NULL)
+        return true;
+    loading->db = cli_open_warehouse(loading->args, error);
+    return loading->db != NULL && loader_admit(loading->db, error);
+}
+
+static bool load(void *context, const Source *source, bool is_followed, LoadResult *result,
+                 Error *error)
+{
+    Loading *loading = context;
+    TagChanges tags = tags_for(loading, source);
+    LoadOptions options = loading->options;
+    char *name = name_for(loading, source);
+
+    options.name = name;
+    options.tags = &tags;
+    options.is_followed = is_followed;
+    /* A line that is half written is no fault yet. */
+    options.parse.is_strict &= !is_followed;
+    if (options.reduces && !source->parser->has_calls)
+        say("%s is no trace of function calls, so all of it is kept", source->shown);
+
+    bool ok = load_run(loading->db, source, &options, result, error);
+    free(name);
+    tags_free(&tags);
+    return ok;
+}
+
+static void tell(void *context, const Source *source, const LoadResult *result)
+{
+    Loading *loading = context;
+    char *name = name_for(loading, source);
+
+    cli_tell_load(loading->writer, source, name, result);
+    free(name);
+}
+
+/* One run that fails does not stop the others, but a database that fails does. */
+static bool on_run(void *context, const Source *source)
+{
+    Loading *loading = context;
+    bool is_dry = args_flag(loading->args, "dry-run");
+    LoadResult result = {0};
+    Error error;
+
+    if (!is_dry && !connect_once(loading, &error)) {
+        loading->has_failed = true;
+        say_error(&error);
+        return false;
+    }
+
+    bool ok =
+        is_dry ? rehearse(loading, source, &error) : load(loading, source, false, &result, &error);
+    if (ok && !is_dry)
+        tell(loading, source, &result);
+    if (!ok && !interrupted()) {
+        error_context(&error, "cannot load %s", source->shown);
+        say_error(&error);
+    }
+    free(result.name);
+    loading->has_failed = loading->has_failed || !ok;
+    return is_dry || PQstatus(loading->db) == CONNECTION_OK;
+}
+
+static bool read_options(Loading *loading, Discovery *discovery, Error *error)
+{
+    const Args *args = loading->args;
+    const char *pattern = args_value(args, "tag-from"), *keep = args_value(args, "keep");
+    Words pairs = args_values(args, "tag");
+    bool ok = cli_prepare_parsing(args, discovery, &loading->options.parse, error);
+
+    array_each(pair, &pairs)
+        ok = ok && tags_set_pair(&loading->tags, *pair, error);
+    free(pairs.items);
+    loading->options.name = args_value(args, "name");
+    loading->options.reduces = keep != NULL && strcmp(keep, "anomalies") == 0;
+    if (ok && loading->options.name != NULL && loading->options.name[0] == '\0')
+        return fail_usage(error, "--name cannot be empty");
+    if (ok && keep != NULL && !loading->options.reduces && strcmp(keep, "all") != 0)
+        return fail_usage(error, "--keep is all or anomalies, not \"%s\"", keep);
+    if (ok && args_flag(args, "dry-run") && (loading->follows || loading->options.reduces))
+        return fail_usage(error,
+                          "--follow and --keep need the database, which --dry-run does not use");
+    if (ok && args_value(args, "idle") != NULL && !loading->follows)
+        return fail_usage(error, "--idle goes with --follow");
+    return ok && (pattern == NULL || (loading->pattern = tag_pattern_new(pattern, error)) != NULL);
+}
+
+static bool follow_operands(Loading *loading, const Discovery *discovery, Error *error)
+{
+    const Words *paths = &loading->args->operands;
+    const char *idle = args_value(loading->args, "idle");
+    Follower follower = {NULL,    paths->items, paths->count, *discovery,      0,
+                         loading, load,         tell,         loading->on_tick};
+
+    if (idle != NULL &&
+        (!span_to_scaled(span_of(idle), 9, &follower.idle_ns) || follower.idle_ns <= 0))
+        return fail_usage(error, "--idle is a number of seconds above 0, not \"%s\"", idle);
+    if (!connect_once(loading, error))
+        return false;
+    follower.db = loading->db;
+    return follow(&follower, error);
+}
+
+static bool has_pipe(const Args *args)
+{
+    array_each(path, &args->operands) {
+        if (path_is_pipe(*path))
+            return true;
+    }
+    return false;
+}
+
+bool loading_run(Loading *loading, Error *error)
+{
+    Discovery discovery = {.context = loading, .on_run = on_run};
+    bool ok = read_options(loading, &discovery, error);
+
+    if (ok && loading->follows && has_pipe(loading->args)) {
+        say("a pipe can be read only once, so its run shows when it closes");
+        loading->follows = false;
+    }
+    ok = ok && (loading->follows ? follow_operands(loading, &discovery, error)
+                                 : cli_discover(loading->args, &discovery) && !loading->has_failed);
+    db_close(loading->db);
+    tag_pattern_free(loading->pattern);
+    tags_free(&loading->tags);
+    return ok;
+}

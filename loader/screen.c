@@ -1,0 +1,114 @@
+#include "loader/screen.h"
+
+#include "base/clock.h"
+
+#define BATCH 100000
+
+/* Its running state goes to the server with each batch, and is nothing that C looks into. */
+enum {
+    STATE_BINS,
+    STATE_COUNTS,
+    STATE_SHOWN,
+    ANSWER_KEPT,
+    ANSWER_SIZE,
+};
+
+typedef struct {
+    Screen screen;
+    CopyStream *stream;
+    PGresult *state;
+    Buffer models, times;
+} Screening;
+
+static const char *state(const Screening *screening, int column)
+{
+    return screening->state ? PQgetvalue(screening->state, 0, column) : "{}";
+}
+
+static void write_arrays(Screening *screening, const Samples *samples)
+{
+    screening->models.length = screening->times.length = 0;
+    array_each(sample, samples) {
+        buffer_add_char(&screening->models, sample == samples->items ? '{' : ',');
+        buffer_add_int(&screening->models, sample->model);
+        buffer_add_char(&screening->times, sample == samples->items ? '{' : ',');
+        buffer_add_int(&screening->times, sample->exclusive_ns);
+    }
+    buffer_add_char(&screening->models, '}');
+    buffer_add_char(&screening->times, '}');
+}
+
+static PGresult *ask(Screening *screening, const char *sql, Error *error)
+{
+    return copy_finish(screening->stream, true, error)
+               ? db_query(screening->stream->db, sql,
+                          PARAMS({"models", SQL_TEXT, buffer_text(&screening->models)},
+                                 {"times", SQL_TEXT, buffer_text(&screening->times)},
+                                 {"bins", SQL_TEXT, state(screening, STATE_BINS)},
+                                 {"counts", SQL_TEXT, state(screening, STATE_COUNTS)},
+                                 {"shown", SQL_TEXT, state(screening, STATE_SHOWN)}),
+                          error)
+               : NULL;
+}
+
+static bool judge(void *context, const Samples *samples, Positions *kept, Error *error)
+{
+    Screening *screening = context;
+    int64_t position;
+
+    write_arrays(screening, samples);
+
+    PGresult *answer =
+        ask(screening,
+            "SELECT bins, counts, shown, array_to_string(kept, ' '), cardinality(bins)"
+            " FROM screen_calls(:models::integer[], :times::bigint[],"
+            " :bins::bigint[], :counts::bigint[], :shown::integer[])",
+            error);
+    if (answer == NULL)
+        return false;
+    PQclear(screening->state);
+    screening->state = answer;
+    for (Span rest = span_of(state(screening, ANSWER_KEPT));
+         span_to_int(span_next_word(&rest), &position);)
+        array_push(kept, (size_t)position - 1);
+    /* With very many functions, the state would cost more to send than the calls. */
+    screening->screen.batch = (size_t)later(BATCH, 4 * db_int(answer, 0, ANSWER_SIZE));
+    return true;
+}
+
+static bool list(void *context, Models *models, Error *error)
+{
+    PGresult *rows =
+        ask(context, "SELECT * FROM binned_models(:bins::bigint[], :counts::bigint[])", error);
+    bool ok = rows != NULL;
+
+    for (int row = 0; row < PQntuples(rows); row++) {
+        Model model = {(int32_t)db_int(rows, row, 0), db_int(rows, row, 1)};
+
+        span_to_double(span_of(PQgetvalue(rows, row, 2)), &model.median_ns);
+        span_to_double(span_of(PQgetvalue(rows, row, 3)), &model.tail_ns);
+        array_push(models, model);
+    }
+    PQclear(rows);
+    return ok;
+}
+
+Screen *screen_new(CopyStream *stream)
+{
+    Screening *screening = xcalloc(1, sizeof(*screening));
+
+    *screening = (Screening){{screening, BATCH, judge, list}, stream};
+    return &screening->screen;
+}
+
+void screen_free(Screen *screen)
+{
+    Screening *screening = screen ? screen->context : NULL;
+
+    if (screening == NULL)
+        return;
+    PQclear(screening->state);
+    buffer_free(&screening->models);
+    buffer_free(&screening->times);
+    free(screening);
+}

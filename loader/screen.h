@@ -1,0 +1,13 @@
+/* loader/screen.h: a Screen that judges calls in the database, by sql/shared/39_screening.sql. */
+#ifndef LOADER_SCREEN_H
+#define LOADER_SCREEN_H
+
+#include "db/copy.h"
+#include "parsers/screen.h"
+
+/* It interrupts the stream's COPY whenever it has a question. */
+Screen *screen_new(CopyStream *stream);
+
+void screen_free(Screen *screen);
+
+#endif

@@ -1,0 +1,38 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "@playwright/test";
+import { panel, test, visit } from "./page";
+import { BINARY, runsilo } from "./setup";
+
+test("an open dashboard keeps up with a followed run, to its end", async ({ page }) => {
+  const folder = join(process.env.SCRATCH ?? "", "growing");
+  const add = (second: number, ...records: string[]): void =>
+    appendFileSync(
+      join(folder, "transactions"),
+      records.map((record) => `${(1_800_000_000 + second) * 1e6} 7 ${record}\n`).join(""),
+    );
+  const ready = (task: number): string => `TASK ${task} READY link FIRST_RESOURCES 1 {}`;
+  mkdirSync(folder);
+  add(0, "MANAGER 7 START 0", ready(1));
+  const follower = spawn(BINARY, ["load", "--follow", folder]);
+  const ended = once(follower, "exit");
+  await once(follower.stderr, "data");
+
+  try {
+    const [{ id }] = JSON.parse(runsilo("runs", "growing", "--format", "json"));
+    await visit(page, `/run/${id}`);
+    await expect(page.locator("h1 .badge")).toHaveText("live");
+    await expect(await panel(page, "summary")).toContainText(/Tasks1Succeeded/);
+    add(5, ready(2), ready(3));
+    await expect(page.locator("#summary")).toContainText(/Tasks3Succeeded.*Makespan5 s/);
+    await expect(page.locator("#progress")).toContainText("no task has succeeded yet");
+    add(9, "MANAGER 7 END 0");
+    await expect(page.locator("h1 .badge")).toHaveText("failed");
+    expect(await ended).toEqual([0, null]);
+  } finally {
+    follower.kill();
+    runsilo("rm", "growing", "--yes");
+  }
+});
