@@ -31,6 +31,16 @@ NEVER_NULL char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
         (array)->count++;                                                               \
     } while (0)
 
+/* Gives back the room of an array that has become much shorter than it was. */
+#define array_shrink(array)                                                            \
+    do {                                                                               \
+        if ((array)->capacity > 4 * (array)->count + 256) {                            \
+            (array)->capacity = (array)->count + 1;                                    \
+            (array)->items =                                                           \
+                xrealloc((array)->items, (array)->capacity * sizeof(*(array)->items)); \
+        }                                                                              \
+    } while (0)
+
 #define array_last(array) (&(array)->items[(array)->count - 1])
 
 /* Loops with `item` pointing at each element. The body must not push to the array. */

@@ -33,7 +33,8 @@ const Json *json_member(const Json *object, const char *key)
     Span wanted = span_of(key);
 
     json_each(member, object) {
-        if (span_same(member->key, wanted))
+        if (member->key.length == wanted.length &&
+            (wanted.length == 0 || *member->key.data == *key) && span_same(member->key, wanted))
             return member;
     }
     return NULL;

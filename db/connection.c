@@ -193,6 +193,31 @@ PGresult *db_query(Db *db, const char *sql, const Param *params, Error *error)
     return NULL;
 }
 
+bool db_send(Db *db, const char *sql, const Param *params, Error *error)
+{
+    Statement statement = statement_bind(sql, params);
+    bool ok = PQsendQueryParams(db, buffer_text(&statement.sql), (int)statement.types.count,
+                                statement.types.items, statement.values.items, NULL, NULL, 0);
+
+    statement_free(&statement);
+    if (!ok)
+        db_describe_failure(db, NULL, NULL, error);
+    return ok;
+}
+
+PGresult *db_receive(Db *db, Error *error)
+{
+    PGresult *result = PQgetResult(db);
+
+    for (PGresult *end; (end = PQgetResult(db)) != NULL;)
+        PQclear(end);
+    if (PQresultStatus(result) == PGRES_TUPLES_OK)
+        return result;
+    db_describe_failure(db, result, NULL, error);
+    PQclear(result);
+    return NULL;
+}
+
 bool db_run(Db *db, const char *sql, const Param *params, Error *error)
 {
     PGresult *result = db_query(db, sql, params, error);

@@ -21,7 +21,11 @@ void db_allow_threads(void);
 /* Runs one statement. The caller frees the result with PQclear(). */
 PGresult *db_query(Db *db, const char *sql, const Param *params, Error *error);
 
-/* The same, with no result. With null `params`, the text may hold several statements. */
+/* The same in two halves, between which the connection can do nothing else. */
+bool db_send(Db *db, const char *sql, const Param *params, Error *error);
+PGresult *db_receive(Db *db, Error *error);
+
+/* Runs one statement, with no result. With null `params`, the text may hold several statements. */
 bool db_run(Db *db, const char *sql, const Param *params, Error *error);
 
 /* Runs a statement that gives one boolean or integer. */

@@ -17,12 +17,14 @@ typedef struct {
     int32_t event_count;
     CopyTable events, idents, problems;
     Buffer json;
+    Screen *screen;
 } Copier;
 
 static bool send_if_full(Copier *copier, CopyTable *table, size_t batch, Error *error)
 {
     return table->rows.length < batch ||
-           (interrupt_check(error) && copy_send(&copier->stream, table, error));
+           (interrupt_check(error) && screen_wait(copier->screen, error) &&
+            copy_send(&copier->stream, table, error));
 }
 
 static bool add_ident(void *context, Ident id, Span domain, Span value, Error *error)
@@ -158,7 +160,7 @@ bool copy_tuples(Db *db, int32_t run_id, const Source *source, ParseOptions opti
     CopyTable *tables[] = {&copier.events, &copier.idents, &copier.problems};
     SinkOutput output = {&copier, add_ident, add_event, add_problem};
 
-    options.screen = reduces ? screen_new(&copier.stream) : NULL;
+    options.screen = copier.screen = reduces ? screen_new(&copier.stream) : NULL;
 
     bool ok = parser_run(source, &options, output, totals, error);
     screen_free(options.screen);

@@ -179,14 +179,28 @@ static bool write_run_row(Load *load, const SinkTotals *totals, Error *error)
     return true;
 }
 
+static bool copy_in(Load *load, SinkTotals *totals, Error *error)
+{
+    ParseOptions options = load->options->parse;
+    int32_t run_id = load->result->run_id;
+
+    if (!reduces(load))
+        return copy_tuples(load->db, run_id, load->source, options, false, totals, error);
+    if (!db_run(load->db, "SAVEPOINT unsorted", NULL, error))
+        return false;
+    if (copy_tuples(load->db, run_id, load->source, options, true, totals, error))
+        return true;
+    options.sorts_first = true;
+    return totals->needs_sorting && db_run(load->db, "ROLLBACK TO unsorted", NULL, error) &&
+           copy_tuples(load->db, run_id, load->source, options, true, totals, error);
+}
+
 static bool store(Load *load, Error *error)
 {
     SinkTotals totals;
     RunSpan span;
 
-    if (!make_room(load, error) ||
-        !copy_tuples(load->db, load->result->run_id, load->source, load->options->parse,
-                     reduces(load), &totals, error))
+    if (!make_room(load, error) || !copy_in(load, &totals, error))
         return false;
     if (load->source->is_piped && totals.bytes < load->stored_bytes)
         return fail(error, "it is a shorter copy of the run %s, which is kept", load->result->name);

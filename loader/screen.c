@@ -17,6 +17,7 @@ typedef struct {
     Screen screen;
     CopyStream *stream;
     PGresult *state;
+    bool is_asking;
     Buffer models, times;
 } Screening;
 
@@ -38,48 +39,66 @@ static void write_arrays(Screening *screening, const Samples *samples)
     buffer_add_char(&screening->times, '}');
 }
 
-static PGresult *ask(Screening *screening, const char *sql, Error *error)
+static bool ask(Screening *screening, const char *sql, Error *error)
 {
-    return copy_finish(screening->stream, true, error)
-               ? db_query(screening->stream->db, sql,
-                          PARAMS({"models", SQL_TEXT, buffer_text(&screening->models)},
-                                 {"times", SQL_TEXT, buffer_text(&screening->times)},
-                                 {"bins", SQL_TEXT, state(screening, STATE_BINS)},
-                                 {"counts", SQL_TEXT, state(screening, STATE_COUNTS)},
-                                 {"shown", SQL_TEXT, state(screening, STATE_SHOWN)}),
-                          error)
-               : NULL;
+    return copy_finish(screening->stream, true, error) &&
+           db_send(screening->stream->db, sql,
+                   PARAMS({"models", SQL_TEXT, buffer_text(&screening->models)},
+                          {"times", SQL_TEXT, buffer_text(&screening->times)},
+                          {"bins", SQL_TEXT, state(screening, STATE_BINS)},
+                          {"counts", SQL_TEXT, state(screening, STATE_COUNTS)},
+                          {"shown", SQL_TEXT, state(screening, STATE_SHOWN)}),
+                   error);
 }
 
-static bool judge(void *context, const Samples *samples, Positions *kept, Error *error)
+static bool submit(void *context, const Samples *samples, Error *error)
 {
     Screening *screening = context;
-    int64_t position;
 
     write_arrays(screening, samples);
-
-    PGresult *answer =
+    screening->is_asking =
         ask(screening,
             "SELECT bins, counts, shown, array_to_string(kept, ' '), cardinality(bins)"
             " FROM screen_calls(:models::integer[], :times::bigint[],"
             " :bins::bigint[], :counts::bigint[], :shown::integer[])",
             error);
-    if (answer == NULL)
-        return false;
+    return screening->is_asking;
+}
+
+bool screen_wait(Screen *screen, Error *error)
+{
+    Screening *screening = screen ? screen->context : NULL;
+
+    if (screening == NULL || !screening->is_asking)
+        return true;
     PQclear(screening->state);
-    screening->state = answer;
+    screening->state = db_receive(screening->stream->db, error);
+    screening->is_asking = false;
+    return screening->state != NULL;
+}
+
+static bool collect(void *context, Positions *kept, Error *error)
+{
+    Screening *screening = context;
+    int64_t position;
+
+    if (!screen_wait(&screening->screen, error))
+        return false;
     for (Span rest = span_of(state(screening, ANSWER_KEPT));
          span_to_int(span_next_word(&rest), &position);)
         array_push(kept, (size_t)position - 1);
     /* With very many functions, the state would cost more to send than the calls. */
-    screening->screen.batch = (size_t)later(BATCH, 4 * db_int(answer, 0, ANSWER_SIZE));
+    screening->screen.batch = (size_t)later(BATCH, 3 * db_int(screening->state, 0, ANSWER_SIZE));
     return true;
 }
 
 static bool list(void *context, Models *models, Error *error)
 {
+    Screening *screening = context;
     PGresult *rows =
-        ask(context, "SELECT * FROM binned_models(:bins::bigint[], :counts::bigint[])", error);
+        ask(screening, "SELECT * FROM binned_models(:bins::bigint[], :counts::bigint[])", error)
+            ? db_receive(screening->stream->db, error)
+            : NULL;
     bool ok = rows != NULL;
 
     for (int row = 0; row < PQntuples(rows); row++) {
@@ -97,7 +116,7 @@ Screen *screen_new(CopyStream *stream)
 {
     Screening *screening = xcalloc(1, sizeof(*screening));
 
-    *screening = (Screening){{screening, BATCH, judge, list}, stream};
+    *screening = (Screening){{screening, BATCH, submit, collect, list}, stream};
     return &screening->screen;
 }
 
@@ -107,6 +126,7 @@ void screen_free(Screen *screen)
 
     if (screening == NULL)
         return;
+    screen_wait(screen, &(Error){0});
     PQclear(screening->state);
     buffer_free(&screening->models);
     buffer_free(&screening->times);

@@ -8,6 +8,9 @@
 /* It interrupts the stream's COPY whenever it has a question. */
 Screen *screen_new(CopyStream *stream);
 
+/* Makes the connection free for other work. `screen` may be null. */
+bool screen_wait(Screen *screen, Error *error);
+
 void screen_free(Screen *screen);
 
 #endif

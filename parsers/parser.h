@@ -11,6 +11,7 @@ typedef struct {
     bool is_strict;     /* a skipped line fails the run */
     bool drops_repeats; /* of BP lines that are the same in one file, keep one */
     Screen *screen;     /* if given, a trace of calls keeps only what this picks */
+    bool sorts_first;   /* even then, it is sorted on disk before it is judged */
 } ParseOptions;
 
 struct Parser {

@@ -28,9 +28,11 @@ typedef struct {
     void *context;
     size_t batch; /* how many samples it wants at a time, which may grow */
 
-    /* Adds the samples to their models, and appends the positions of those that are worth keeping.
-     */
-    bool (*judge)(void *context, const Samples *samples, Positions *kept, Error *error);
+    /* Starts to add samples to their models, which goes on while the next are read. */
+    bool (*submit)(void *context, const Samples *samples, Error *error);
+
+    /* Waits for that, and appends the positions of the samples that are worth keeping. */
+    bool (*collect)(void *context, Positions *kept, Error *error);
 
     /* Appends the models as they stand. */
     bool (*list)(void *context, Models *models, Error *error);

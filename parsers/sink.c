@@ -59,6 +59,13 @@ void sink_fail(Sink *sink, const Error *error)
     sink->failed = true;
 }
 
+void sink_fail_unsorted(Sink *sink)
+{
+    if (!sink->failed)
+        sink->totals.needs_sorting = !fail(&sink->error, "its records are out of order");
+    sink->failed = true;
+}
+
 bool sink_has_failed(const Sink *sink)
 {
     return sink->failed;

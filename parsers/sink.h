@@ -72,6 +72,9 @@ void sink_remark(Sink *sink, const char *topic, const char *text);
 /* Gives up on the run. */
 void sink_fail(Sink *sink, const Error *error);
 
+/* The same, so that it is read again with ParseOptions.sorts_first. */
+void sink_fail_unsorted(Sink *sink);
+
 /* For a loop that reads by other means than the sink's. */
 bool sink_has_failed(const Sink *sink);
 
@@ -101,7 +104,8 @@ typedef struct {
 typedef struct {
     int64_t events;
     int64_t problems;
-    int64_t bytes; /* that were read */
+    int64_t bytes;      /* that were read */
+    bool needs_sorting; /* it failed only for want of ParseOptions.sorts_first */
 } SinkTotals;
 
 /* Notes, the first problems and a progress bar go to standard error. */

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.harness import ROOT, Cluster, Runsilo
+from support.harness import ROOT, STARTED, Cluster, Runsilo
 from support.samples import SHARED
 
 
@@ -37,6 +37,16 @@ def cluster():
     yield running
     running.stop()
     shutil.rmtree(home)
+
+
+@pytest.fixture(autouse=True)
+def no_process_is_left():
+    """A follower whose test has failed would wait for ever."""
+    before = len(STARTED)
+    yield
+    for process in STARTED[before:]:
+        process.kill()
+    del STARTED[before:]
 
 
 @pytest.fixture

@@ -119,6 +119,6 @@ int64_t provenance_cell(const Provenance *provenance, Table table, int64_t key, 
 Span provenance_text(const Provenance *provenance, int64_t cell);
 
 /* For Source.free_details. The last user frees it. */
-void provenance_release(void *provenance);
+void provenance_release(void *shared);
 
 #endif

@@ -136,7 +136,9 @@ void activities_add(Tracer *tracer, const Record *record)
         array_push(&tracer->stacks, (Stack){.now_ns = INT64_MIN});
 
     Stack *stack = &tracer->stacks.items[record->lane];
-    if (record->time_ns < stack->now_ns)
+    if (record->time_ns < stack->now_ns && tracer->order == ORDER_HOPED)
+        sink_fail_unsorted(tracer->sink);
+    else if (record->time_ns < stack->now_ns)
         sink_reject_at(tracer->sink, record->place,
                        "it comes too far out of order for a pipe; load the trace from a file");
     else if (record->type == RECORD_END)

@@ -140,15 +140,15 @@ static void add_flow(Reading *reading, const Json *event, Record record, char ph
 static void add_activity(Reading *reading, const Json *event, Record record)
 {
     Span bound = json_text(event, "bind_id");
-    bool flows_in = span_equals(json_text(event, "flow_in"), "true");
-    bool flows_out = span_equals(json_text(event, "flow_out"), "true");
+    bool flows_in = !span_is_empty(bound) && span_equals(json_text(event, "flow_in"), "true");
+    bool flows_out = !span_is_empty(bound) && span_equals(json_text(event, "flow_out"), "true");
 
     record.lane = lane_of(reading, event);
     record.group = ident_if_any(reading, "operator", json_text(event, "cat"));
     if (record.type == RECORD_SLICE && ops_is_op(event))
         ops_add(&reading->ops, reading->tracer.sink, event, &record);
     tracer_add(&reading->tracer, record);
-    if (!span_is_empty(bound) && (flows_in || flows_out))
+    if (flows_in || flows_out)
         add_half(reading, record,
                  !flows_in   ? RECORD_SEND
                  : flows_out ? RECORD_RELAY
@@ -277,7 +277,10 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 {
     Reading reading = {{sink, "chrome", .is_whole_run = true, .lanes = &reading.lanes,
                         .screen = options->screen,
-                        .order = source->is_piped ? ORDER_ROUGH : ORDER_ANY, .ending = END_SEEN},
+                        .order = source->is_piped       ? ORDER_PIPED
+                                 : options->sorts_first ? ORDER_ANY
+                                                        : ORDER_HOPED,
+                        .ending = END_SEEN},
                        .json = json_reader_new()};
 
     tracer_start(&reading.tracer);

@@ -16,7 +16,8 @@ typedef struct {
     int64_t dur_ns, inner_ns;
     int64_t outermost_before_ns; /* of its function's total, when it was entered */
     int32_t total;
-    bool has_left, is_kept, is_written;
+    int32_t left_in; /* the batch, from 1, or 0 while it is open */
+    bool is_kept, is_written;
 } Call;
 
 /* A stretch of time whose instants are kept. */
@@ -28,6 +29,7 @@ typedef struct {
     ARRAY(Call) calls; /* by seq: this batch's, and earlier ones that may yet be context */
     int64_t keeps_until_seq;
     ARRAY(Record) instants;
+    size_t new_instants;
     ARRAY(Window) windows;
     ARRAY(int32_t) counters; /* their totals */
 } Track;
@@ -37,6 +39,8 @@ typedef struct {
     int64_t seq;
 } CallId;
 
+typedef ARRAY(CallId) CallIds;
+
 struct Reducer {
     Tracer *tracer;
     Screen *screen;
@@ -44,7 +48,8 @@ struct Reducer {
     Totals totals;
     Dict models; /* of a program and a function */
     Samples samples;
-    ARRAY(CallId) sampled;
+    CallIds sampled, submitted;
+    int32_t batch;
     size_t new_instants;
     int64_t calls, kept_calls;
 
@@ -58,7 +63,7 @@ Reducer *reducer_new(Tracer *tracer, Screen *screen)
     Spool spool;
     Error error;
 
-    *reducer = (Reducer){tracer, screen};
+    *reducer = (Reducer){tracer, screen, .batch = 1};
     if (!spool_make(&spool, NULL, &error) ||
         ((reducer->kept = fdopen(spool.fd, "w+")) == NULL &&
          !fail_errno(&error, "cannot open a file in %s", temporary_folder())))
@@ -120,7 +125,12 @@ static void keep_with_context(Reducer *reducer, CallId id)
     array_push(&everywhere->windows, window);
 }
 
-/* Writes out the kept calls that have ended, and holds on to those around any that has not. */
+static bool is_judged(const Reducer *reducer, const Call *call)
+{
+    return call->left_in != 0 && call->left_in < reducer->batch;
+}
+
+/* Writes out the kept calls that have ended, and holds on to those around any not yet judged. */
 static void settle_calls(Reducer *reducer, Track *track)
 {
     Call *calls = track->calls.items;
@@ -130,11 +140,11 @@ static void settle_calls(Reducer *reducer, Track *track)
     for (size_t i = 0; i < count; i++) {
         Call *call = &calls[i];
 
-        while (next_open < count && (next_open < i || calls[next_open].has_left))
+        while (next_open < count && (next_open < i || is_judged(reducer, &calls[next_open])))
             next_open++;
-        if (!call->has_left)
+        if (!is_judged(reducer, call))
             holds_until_seq = call->seq + NEIGHBOURS;
-        if (call->is_kept && call->has_left && !call->is_written) {
+        if (call->is_kept && call->left_in != 0 && !call->is_written) {
             write_kept(reducer, call);
             call->is_written = true;
             reducer->kept_calls += call->dur_ns != NONE;
@@ -202,25 +212,37 @@ static void settle_instants(Reducer *reducer, Track *track, size_t carried)
     if (next < track->windows.count)
         keep_readings(reducer, track);
     track->instants.count = held;
-    track->windows.count = 0;
+    track->windows.count = track->new_instants = 0;
 }
 
+/* Deals with the batch that was submitted before, and submits this one. */
 static void end_batch(Reducer *reducer, size_t instants_carried)
 {
     Screen *screen = reducer->screen;
+    Sink *sink = reducer->tracer->sink;
+    CallIds judged = reducer->submitted;
     Positions picked = {0};
     Error error;
 
-    if (reducer->samples.count > 0 && !sink_has_failed(reducer->tracer->sink) &&
-        !screen->judge(screen->context, &reducer->samples, &picked, &error))
-        sink_fail(reducer->tracer->sink, &error);
-    array_each(position, &picked)
-        keep_with_context(reducer, reducer->sampled.items[*position]);
+    if (!sink_has_failed(sink) &&
+        ((judged.count > 0 && !screen->collect(screen->context, &picked, &error)) ||
+         (reducer->samples.count > 0 &&
+          !screen->submit(screen->context, &reducer->samples, &error))))
+        sink_fail(sink, &error);
+    array_each(position, &picked) {
+        if (*position < judged.count)
+            keep_with_context(reducer, judged.items[*position]);
+    }
     array_each(track, &reducer->tracks) {
         settle_calls(reducer, track);
-        settle_instants(reducer, track, instants_carried);
+        settle_instants(reducer, track, track->new_instants + instants_carried);
+        array_shrink(&track->calls);
+        array_shrink(&track->instants);
     }
+    reducer->submitted = reducer->sampled;
+    reducer->sampled = judged;
     reducer->samples.count = reducer->sampled.count = reducer->new_instants = 0;
+    reducer->batch++;
     free(picked.items);
 }
 
@@ -257,7 +279,7 @@ void reducer_leave(Reducer *reducer, Lane lane, int64_t seq, int64_t dur_ns)
 
     if (call == NULL)
         return;
-    call->has_left = true;
+    call->left_in = reducer->batch;
     call->dur_ns = dur_ns;
     if (dur_ns == NONE)
         return;
@@ -283,6 +305,7 @@ void reducer_add_instant(Reducer *reducer, const Record *record)
     Track *track = track_of(reducer, record->lane);
 
     array_push(&track->instants, *record);
+    track->new_instants++;
     if (++reducer->new_instants >= 2 * reducer->screen->batch)
         end_batch(reducer, INSTANTS_CARRIED);
 }
@@ -343,6 +366,7 @@ static void emit_models(Reducer *reducer)
 
 void reducer_finish(Reducer *reducer)
 {
+    end_batch(reducer, INSTANTS_CARRIED);
     end_batch(reducer, 0);
     if (reducer->kept != NULL)
         emit_kept(reducer);
@@ -362,6 +386,7 @@ void reducer_finish(Reducer *reducer)
     free(reducer->tracks.items);
     free(reducer->samples.items);
     free(reducer->sampled.items);
+    free(reducer->submitted.items);
     dict_free(&reducer->models);
     free(reducer);
 }

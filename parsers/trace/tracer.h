@@ -21,7 +21,8 @@ typedef enum {
 typedef enum {
     ORDER_ANY,
     ORDER_BY_LANE, /* each lane's records come in order */
-    ORDER_ROUGH,   /* it is a stream, so it must do with being sorted in stretches */
+    ORDER_HOPED,   /* sorting it in stretches may do, and if not it is read again */
+    ORDER_PIPED,   /* that must do */
 } Order;
 
 typedef enum {

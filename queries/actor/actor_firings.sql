@@ -1,8 +1,8 @@
 -- ---
 -- title: Actors and their firings
 -- description: >
---   One row per actor, with sums over its firings. In a process network a logged firing includes the
---   wait for input, so the bottleneck is the actor with the most time between reads and writes.
+--   One row per actor, with sums over its firings. In a process network a logged firing includes
+--   the wait for input, so the bottleneck is the actor with the most time from reads to writes.
 -- needs: [firing]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -14,7 +14,7 @@
 --   token_duration_s:
 --     unit: seconds
 --     description: From the last read to the last write. Null for sources and sinks.
---   token_delay_s: {unit: seconds, description: From the last write to the next firing's last read.}
+--   token_delay_s: {unit: seconds, description: From a last write to the next last read.}
 --   max_duration_s: {unit: seconds, description: The longest firing.}
 --   repetitions: {description: Its firings in one iteration. Null where token rates vary.}
 --   is_bottleneck: {description: Whether it has the greatest token_duration_s.}

@@ -13,7 +13,7 @@
 --   firings: {description: Those that had ended.}
 --   duration_s: {unit: seconds, description: "Their sum, as logged."}
 --   delay_s: {unit: seconds, description: The sum of the pauses between them.}
---   token_duration_s: {unit: seconds, description: The sum of the times from last read to last write.}
+--   token_duration_s: {unit: seconds, description: The sum from last reads to last writes.}
 --   is_bottleneck: {description: Whether that is the greatest.}
 --   port: {description: Where the link is read.}
 --   written: {description: Tokens that it had been given.}

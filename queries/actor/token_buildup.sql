@@ -1,8 +1,8 @@
 -- ---
 -- title: Where tokens build up
 -- description: >
---   One row per link, the longest queue first. That need not be before the bottleneck: a fast source
---   fills the first queue, whoever is slow.
+--   One row per link, the longest queue first. That need not be before the bottleneck: a fast
+--   source fills the first queue, whoever is slow.
 -- needs: [token]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -15,7 +15,7 @@
 --   remaining: {description: Those that were not.}
 --   peak: {description: "The most that waited, once all events of an instant are counted."}
 --   peak_at_s: {unit: seconds, description: When that was first reached.}
---   wait_s: {unit: seconds, description: "The sum, over those read, of the time from write to read."}
+--   wait_s: {unit: seconds, description: The sum of the times from write to read.}
 -- chart: {type: table}
 -- ---
 WITH summed AS (

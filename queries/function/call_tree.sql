@@ -19,7 +19,7 @@
 --   path: {description: The functions from the top with a semicolon between.}
 -- chart: {type: flame}
 -- ---
-WITH RECURSIVE placed AS MATERIALIZED (
+WITH RECURSIVE placed AS (
     SELECT
         *,
         sum(span_ns) OVER (

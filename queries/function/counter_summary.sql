@@ -26,7 +26,11 @@
 WITH summed AS (
     SELECT
         total.counter_id,
-        thread_part(thread, :'by') AS part,
+        CASE :'by'
+            WHEN 'program' THEN thread.program
+            WHEN 'rank' THEN thread.rank
+            WHEN 'worker' THEN thread.name
+        END AS part,
         sum(total.samples) AS samples,
         min(total.min) AS lowest,
         max(total.max) AS highest,
@@ -39,7 +43,7 @@ WITH summed AS (
 )
 
 SELECT
-    named.value AS counter,
+    ident.value AS counter,
     summed.samples::bigint,
     summed.lowest AS min,
     summed.highest AS max,
@@ -47,9 +51,9 @@ SELECT
     rounded(summed.shape[2]) AS deviation,
     rounded(summed.shape[3]) AS skewness,
     rounded(summed.shape[4]) AS kurtosis,
-    CASE named.name WHEN 'running_total' THEN summed.of_last ELSE summed.of_all END AS total,
-    named.name = 'running_total' AS is_running_total,
+    CASE ident.name WHEN 'running_total' THEN summed.of_last ELSE summed.of_all END AS total,
+    ident.name = 'running_total' AS is_running_total,
     summed.part
 FROM summed
-INNER JOIN ident AS named ON named.run_id = :run_id AND summed.counter_id = named.id
-ORDER BY length(summed.part) ASC, summed.part ASC, named.value ASC;
+INNER JOIN ident ON ident.run_id = :run_id AND summed.counter_id = ident.id
+ORDER BY length(summed.part) ASC, summed.part ASC, ident.value ASC;

@@ -38,7 +38,11 @@
 WITH summed AS (
     SELECT
         total.function_id,
-        thread_part(thread, :'by') AS part,
+        CASE :'by'
+            WHEN 'program' THEN thread.program
+            WHEN 'rank' THEN thread.rank
+            WHEN 'worker' THEN thread.name
+        END AS part,
         total.metric,
         CASE WHEN total.is_time THEN 1e9::float8 END AS per_s,
         sum(total.calls) AS calls,

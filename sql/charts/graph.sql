@@ -42,7 +42,8 @@ node AS MATERIALIZED (
 ),
 
 use AS MATERIALIZED (
-    SELECT DISTINCT node.key, node.is_open, event.data AS file_id, event.kind = 'task.writes' AS writes
+    SELECT DISTINCT node.key, node.is_open, event.data AS file_id,
+        event.kind = 'task.writes' AS writes
     FROM event
     INNER JOIN node ON event.task = node.task_id
     WHERE event.run_id = :run_id AND event.kind IN ('task.reads', 'task.writes')
@@ -101,7 +102,8 @@ SELECT json_build_object(
         FROM node GROUP BY key, is_open ORDER BY min(ordinal)
     ) || ARRAY(
         SELECT json_build_object(
-            'key', 'f' || file_id, 'kind', 'file', 'name', name, 'source', source, 'size_bytes', size_bytes
+            'key', 'f' || file_id, 'kind', 'file', 'name', name, 'source', source,
+            'size_bytes', size_bytes
         )
         FROM shown_file ORDER BY file_id
     ),

@@ -28,7 +28,8 @@ SELECT json_build_object(
     'total', (SELECT count(*) FROM point),
     'in_view', in_view,
     'bins', ARRAY(
-        SELECT ARRAY[low + number * width, low + (number + 1) * width, rows] FROM bin ORDER BY number
+        SELECT ARRAY[low + number * width, low + (number + 1) * width, rows]
+        FROM bin ORDER BY number
     )
 )
 FROM extent

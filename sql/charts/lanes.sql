@@ -1,7 +1,7 @@
 -- For a report with the columns of activity_graph. Bars are [lane, from, to, edges, activity,
--- operator, path share, CP, worker], and arrows [lane, receiver, from, to, activity, path share, CP].
--- Where there are too many, short neighbours become one bar with the name of the longest and the
--- highest path share, and only the most critical messages are kept.
+-- operator, path share, CP, worker], and arrows [lane, receiver, from, to, activity, path share,
+-- CP]. Where there are too many, short neighbours become one bar with the name of the longest and
+-- the highest path share, and only the most critical messages are kept.
 WITH listed AS MATERIALIZED (
     SELECT
         edge, worker, lane, receiver, activity, operator, start_s, duration_s, path_share, cp,

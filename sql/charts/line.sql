@@ -1,4 +1,5 @@
--- For each series, bins of [first x, last x, rows, and for each y its least, greatest, last and mean].
+-- For each series, bins of [first x, last x, rows, and for each y its least, greatest, last and
+-- mean].
 -- All that lies before the range is one bin, and so is all after it, which gives its first y.
 -- An xid can be hashed and not sorted: grouping by one keeps the planner from sorting every row.
 WITH listed AS NOT MATERIALIZED (

@@ -23,7 +23,8 @@ part AS (
         x,
         min(rank) AS rank,
         json_build_array(
-            x, x_end, CASE WHEN max(rank) <= 7 OR (SELECT count(*) FROM ranked) = 8 THEN min(point.series) END
+            x, x_end,
+            CASE WHEN max(rank) <= 7 OR (SELECT count(*) FROM ranked) = 8 THEN min(point.series) END
             , sum(y{{n}})
         ) AS fields
     FROM point

@@ -13,7 +13,8 @@ visible AS NOT MATERIALIZED (
     SELECT * FROM listed
     WHERE
         record = 'attempt'
-        AND until_s >= coalesce(:view_from, '-infinity') AND from_s <= coalesce(:view_to, 'infinity')
+        AND until_s >= coalesce(:view_from, '-infinity')
+        AND from_s <= coalesce(:view_to, 'infinity')
 ),
 
 band AS MATERIALIZED (
@@ -63,7 +64,8 @@ bar AS (
         worker, lane, outcome, reason, role = 'recovery',
         floor(from_s / (SELECT width FROM grain)),
         CASE
-            WHEN until_s - from_s > (SELECT coalesce(least(width, long_s + 0 * width), -1) FROM grain)
+            WHEN until_s - from_s
+                > (SELECT coalesce(least(width, long_s + 0 * width), -1) FROM grain)
                 THEN task || ' ' || try
         END,
         NULL::xid -- as in line.sql

@@ -9,5 +9,6 @@
 -- ---
 SELECT try, type, program, start_s, duration_s, exit_code, cpu_s, memory_bytes, detail
 FROM step
-WHERE run_id = :run_id AND task_id = (SELECT task_id FROM task WHERE run_id = :run_id AND name = :name)
+WHERE run_id = :run_id
+    AND task_id = (SELECT task_id FROM task WHERE run_id = :run_id AND name = :name)
 ORDER BY try, start_s;

@@ -100,7 +100,8 @@ COMMENT ON COLUMN transfer.endpoint IS
 COMMENT ON COLUMN transfer.error IS 'Why it failed. Null if it did not.';
 
 -- least() passes over nulls, so a phase ends at the first later step that was logged.
--- Here and below, unions and set-returning functions take a third of the time of LATERAL (VALUES ...).
+-- Here and below, unions and set-returning functions take a third of the time of
+-- LATERAL (VALUES ...).
 CREATE OR REPLACE VIEW attempt_phase AS
 SELECT * FROM (
     SELECT
@@ -223,7 +224,8 @@ COMMENT ON COLUMN replica_change.time_s IS 'When.';
 COMMENT ON COLUMN replica_change.delta IS '1 as it comes and -1 as it goes.';
 COMMENT ON COLUMN replica_change.size_bytes IS 'The replica''s size.';
 
--- Floats hold whole numbers exactly up to 8 PiB, and their running sum is much faster than bigint's.
+-- Floats hold whole numbers exactly up to 8 PiB, and their running sum is much faster than
+-- bigint's.
 CREATE OR REPLACE VIEW worker_storage AS
 SELECT
     run_id,

@@ -81,10 +81,12 @@ BEGIN
     FROM (
         SELECT
             CASE
-                WHEN cut.start_ns <= greatest(open_ns, first_ns) THEN 1 ELSE from_vertex + windows + 1
+                WHEN cut.start_ns <= greatest(open_ns, first_ns) THEN 1
+                ELSE from_vertex + windows + 1
             END AS source,
             CASE
-                WHEN cut.end_ns >= least(open_ns + width, last_ns) THEN (open_ns - base_ns) / width + 2
+                WHEN cut.end_ns >= least(open_ns + width, last_ns)
+                    THEN (open_ns - base_ns) / width + 2
                 ELSE to_vertex + windows + 1
             END AS target,
             cut.edge AS number,
@@ -195,7 +197,8 @@ BEGIN
         ) AS summed
         INNER JOIN public.lane AS own ON own.run_id = of_run AND summed.from_lane = own.lane_id
         LEFT JOIN ident AS named ON named.run_id = of_run AND summed.name_id = named.id
-        LEFT JOIN ident AS operator ON operator.run_id = of_run AND summed.operator_id = operator.id;
+        LEFT JOIN ident AS operator
+            ON operator.run_id = of_run AND summed.operator_id = operator.id;
     ELSE
         RETURN QUERY
         SELECT

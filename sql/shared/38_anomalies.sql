@@ -20,7 +20,7 @@ RETURN CASE
 END;
 COMMENT ON FUNCTION hbos_bin IS 'Internal to judged_calls.';
 
-CREATE OR REPLACE FUNCTION modelled_calls(of_run integer)
+CREATE OR REPLACE FUNCTION modelled_calls(of_run integer, of_function integer)
 RETURNS TABLE (
     worker_id integer, ordinal bigint, function_id integer, call_index bigint, start_ns bigint,
     inclusive_ns bigint, exclusive_ns bigint, program text
@@ -30,14 +30,15 @@ AS $$
     SELECT
         c.worker_id, ordinal, function_id, call_index, start_ns, inclusive_ns, exclusive_ns,
         coalesce(program, '')
-    FROM calls(of_run) AS c
+    FROM calls(of_run, of_function) AS c
     INNER JOIN thread ON thread.run_id = of_run AND c.worker_id = thread.worker_id
     WHERE exclusive_ns IS NOT NULL
 $$;
 COMMENT ON FUNCTION modelled_calls IS 'Internal to judged_calls.';
 
 CREATE OR REPLACE FUNCTION judged_calls(
-    of_run integer, method text DEFAULT 'tail', percentile double precision DEFAULT 97
+    of_run integer, method text DEFAULT 'tail', percentile double precision DEFAULT 97,
+    of_function integer DEFAULT NULL
 )
 RETURNS TABLE (
     worker_id integer, ordinal bigint, function_id integer, call_index bigint, start_ns bigint,
@@ -61,7 +62,7 @@ BEGIN
 
     IF method = 'tail' THEN
         RETURN QUERY
-        WITH c AS MATERIALIZED (SELECT * FROM modelled_calls(of_run)),
+        WITH c AS MATERIALIZED (SELECT * FROM modelled_calls(of_run, of_function)),
 
         fitted AS (
             SELECT
@@ -71,7 +72,8 @@ BEGIN
             FROM c WHERE NOT is_reduced
             GROUP BY function_id, program
             UNION ALL
-            SELECT data, coalesce(named.value, ''), seq, ARRAY[(attrs -> 'median')::float8, event.value]
+            SELECT data, coalesce(named.value, ''), seq,
+                ARRAY[(attrs -> 'median')::float8, event.value]
             FROM event
             LEFT JOIN ident AS named ON named.run_id = of_run AND event.peer = named.id
             WHERE event.run_id = of_run AND kind = 'span.model'
@@ -88,7 +90,9 @@ BEGIN
         WHERE exclusive_ns > tail_cut_ns(n, at[2]);
     ELSIF method = 'sstd' THEN
         RETURN QUERY
-        WITH c AS MATERIALIZED (SELECT * FROM modelled_calls(of_run) WHERE call_index > 0),
+        WITH c AS MATERIALIZED (
+            SELECT * FROM modelled_calls(of_run, of_function) WHERE call_index > 0
+        ),
 
         fitted AS (
             SELECT
@@ -111,7 +115,7 @@ BEGIN
         -- In microseconds and step for step as Chimbuko does, so that rounding picks the same bins.
         RETURN QUERY
         WITH c AS MATERIALIZED (
-            SELECT *, exclusive_ns / 1000::float8 AS x FROM modelled_calls(of_run)
+            SELECT *, exclusive_ns / 1000::float8 AS x FROM modelled_calls(of_run, of_function)
         ),
 
         extent AS (
@@ -146,7 +150,8 @@ BEGIN
             SELECT
                 *,
                 greatest(
-                    min(score) OVER own + 0.99::float8 * (max(score) OVER own - min(score) OVER own),
+                    min(score) OVER own
+                        + 0.99::float8 * (max(score) OVER own - min(score) OVER own),
                     ln(1.00001::float8) / ln(2::float8)
                 ) AS cut
             FROM scored

@@ -1,5 +1,6 @@
--- The method `tail` on a stream, for `load --keep anomalies`. Each model is a running histogram with
--- 32 bins to a doubling, so a percentile is off by at most 1.1%. A bin is model << 16 | its number.
+-- The method `tail` on a stream, for `load --keep anomalies`. Each model is a running histogram
+-- with 32 bins to a doubling, so a percentile is off by at most 1.1%. A bin is its model << 16 and
+-- its number.
 
 CREATE OR REPLACE FUNCTION binned_models(bins bigint[], counts bigint[])
 RETURNS TABLE (model integer, calls bigint, median_ns double precision, tail_ns double precision)
@@ -12,7 +13,8 @@ AS $$
     FROM (
         SELECT
             (bin >> 16)::integer AS model, bin & 65535 AS number,
-            sum(n::float8) OVER (PARTITION BY bin >> 16 ORDER BY bin ROWS UNBOUNDED PRECEDING) AS so_far,
+            sum(n::float8)
+                OVER (PARTITION BY bin >> 16 ORDER BY bin ROWS UNBOUNDED PRECEDING) AS so_far,
             sum(n::float8) OVER (PARTITION BY bin >> 16) AS calls
         FROM (SELECT unnest(bins) AS bin, unnest(counts) AS n) AS listed
     ) AS summed
@@ -21,8 +23,8 @@ AS $$
 $$;
 COMMENT ON FUNCTION binned_models IS 'Internal to the loader.';
 
--- Adds a batch to the histograms, and gives the positions of its anomalies. With a model's first one
--- goes the call nearest its median, and the model is then listed as `shown`.
+-- Adds a batch to the histograms, and gives the positions of its anomalies. With a model's first
+-- one goes the call nearest its median, and the model is then listed as `shown`.
 CREATE OR REPLACE FUNCTION screen_calls(
     models integer[], times bigint[],
     INOUT bins bigint[], INOUT counts bigint[], INOUT shown integer[], OUT kept integer[]
@@ -39,7 +41,8 @@ BEGIN
         SELECT bin, sum(n)::bigint AS n
         FROM (
             SELECT
-                model::bigint << 16 | floor(ln((ns + 1)::float8) * (32 / ln(2::float8)))::bigint AS bin,
+                model::bigint << 16 | floor(ln((ns + 1)::float8) * (32 / ln(2::float8)))::bigint
+                AS bin,
                 1::float8 AS n
             FROM (SELECT unnest(models) AS model, unnest(times) AS ns) AS sample
             UNION ALL
@@ -53,8 +56,9 @@ BEGIN
         array_agg(coalesce(median_ns, 0) ORDER BY model)
     INTO cuts, medians
     FROM binned_models(bins, counts)
-    RIGHT JOIN generate_series(1, (SELECT max(bin >> 16)::integer FROM unnest(bins) AS bin)) AS model
-        USING (model);
+    RIGHT JOIN generate_series(
+        1, (SELECT max(bin >> 16)::integer FROM unnest(bins) AS bin)
+    ) AS model USING (model);
 
     kept := ARRAY(
         SELECT i FROM (SELECT generate_series(1, cardinality(times)) AS i) AS listed

@@ -1,6 +1,8 @@
 -- What surrounds one call of a function trace.
 
-CREATE OR REPLACE FUNCTION call_named(of_run integer, name text, OUT worker_id integer, OUT ordinal bigint)
+CREATE OR REPLACE FUNCTION call_named(
+    of_run integer, name text, OUT worker_id integer, OUT ordinal bigint
+)
 LANGUAGE sql STABLE
 AS $$
     SELECT worker_id, substring($2, '#(\d{1,18})$')::bigint
@@ -25,7 +27,8 @@ BEGIN
     -- A caller was entered before its callee, so one pass backwards finds the whole stack.
     FOR own IN
         SELECT seq, ref FROM event
-        WHERE run_id = of_run AND kind IN ('span', 'span.kept') AND worker = of_worker AND seq <= of_ordinal
+        WHERE run_id = of_run AND kind IN ('span', 'span.kept') AND worker = of_worker
+            AND seq <= of_ordinal
         ORDER BY seq DESC
     LOOP
         CONTINUE WHEN own.seq <> above;
@@ -58,7 +61,8 @@ BEGIN
         END,
         (
             SELECT count(*)::integer FROM near AS other
-            WHERE other.seq < near.seq AND coalesce(other.time_ns + other.dur_ns > near.time_ns, TRUE)
+            WHERE other.seq < near.seq
+                AND coalesce(other.time_ns + other.dur_ns > near.time_ns, TRUE)
         ),
         named.value, time_ns, dur_ns,
         coalesce(near.value::bigint, dur_ns - least(dur_ns, coalesce(inner_ns, 0)))
@@ -83,7 +87,8 @@ AS $$
 
     sample AS (
         SELECT *, time_ns >= start_ns AS is_during,
-            row_number() OVER (PARTITION BY data, peer, time_ns >= start_ns ORDER BY time_ns DESC, id DESC)
+            row_number()
+                OVER (PARTITION BY data, peer, time_ns >= start_ns ORDER BY time_ns DESC, id DESC)
         FROM event
         WHERE
             run_id = of_run AND kind = 'counter' AND coalesce(worker, of_worker) = of_worker
@@ -93,11 +98,13 @@ AS $$
     half AS (
         SELECT
             kind = 'send' OR (kind = 'message' AND peer = of_worker) AS is_send,
-            CASE WHEN kind = 'message' AND worker = of_worker THEN time_ns + dur_ns ELSE time_ns END AS at_ns,
+            time_ns + CASE WHEN kind = 'message' AND worker = of_worker THEN dur_ns ELSE 0 END
+            AS at_ns,
             CASE WHEN kind = 'message' THEN worker + peer - of_worker END AS other,
             *
         FROM event
-        WHERE run_id = of_run AND kind IN ('message', 'send', 'receive') AND of_worker IN (worker, peer)
+        WHERE run_id = of_run AND kind IN ('message', 'send', 'receive')
+            AND of_worker IN (worker, peer)
     )
 
     SELECT
@@ -134,18 +141,36 @@ AS $$
 #variable_conflict use_column
 DECLARE
     wanted record;
+    known_function integer;
     own record;
 BEGIN
+    -- All else is quicker once the function is known.
     SELECT * INTO wanted FROM call_named(of_run, of_call);
+    known_function := CASE
+        WHEN of_call IS NOT NULL THEN (
+            SELECT min(data) FROM event
+            WHERE
+                run_id = of_run AND kind IN ('span', 'span.kept') AND worker = wanted.worker_id
+                AND seq = wanted.ordinal
+        )
+        WHEN of_function IS NOT NULL
+            THEN (SELECT min(id) FROM function_names(of_run) WHERE value = of_function)
+        WHEN of_worker IS NULL AND of_index IS NULL THEN (
+            SELECT function_id FROM judged_calls(of_run, method)
+            ORDER BY exclusive_ns - usual_ns DESC, worker_id, ordinal
+            LIMIT 1
+        )
+    END;
+
     SELECT
         c.*, worker.name AS worker, worker.host, worker.attrs, named.value AS function,
         judged.score, judged.model,
         coalesce(worker.attrs ->> 'program', '') AS program
     INTO own
-    FROM calls(of_run) AS c
+    FROM calls(of_run, known_function) AS c
     INNER JOIN worker ON worker.run_id = of_run AND c.worker_id = worker.worker_id
     INNER JOIN function_names(of_run) AS named ON c.function_id = named.id
-    LEFT JOIN judged_calls(of_run, method) AS judged
+    LEFT JOIN judged_calls(of_run, method, 97, known_function) AS judged
         ON c.worker_id = judged.worker_id AND c.ordinal = judged.ordinal
     WHERE
         CASE
@@ -158,7 +183,8 @@ BEGIN
     LIMIT 1;
     IF NOT FOUND AND (of_call IS NOT NULL OR of_index IS NOT NULL) THEN
         RAISE invalid_parameter_value
-        USING MESSAGE = 'no such call is stored', HINT = 'the report anomalies lists calls to ask for';
+        USING MESSAGE = 'no such call is stored',
+            HINT = 'the report anomalies lists calls to ask for';
     ELSIF NOT FOUND THEN
         RETURN;
     END IF;
@@ -167,18 +193,21 @@ BEGIN
     WITH around AS MATERIALIZED (SELECT * FROM calls_around(of_run, own.worker_id, own.ordinal)),
 
     alike AS MATERIALIZED (
-        SELECT * FROM modelled_calls(of_run) WHERE function_id = own.function_id AND program = own.program
+        SELECT * FROM modelled_calls(of_run, own.function_id) WHERE program = own.program
     ),
 
     fact AS (
         SELECT
             part, function AS name, start_ns, inclusive_ns, exclusive_ns,
             CASE part WHEN 'call' THEN own.score END AS value, own.worker || '#' || ordinal AS call,
-            CASE part WHEN 'call' THEN format('call %s of its function on %s', own.call_index, own.worker) END AS detail,
+            CASE part
+                WHEN 'call' THEN format('call %s of its function on %s', own.call_index, own.worker)
+            END AS detail,
             CASE part WHEN 'stack' THEN -ordinal ELSE ordinal END AS place
         FROM around
         UNION ALL
-        SELECT 'model', own.function, NULL, NULL, NULL, NULL, NULL, coalesce(own.model, method || ' does not flag it'), 0
+        SELECT 'model', own.function, NULL, NULL, NULL, NULL, NULL,
+            coalesce(own.model, method || ' does not flag it'), 0
         UNION ALL
         (
             SELECT
@@ -204,7 +233,8 @@ BEGIN
         UNION ALL
         SELECT
             'host', own.host, NULL, NULL, NULL, NULL, NULL,
-            (SELECT string_agg(key || ' ' || value, ', ' ORDER BY key) FROM jsonb_each_text(own.attrs)), 0
+            (SELECT string_agg(key || ' ' || value, ', ' ORDER BY key)
+                FROM jsonb_each_text(own.attrs)), 0
         UNION ALL
         SELECT part, name, time_ns, NULL, NULL, value, NULL, detail, time_ns
         FROM instants_around(
@@ -218,7 +248,8 @@ BEGIN
     SELECT part, name, start_ns, inclusive_ns, exclusive_ns, value, call, detail
     FROM fact
     ORDER BY
-        array_position('{call,model,normal,host,stack,before,after,message,counter}', part), place, name;
+        array_position('{call,model,normal,host,stack,before,after,message,counter}', part),
+        place, name;
 END
 $$;
 COMMENT ON FUNCTION call_context IS 'Internal to the report anomaly_context.';

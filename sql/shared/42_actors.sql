@@ -13,7 +13,8 @@ SELECT
     event.time_ns,
     event.id AS ordinal
 FROM event
-INNER JOIN ident AS port ON event.run_id = port.run_id AND event.data = port.id AND port.name = 'port'
+INNER JOIN ident AS port
+    ON event.run_id = port.run_id AND event.data = port.id AND port.name = 'port'
 WHERE event.kind IN ('send', 'receive');
 COMMENT ON VIEW token IS 'One row each time an actor writes or reads a token.';
 COMMENT ON COLUMN token.run_id IS 'The run.';
@@ -30,7 +31,8 @@ COMMENT ON COLUMN token.ordinal IS 'Sorts the rows as they were recorded.';
 
 CREATE OR REPLACE FUNCTION fired_tokens(of_run integer)
 RETURNS TABLE (
-    actor_id integer, firing bigint, is_write boolean, port_id integer, channel integer, time_ns bigint
+    actor_id integer, firing bigint, is_write boolean, port_id integer, channel integer,
+    time_ns bigint
 )
 LANGUAGE sql STABLE
 AS $$
@@ -65,7 +67,8 @@ AS $$
             time_ns - lag(time_ns + dur_ns) OVER (PARTITION BY worker ORDER BY seq) AS delay_ns
         FROM event
         WHERE run_id = of_run AND kind = 'span' AND data = (
-            SELECT min(id) FROM ident WHERE run_id = of_run AND name = 'activity' AND value = 'Firing'
+            SELECT min(id) FROM ident
+            WHERE run_id = of_run AND name = 'activity' AND value = 'Firing'
         )
     ),
 
@@ -81,13 +84,15 @@ AS $$
     inferred AS (
         SELECT
             actor_id, firing, write_ns, write_ns - read_ns AS duration_ns,
-            read_ns - lag(write_ns) OVER (PARTITION BY actor_id ORDER BY write_ns, abs(firing)) AS delay_ns
+            read_ns - lag(write_ns)
+                OVER (PARTITION BY actor_id ORDER BY write_ns, abs(firing)) AS delay_ns
         FROM handled
         WHERE read_ns IS NOT NULL AND write_ns IS NOT NULL
     )
 
     SELECT
-        actor_id, firing, start_ns, end_ns, logged.delay_ns, write_ns, duration_ns, inferred.delay_ns
+        actor_id, firing, start_ns, end_ns, logged.delay_ns, write_ns, duration_ns,
+        inferred.delay_ns
     FROM logged
     FULL JOIN inferred USING (actor_id, firing)
 $$;
@@ -106,12 +111,14 @@ AS $$
             put.actor_id AS writer_id, put.port_id AS from_port_id, put.channel AS from_channel,
             got.actor_id AS reader_id, got.port_id AS to_port_id, got.channel AS to_channel
         FROM token AS put
-        INNER JOIN token AS got ON got.run_id = of_run AND put.token = got.token AND NOT got.is_write
+        INNER JOIN token AS got
+            ON got.run_id = of_run AND put.token = got.token AND NOT got.is_write
         WHERE put.run_id = of_run AND put.is_write
     ),
 
     unused AS (
-        SELECT writer.worker_id, event.peer, event.ref::integer, event.worker, event.data, event.seq::integer
+        SELECT writer.worker_id, event.peer, event.ref::integer, event.worker, event.data,
+            event.seq::integer
         FROM event
         INNER JOIN ident AS port ON port.run_id = of_run AND event.peer = port.id
         INNER JOIN worker AS writer
@@ -121,7 +128,8 @@ AS $$
             AND (event.data, event.seq::integer) NOT IN (SELECT to_port_id, to_channel FROM used)
     )
 
-    SELECT row_number() OVER (ORDER BY to_port_id, to_channel, from_port_id, from_channel)::integer, *
+    SELECT
+        row_number() OVER (ORDER BY to_port_id, to_channel, from_port_id, from_channel)::integer, *
     FROM (SELECT * FROM used UNION ALL SELECT * FROM unused) AS every
 $$;
 COMMENT ON FUNCTION links IS
@@ -150,7 +158,8 @@ AS $$
     )
 
     SELECT
-        link, time_ns, (sum(sum(writes)) OVER so_far)::bigint, (sum(sum(reads)) OVER so_far)::bigint,
+        link, time_ns, (sum(sum(writes)) OVER so_far)::bigint,
+        (sum(sum(reads)) OVER so_far)::bigint,
         (sum(sum(wait_ns)) OVER so_far)::bigint
     FROM change
     GROUP BY link, time_ns
@@ -161,7 +170,9 @@ COMMENT ON FUNCTION link_levels IS
 'waits.';
 
 CREATE OR REPLACE FUNCTION link_names(of_run integer)
-RETURNS TABLE (link integer, writer text, reader text, from_port text, to_port text, channel integer)
+RETURNS TABLE (
+    link integer, writer text, reader text, from_port text, to_port text, channel integer
+)
 LANGUAGE sql STABLE
 AS $$
     WITH word AS MATERIALIZED (SELECT id, value FROM ident WHERE run_id = of_run)
@@ -201,22 +212,27 @@ BEGIN
     rate AS MATERIALIZED (
         SELECT
             port_id, channel, is_write,
-            CASE WHEN min(tokens) = max(tokens) AND count(*) = min(firings) THEN min(tokens) END AS tokens
+            CASE
+                WHEN min(tokens) = max(tokens) AND count(*) = min(firings) THEN min(tokens)
+            END AS tokens
         FROM (
             SELECT actor_id, port_id, channel, is_write, count(*) AS tokens
             FROM token INNER JOIN ended USING (actor_id, firing)
             WHERE run_id = of_run
             GROUP BY actor_id, port_id, channel, is_write, firing
         ) AS counted
-        INNER JOIN (SELECT actor_id, count(*) AS firings FROM ended GROUP BY 1) AS fired USING (actor_id)
+        INNER JOIN (SELECT actor_id, count(*) AS firings FROM ended GROUP BY 1)
+            AS fired USING (actor_id)
         GROUP BY port_id, channel, is_write
     )
 
     SELECT array_agg(writer_id), array_agg(reader_id), array_agg(put.tokens), array_agg(got.tokens)
     INTO writers, readers, produced, consumed
     FROM links(of_run)
-    LEFT JOIN rate AS put ON from_port_id = put.port_id AND from_channel = put.channel AND put.is_write
-    LEFT JOIN rate AS got ON to_port_id = got.port_id AND to_channel = got.channel AND NOT got.is_write;
+    LEFT JOIN rate AS put
+        ON from_port_id = put.port_id AND from_channel = put.channel AND put.is_write
+    LEFT JOIN rate AS got
+        ON to_port_id = got.port_id AND to_channel = got.channel AND NOT got.is_write;
     IF writers IS NULL OR array_position(produced || consumed, NULL) IS NOT NULL THEN
         RETURN;
     END IF;
@@ -230,15 +246,19 @@ BEGIN
             FOR i IN 1..cardinality(writers) LOOP
                 CONTINUE WHEN (q[writers[i]] IS NULL) = (q[readers[i]] IS NULL);
                 factor := CASE
-                    WHEN q[readers[i]] IS NULL THEN consumed[i] / gcd(q[writers[i]] * produced[i], consumed[i])
+                    WHEN q[readers[i]] IS NULL
+                        THEN consumed[i] / gcd(q[writers[i]] * produced[i], consumed[i])
                     ELSE produced[i] / gcd(q[readers[i]] * consumed[i], produced[i])
                 END;
                 FOREACH actor_id IN ARRAY part LOOP
                     q[actor_id] := round(q[actor_id] * factor);
                 END LOOP;
                 part := part || CASE WHEN q[readers[i]] IS NULL THEN readers[i] ELSE writers[i] END;
-                q[readers[i]] := coalesce(q[readers[i]], div(q[writers[i]] * produced[i], consumed[i]));
-                q[writers[i]] := coalesce(q[writers[i]], div(q[readers[i]] * consumed[i], produced[i]));
+                IF q[readers[i]] IS NULL THEN
+                    q[readers[i]] := div(q[writers[i]] * produced[i], consumed[i]);
+                ELSE
+                    q[writers[i]] := div(q[readers[i]] * consumed[i], produced[i]);
+                END IF;
                 has_grown := TRUE;
             END LOOP;
             EXIT WHEN NOT has_grown;

@@ -57,7 +57,10 @@ AS $$
         SELECT
             task_id, coalesce(category, '') AS category, state, task.done_s, ready_s, cores,
             least(prepare_s, ready_s) AS known_s,
-            CASE WHEN state = 'succeeded' OR attempt.done_s IS NULL THEN coalesce(dispatch_s, start_s) END AS from_s,
+            CASE
+                WHEN state = 'succeeded' OR attempt.done_s IS NULL
+                    THEN coalesce(dispatch_s, start_s)
+            END AS from_s,
             coalesce(reported_s, end_s, attempt.done_s) AS to_s
         FROM task
         LEFT JOIN attempt USING (run_id, task_id)
@@ -71,11 +74,12 @@ AS $$
         GROUP BY child_id
     ),
 
-    -- Work holds a slot. Latency is what a task adds to a chain besides, when it need not queue.
+    -- Work holds a slot. A task adds more to a chain: a wait before, even if it need not queue, and
+    -- the time after until it is done.
     past AS MATERIALIZED (
         SELECT
             category, to_s - from_s AS work_s,
-            greatest(0, from_s - coalesce(at_s, known_s)) + done_s - to_s AS latency_s
+            greatest(0, from_s - coalesce(at_s, known_s)) AS before_s, done_s - to_s AS after_s
         FROM own LEFT JOIN released USING (task_id)
         WHERE state = 'succeeded' AND from_s IS NOT NULL
     ),
@@ -85,9 +89,14 @@ AS $$
             own.*,
             coalesce(mean.work_s, (SELECT avg(work_s) FROM past)) AS work_s,
             coalesce((SELECT makespan_s FROM run WHERE run_id = of_run) - from_s, 0) AS spent_s,
-            (SELECT percentile_cont(0.25) WITHIN GROUP (ORDER BY latency_s) FROM past) AS latency_s
+            coalesce(mean.after_s, (SELECT avg(after_s) FROM past)) + CASE
+                WHEN from_s IS NOT NULL THEN 0
+                ELSE (SELECT percentile_cont(0.25) WITHIN GROUP (ORDER BY before_s) FROM past)
+            END AS latency_s
         FROM own
-        LEFT JOIN (SELECT category, avg(work_s) AS work_s FROM past GROUP BY 1) AS mean USING (category)
+        LEFT JOIN (
+            SELECT category, avg(work_s) AS work_s, avg(after_s) AS after_s FROM past GROUP BY 1
+        ) AS mean USING (category)
     ),
 
     ahead AS MATERIALIZED (
@@ -95,7 +104,8 @@ AS $$
             task_id, cores, from_s, to_s, latency_s,
             -- One that is overdue is given half as long again as it is late.
             CASE
-                WHEN to_s IS NULL OR from_s IS NULL THEN greatest(work_s - spent_s, (spent_s - work_s) / 2)
+                WHEN to_s IS NULL OR from_s IS NULL
+                    THEN greatest(work_s - spent_s, (spent_s - work_s) / 2)
                 ELSE 0
             END AS work_s
         FROM expected
@@ -113,7 +123,8 @@ AS $$
     -- The cores that are there now, or where the log does not say, the most that were ever in use.
     slots AS (
         SELECT coalesce(
-            (SELECT sum(cores) FROM worker WHERE run_id = of_run AND join_s IS NOT NULL AND leave_s IS NULL)
+            (SELECT sum(cores) FROM worker
+                WHERE run_id = of_run AND join_s IS NOT NULL AND leave_s IS NULL)
             / nullif((SELECT avg(cores) FROM own WHERE from_s IS NOT NULL), 0),
             (
                 SELECT max(running) FROM (
@@ -130,21 +141,37 @@ AS $$
 
     SELECT
         (
-            SELECT sum(CASE WHEN state <> 'unfinished' OR to_s > from_s THEN work_s ELSE spent_s + 0 * work_s END)
+            SELECT
+                sum(CASE WHEN state <> 'unfinished' OR to_s > from_s THEN work_s ELSE spent_s END)
             FROM expected
+            WHERE work_s IS NOT NULL
         ),
         sum(work_s),
         CASE WHEN count(*) > 0 THEN greatest(
             sum(work_s) / (SELECT greatest(1, slots) FROM slots),
             longest_chain(
                 array_agg(task_id),
-                array_agg(work_s + coalesce(latency_s, 0) * CASE WHEN from_s IS NULL THEN 1 ELSE 0.5 END),
+                array_agg(work_s + coalesce(latency_s, 0)),
                 (SELECT parents FROM chain), (SELECT children FROM chain)
             )
         ) END
     FROM ahead
 $$;
 COMMENT ON FUNCTION workflow_outlook IS 'Internal to run_progress.';
+
+-- A program that keeps a queue filled has shown only a sliver of its work at any moment.
+CREATE OR REPLACE FUNCTION is_being_fed(of_run integer) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN (
+    SELECT
+        avg((ready_s > (SELECT min(done_s) FROM task WHERE run_id = of_run))::integer) > 0.75
+        AND count(*) FILTER (
+            WHERE ready_s > 0.9 * (SELECT makespan_s FROM run WHERE run_id = of_run)
+        ) >= 10
+    FROM attempt INNER JOIN task USING (run_id, task_id)
+    WHERE run_id = of_run AND try = 1 AND role = 'user'
+);
+COMMENT ON FUNCTION is_being_fed IS 'Internal to run_progress.';
 
 CREATE OR REPLACE FUNCTION actor_outlook(
     of_run integer, OUT fraction_done float8, OUT eta_s float8, OUT reason text
@@ -158,7 +185,8 @@ AS $$
     ),
 
     actor AS MATERIALIZED (
-        SELECT repetitions AS q, done, (attrs -> 'firing_limit')::numeric / repetitions AS iterations
+        SELECT repetitions AS q, done,
+            (attrs -> 'firing_limit')::numeric / repetitions AS iterations
         FROM repetitions(of_run)
         INNER JOIN fired USING (actor_id)
         INNER JOIN worker ON run_id = of_run AND worker_id = actor_id
@@ -184,10 +212,12 @@ AS $$
 
     SELECT
         CASE WHEN fraction > 1 THEN 1 ELSE fraction END,
-        CASE WHEN fraction > 0 THEN (SELECT elapsed_s FROM known) * greatest(0, 1 - fraction) / fraction END,
+        CASE WHEN fraction > 0
+            THEN (SELECT elapsed_s FROM known) * greatest(0, 1 - fraction) / fraction END,
         CASE
             WHEN NOT has_rates THEN 'not every actor has fired yet, or their token rates vary'
-            WHEN fraction IS NULL THEN 'neither the director''s iterations nor a source''s firingCountLimit is set'
+            WHEN fraction IS NULL
+                THEN 'neither the director''s iterations nor a source''s firingCountLimit is set'
         END
     FROM measured
 $$;
@@ -198,7 +228,8 @@ LANGUAGE sql STABLE
 AS $$
     SELECT done_s + seconds(origin_ns - (SELECT origin_ns FROM run WHERE run_id = of_run))
     FROM task INNER JOIN run USING (run_id)
-    WHERE run_id = ANY((SELECT run_family(of_run))::integer[]) AND task.state = 'succeeded' AND role = 'user'
+    WHERE run_id = ANY((SELECT run_family(of_run))::integer[]) AND task.state = 'succeeded'
+        AND role = 'user'
         AND done_s IS NOT NULL
     UNION ALL
     SELECT seconds(time_ns + dur_ns - (SELECT origin_ns FROM run WHERE run_id = of_run))
@@ -234,13 +265,14 @@ BEGIN
     theirs := ARRAY(SELECT at_s FROM milestones(other.run_id) AS at_s ORDER BY at_s);
     reason := CASE
         WHEN other.state <> 'complete' THEN format('%s has not ended', earlier)
-        WHEN theirs = '{}' OR other.makespan_s = 0 THEN format('%s has no tasks or calls to go by', earlier)
+        WHEN theirs = '{}' OR other.makespan_s = 0
+            THEN format('%s has no tasks or calls to go by', earlier)
         WHEN done > cardinality(theirs) THEN format('it has already done more than %s did', earlier)
     END;
     IF reason IS NOT NULL THEN
         RETURN;
     END IF;
-    -- A start-up says little of the pace, so the earlier run's own counts for a fifth of its length.
+    -- A start-up says little of the pace, so a fifth of the earlier run is added to both.
     IF done > 0 THEN
         pace := (own_s + other.makespan_s / 5) / (theirs[done] + other.makespan_s / 5);
     END IF;
@@ -268,11 +300,13 @@ DECLARE
     unfinished bigint;
 BEGIN
     elapsed_s := own.makespan_s;
-    SELECT sum(succeeded_tasks), nullif(sum(tasks), 0), sum(unfinished_tasks) INTO done, total, unfinished
+    SELECT sum(succeeded_tasks), nullif(sum(tasks), 0), sum(unfinished_tasks)
+    INTO done, total, unfinished
     FROM run_summary WHERE run_id = ANY(family);
     IF total IS NULL THEN
         done := (
-            SELECT count(dur_ns) FILTER (WHERE kind = 'span') + coalesce(sum(seq) FILTER (WHERE kind = 'span.model'), 0)
+            SELECT count(dur_ns) FILTER (WHERE kind = 'span')
+                + coalesce(sum(seq) FILTER (WHERE kind = 'span.model'), 0)
             FROM event WHERE run_id = of_run AND kind IN ('span', 'span.model')
         );
     END IF;
@@ -280,7 +314,7 @@ BEGIN
     IF own.state = 'complete' THEN
         basis := 'it has ended';
         eta_s := 0;
-        fraction_done := CASE WHEN unfinished > 0 THEN (total - unfinished)::float8 / total ELSE 1 END;
+        fraction_done := coalesce((total - unfinished)::float8 / total, 1);
     ELSIF earlier IS NOT NULL THEN
         basis := 'the earlier run ' || earlier;
         SELECT * INTO fraction_done, eta_s, reason FROM outlook_like(of_run, earlier);
@@ -290,16 +324,19 @@ BEGIN
     ELSIF total IS NULL OR 'stage' = ANY(has) THEN
         total := NULL;
         reason := 'the log does not say what is still to come';
+    ELSIF own.system = 'taskvine' AND is_being_fed(of_run) THEN
+        reason := 'tasks are still being submitted, and the log does not say how many will be';
     ELSE
         basis := 'the DAG and category means';
         SELECT
             sum(done_work_s) / nullif(sum(done_work_s + coalesce(left_work_s, 0)), 0),
             max(each.eta_s)
         INTO fraction_done, eta_s
-        FROM (SELECT (workflow_outlook).* FROM (SELECT workflow_outlook(unnest(family)) OFFSET 0) AS whole) AS each;
+        FROM unnest(family) AS member, workflow_outlook(member) AS each;
         fraction_done := coalesce(fraction_done, (total - unfinished)::float8 / total);
         reason := CASE
-            WHEN unfinished = 0 THEN 'every task so far has ended, and the log does not say if more will come'
+            WHEN unfinished = 0
+                THEN 'every task so far has ended, and the log does not say if more will come'
             WHEN eta_s IS NULL THEN 'no task has succeeded yet, so there is no time to go by'
         END;
     END IF;

@@ -70,7 +70,8 @@ listed (ph, pid, tid, at_ns, dur_ns, name, cat, id, args) AS (
         json_build_object('name', name)
     FROM own WHERE EXISTS (SELECT FROM traced)
     UNION ALL
-    SELECT 'M', (SELECT pid FROM own), id, NULL, NULL, 'thread_name', NULL, NULL, json_build_object('name', value)
+    SELECT 'M', (SELECT pid FROM own), id, NULL, NULL, 'thread_name', NULL, NULL,
+        json_build_object('name', value)
     FROM word WHERE id IN (SELECT lane_id FROM traced)
     UNION ALL
     SELECT
@@ -78,12 +79,14 @@ listed (ph, pid, tid, at_ns, dur_ns, name, cat, id, args) AS (
         json_build_object('name', concat_ws(' ', :label, coalesce(value, 'unknown worker')))
     FROM (SELECT DISTINCT pid, worker_id FROM slice) AS used LEFT JOIN word ON worker_id = id
     UNION ALL
-    SELECT 'M', pid, lane, NULL, NULL, 'thread_name', NULL, NULL, json_build_object('name', 'lane ' || lane)
+    SELECT 'M', pid, lane, NULL, NULL, 'thread_name', NULL, NULL,
+        json_build_object('name', 'lane ' || lane)
     FROM (SELECT DISTINCT pid, lane FROM slice) AS used
     UNION ALL
     SELECT
         'X', pid, lane, from_ns, to_ns - from_ns, task.name, task.category, NULL,
-        json_build_object('try', slice.try, 'outcome', outcome, 'reason', reason, 'exit_code', exit_code)
+        json_build_object('try', slice.try, 'outcome', outcome, 'reason', reason, 'exit_code',
+            exit_code)
     FROM slice
     INNER JOIN task ON task.run_id = :run_id AND slice.task_id = task.task_id
     INNER JOIN attempt
@@ -92,12 +95,14 @@ listed (ph, pid, tid, at_ns, dur_ns, name, cat, id, args) AS (
     SELECT 'X', pid, lane, start_ns, end_ns - start_ns, 'executing', 'phase', NULL, NULL
     FROM slice WHERE end_ns - start_ns < to_ns - from_ns
     UNION ALL
-    SELECT ph, pid, tid, at_ns, NULL, 'dependency', 'dependency', (SELECT flow_id FROM own) + (1::bigint << 31) + id, NULL
+    SELECT ph, pid, tid, at_ns, NULL, 'dependency', 'dependency',
+        (SELECT flow_id FROM own) + (1::bigint << 31) + id, NULL
     FROM dependency
     UNION ALL
     SELECT
         ph, (SELECT pid FROM own), lane_id, at_ns - (SELECT origin_ns FROM own), dur_ns,
-        coalesce(named.value, ''), CASE WHEN traced.id IS NULL THEN operator.value ELSE 'message' END,
+        coalesce(named.value, ''),
+        CASE WHEN traced.id IS NULL THEN operator.value ELSE 'message' END,
         (SELECT flow_id FROM own) + traced.id, NULL
     FROM traced
     LEFT JOIN word AS named ON name_id = named.id
@@ -105,7 +110,8 @@ listed (ph, pid, tid, at_ns, dur_ns, name, cat, id, args) AS (
     UNION ALL
     SELECT
         'C', (SELECT pid FROM own), NULL, time_ns - (SELECT origin_ns FROM own), NULL,
-        concat_ws(' ', process.value, named.value), NULL, NULL, json_build_object('value', event.value)
+        concat_ws(' ', process.value, named.value), NULL, NULL,
+        json_build_object('value', event.value)
     FROM event
     INNER JOIN word AS named ON data = named.id
     LEFT JOIN word AS process ON peer = process.id

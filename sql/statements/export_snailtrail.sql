@@ -51,7 +51,8 @@ stretch (from_lane, to_lane, start_ns, end_ns, type, operator, is_message) AS (
     FROM edge
     INNER JOIN slice AS parent ON edge.parent_id = parent.task_id AND parent.is_last
     INNER JOIN slice AS child ON edge.child_id = child.task_id AND child.is_last
-    WHERE edge.run_id = :run_id AND parent.to_ns <= child.from_ns AND parent.lane_name <> child.lane_name
+    WHERE edge.run_id = :run_id AND parent.to_ns <= child.from_ns
+        AND parent.lane_name <> child.lane_name
 ),
 
 record AS MATERIALIZED (
@@ -82,7 +83,8 @@ numbered AS MATERIALIZED (
             WHEN bool_and(name ~ '^(0|[1-9]\d{0,8})$') OVER alike THEN name
             ELSE (row_number() OVER (alike ORDER BY name COLLATE "C") - 1)::text
         END::integer AS number
-    FROM (SELECT TRUE, lane FROM record UNION SELECT FALSE, operator FROM record) AS used (is_lane, name)
+    FROM (SELECT TRUE, lane FROM record UNION SELECT FALSE, operator FROM record)
+        AS used (is_lane, name)
     WHERE name IS NOT NULL
     WINDOW alike AS (PARTITION BY is_lane)
 )

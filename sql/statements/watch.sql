@@ -27,12 +27,14 @@ last_try AS MATERIALIZED (
 
 failure AS MATERIALIZED (
     SELECT
-        format('%s try %s: %s', task.name, try, coalesce(reason, 'exit code ' || exit_code, attempt.outcome)) AS text,
+        format('%s try %s: %s', task.name, try,
+            coalesce(reason, 'exit code ' || exit_code, attempt.outcome)) AS text,
         row_number() OVER (ORDER BY origin_ns / 1e9 + attempt.done_s DESC, task.ordinal DESC) AS age
     FROM attempt
     INNER JOIN task USING (run_id, task_id)
     INNER JOIN run USING (run_id)
-    WHERE run_id = ANY((SELECT family FROM own)::integer[]) AND attempt.outcome IN ('failed', 'lost')
+    WHERE run_id = ANY((SELECT family FROM own)::integer[])
+        AND attempt.outcome IN ('failed', 'lost')
 ),
 
 anomaly AS MATERIALIZED (
@@ -68,7 +70,8 @@ line (place, age, label, text) AS (
     SELECT 3, 0, 'includes', nullif(cardinality(family) - 1, 0) || ' sub-workflow(s)' FROM own
     UNION ALL
     SELECT 4, 0, 'tasks', string_agg(tasks || ' ' || state, ', ' ORDER BY array_position(
-        ARRAY['not submitted', 'queued', 'held or evicted', 'running', 'retrieving', 'succeeded'], state
+        ARRAY['not submitted', 'queued', 'held or evicted', 'running', 'retrieving', 'succeeded'],
+        state
     ))
     FROM (SELECT state, count(*) AS tasks FROM last_try GROUP BY state) AS counted
     UNION ALL
@@ -76,16 +79,19 @@ line (place, age, label, text) AS (
         || count(*) FILTER (WHERE leave_reason = 'lost') || ' lost'
     FROM worker WHERE run_id = :run_id AND join_s IS NOT NULL HAVING count(*) > 0
     UNION ALL
-    SELECT 6, 0, 'queues', string_agg(tokens || ' before ' || to_port, ', ' ORDER BY tokens DESC, link)
+    SELECT 6, 0, 'queues',
+        string_agg(tokens || ' before ' || to_port, ', ' ORDER BY tokens DESC, link)
     FROM waiting INNER JOIN link_names(:run_id) USING (link) WHERE tokens > 0
     UNION ALL
     SELECT 7, 0, 'failures', count(*) || ' attempt(s)' FROM failure HAVING count(*) > 0
     UNION ALL
     SELECT 7, age, '', text FROM failure WHERE age <= 5
     UNION ALL
-    SELECT 8, 0, 'errors', string_agg(value, '; ') FROM own, jsonb_each_text(notes) WHERE key LIKE 'error %'
+    SELECT 8, 0, 'errors', string_agg(value, '; ') FROM own, jsonb_each_text(notes)
+    WHERE key LIKE 'error %'
     UNION ALL
-    SELECT 9, 0, 'anomalies', count(*) || coalesce(', ' || nullif(greatest(0, count(*) - :seen), 0) || ' new', '')
+    SELECT 9, 0, 'anomalies',
+        count(*) || coalesce(', ' || nullif(greatest(0, count(*) - :seen), 0) || ' new', '')
     FROM anomaly HAVING count(*) > 0
     UNION ALL
     SELECT 9, age, '', text FROM anomaly WHERE age <= 5
@@ -101,9 +107,11 @@ SELECT
         ),
         loaded_at
     )),
-    (SELECT CASE WHEN fraction_done = 1 AND state <> 'complete' THEN 0.99 ELSE fraction_done END FROM progress),
+    (SELECT CASE WHEN fraction_done = 1 AND state <> 'complete' THEN 0.99 ELSE fraction_done END
+        FROM progress),
     (
-        SELECT string_agg(format('  %-10s %s', label, translate(text, E'\n', ' ')), E'\n' ORDER BY place, age)
+        SELECT string_agg(format('  %-10s %s', label, translate(text, E'\n', ' ')),
+            E'\n' ORDER BY place, age)
         FROM line WHERE text IS NOT NULL
     ),
     (SELECT count(*) FROM anomaly)

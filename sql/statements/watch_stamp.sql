@@ -1,4 +1,5 @@
--- For the runs in :ids, a list with spaces: a text that changes when they do, and whether any is live.
+-- For the runs in :ids, a list with spaces: a text that changes when they do, and whether any is
+-- live.
 SELECT string_agg(run.run_id || ' ' || xmin, ' ' ORDER BY run.run_id), bool_or(state = 'live')
 FROM run
 WHERE run_id IN (

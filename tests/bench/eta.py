@@ -85,7 +85,7 @@ def run(runsilo: str, scratch: Path) -> None:
         if is_there(SAMPLES / "kepler" / f"{name}.sql"):
             replay(runsilo, SAMPLES / "kepler" / f"{name}.sql", cut_kepler, scratch)
     cases: list[tuple[str, Cutter, Optional[str]]] = [
-        ("dagman/layers-100", cut_dag, None),
+        ("pegasus/p4-xml-cluster", cut_dag, None),
         ("dagman/diamond-scripts", cut_dag, None),
         ("pegasus/p5-mosaic-400", cut_dag, None),
         ("taskvine/diamond", cut_taskvine, None),

@@ -15,6 +15,8 @@ BINARY = Path(os.environ.get("RUNSILO", ROOT / "build" / "runsilo")).resolve()
 # A sanitizer's finding must not be taken for the status 1 that a test expects.
 SANITIZER_OPTIONS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 
+STARTED = []
+
 
 class Runsilo:
     def __init__(self, **environment):
@@ -32,12 +34,14 @@ class Runsilo:
 
     def start(self, *arguments, prefix=(), binary=BINARY, **options):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen(
+        process = subprocess.Popen(
             [*prefix, binary, *map(str, arguments)],
             env={**os.environ, **SANITIZER_OPTIONS, **self.environment},
             encoding="utf-8",
             **{**pipes, **options},
         )
+        STARTED.append(process)
+        return process
 
     def run(self, *arguments, status=0, **options):
         return finish(self.start(*arguments, **options), status)

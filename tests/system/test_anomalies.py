@@ -75,7 +75,8 @@ def test_a_reduction_over_several_batches_keeps_all_context(silo, tmp_path):
     # Each anomaly's ten neighbours on both sides are there, with the times of the full load.
     missing = """
         WITH near AS (
-            SELECT worker_id, generate_series(ordinal - 10, ordinal + 10) AS ordinal FROM judged_calls(2)
+            SELECT worker_id, generate_series(ordinal - 10, ordinal + 10) AS ordinal
+            FROM judged_calls(2)
         ), named AS (
             SELECT run_id, name, worker_id, ordinal, caller, call_index, start_ns, exclusive_ns
             FROM worker, calls(run_id) AS c (id) WHERE worker_id = c.id AND run_id < 3
@@ -84,7 +85,8 @@ def test_a_reduction_over_several_batches_keeps_all_context(silo, tmp_path):
         WHERE run_id = 1 AND (name, ordinal) IN (
             SELECT name, ordinal FROM near JOIN worker USING (worker_id) WHERE run_id = 2
         )
-        EXCEPT SELECT name, ordinal, caller, call_index, start_ns, exclusive_ns FROM named WHERE run_id = 2"""
+        EXCEPT SELECT name, ordinal, caller, call_index, start_ns, exclusive_ns FROM named
+        WHERE run_id = 2"""
     assert silo.sql(missing) == []
     whole, reduced = (
         [
@@ -148,8 +150,13 @@ def test_pipes(silo, tmp_path):
     assert "all or anomalies" in silo.run("load", LOOP, "--keep", "some", status=2).stderr
 
 
-def test_a_record_too_late_for_a_pipe_is_a_problem(silo):
+def test_a_record_too_late_for_a_pipe_is_a_problem_and_a_file_is_sorted(silo, tmp_path):
     slices = [f'{{"ph":"X","name":"f","ts":{n + 1},"dur":1}}' for n in range(270_000)]
     text = "[" + ",\n".join([*slices, '{"ph":"X","name":"main","ts":0,"dur":300000}']) + "]"
     assert "stdin:270001: line skipped: it comes too far" in pipe(silo, text, "--keep", "anomalies")
     assert silo.columns("function_profile", "function", "calls") == [("f", 270_000)]
+    silo.run("load", write(tmp_path, {"late.json": text}), "--keep", "anomalies", "--name", "file")
+    assert silo.columns("function_profile", "function", "exclusive_s", run="file") == [
+        ("f", 0.27),
+        ("main", 0.03),
+    ]

@@ -46,7 +46,8 @@ LOGS = {
 def rows(silo):
     found = {
         name: silo.value(
-            f"SELECT array_agg(r ORDER BY r::text) FROM (SELECT to_jsonb(t) - 'run_id' AS r FROM {name} t) AS t"
+            f"""SELECT array_agg(r ORDER BY r::text)
+            FROM (SELECT to_jsonb(t) - 'run_id' AS r FROM {name} t) AS t"""
         )
         for name in TABLES
     }

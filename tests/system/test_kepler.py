@@ -12,7 +12,8 @@ from support.invariants import check_entities, check_reports
 from support.samples import DATA, TINY_KEPLER, write
 
 TINY = TINY_KEPLER.read_text()
-FACTS = """SELECT e.name, time_ns, dur_ns, seq, ref, e.value, attrs, d.value AS data, w.value AS worker
+FACTS = """SELECT e.name, time_ns, dur_ns, seq, ref, e.value, attrs,
+        d.value AS data, w.value AS worker
     FROM event e LEFT JOIN ident d ON (d.run_id, d.id) = (e.run_id, data)
     LEFT JOIN ident w ON (w.run_id, w.id) = (e.run_id, worker) WHERE e.run_id = {} ORDER BY e.id"""
 

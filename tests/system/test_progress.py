@@ -2,7 +2,7 @@
 import pytest
 
 from support.harness import picked
-from support.samples import TINY_SPARK, write
+from support.samples import TINY_SPARK, write, write_vine_chain
 
 START = 900_000_000
 
@@ -64,3 +64,11 @@ def test_spark_does_not_say_what_is_to_come(silo, tmp_path):
     silo.run("load", write(tmp_path, {"app": "".join(lines[:-3])}))
     assert progress(silo) == (None, None)
     assert "does not say what is still to come" in silo.report("progress")[0]["reason"]
+
+
+def test_no_eta_while_a_program_keeps_submitting(silo, tmp_path):
+    log = write_vine_chain(tmp_path, 200) / "vine-logs" / "transactions"
+    log.write_text("".join(log.read_text().splitlines(keepends=True)[:-4]))
+    silo.run("load", tmp_path)
+    assert progress(silo) == (None, None)
+    assert "still being submitted" in silo.report("progress")[0]["reason"]

@@ -10,7 +10,8 @@ CROSS JOIN LATERAL json_each_text(json_build_object(
     'task_status_counts', (
         SELECT jsonb_object_agg(status, tasks)
         FROM (
-            SELECT status, count(*) AS tasks FROM tried WHERE role = 'user' AND try = tries GROUP BY 1
+            SELECT status, count(*) AS tasks FROM tried
+            WHERE role = 'user' AND try = tries GROUP BY 1
         ) AS counted
     ),
     'successful_tasks', succeeded_tasks,

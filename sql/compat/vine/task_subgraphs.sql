@@ -1,4 +1,5 @@
--- A file is NAME:SECONDS, from its making to the task's dispatch, or from that dispatch to its making.
+-- A file is NAME:SECONDS, from its making to the task's dispatch, or from that dispatch to its
+-- making.
 SELECT
     subgraph AS subgraph_id,
     task AS task_id,
@@ -11,9 +12,11 @@ FROM report
 LEFT JOIN (
     SELECT
         task,
-        string_agg(name || ':' || round(greatest(0, dispatch_s - created_s)::numeric, 2), '|' ORDER BY name)
+        string_agg(name || ':' || round(greatest(0, dispatch_s - created_s)::numeric, 2),
+            '|' ORDER BY name)
         FILTER (WHERE NOT is_output) AS inputs,
-        string_agg(name || ':' || round(greatest(0, created_s - dispatch_s)::numeric, 2), '|' ORDER BY name)
+        string_agg(name || ':' || round(greatest(0, created_s - dispatch_s)::numeric, 2),
+            '|' ORDER BY name)
         FILTER (WHERE is_output) AS outputs
     FROM task_file
     INNER JOIN file USING (run_id, file_id)
