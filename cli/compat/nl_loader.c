@@ -113,7 +113,8 @@ static bool add_stored_lines(Db *db, Source *source, LoadOptions *options, Spool
 
     if (!db_ask(db, db_statement("find_stored_run"),
                 PARAMS({"uid", SQL_TEXT, source->uid}, {"system", SQL_TEXT, source->system},
-                       {"given_name", SQL_TEXT, options->name}),
+                       {"given_name", SQL_TEXT, options->name}, {"source", SQL_TEXT, NULL},
+                       {"young_bytes", SQL_BIGINT, NULL}),
                 &run_id, error))
         return false;
     if (run_id == 0)

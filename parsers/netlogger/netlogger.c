@@ -36,7 +36,8 @@ static void emit_line(Reading *reading, int64_t time_ns, Place place)
     BpLine *line = &reading->line;
 
     if (reading->run->system != NULL || line->has_own) {
-        tuples_add(reading->sink, line, time_ns, place);
+        /* An exported event that names no place in the logs had none. */
+        tuples_add(reading->sink, line, time_ns, reading->run->system ? (Place){0} : place);
         return;
     }
 

@@ -38,4 +38,11 @@ SELECT
     rounded(value) AS value,
     call,
     detail
-FROM call_context(:run_id, :'call', :'method', :'worker', :'function', :call_index);
+FROM call_context(
+    :run_id,
+    nullif(:'call', ''),
+    :'method',
+    nullif(:'worker', ''),
+    nullif(:'function', ''),
+    :call_index
+);

@@ -53,7 +53,7 @@ WITH summed AS (
         pooled(total.calls, total.sum, total.m2, total.m3, total.m4) AS shape
     FROM function_totals(:run_id, :'time' = 'inclusive') AS total
     INNER JOIN thread ON thread.run_id = :run_id AND total.worker_id = thread.worker_id
-    WHERE total.metric = (SELECT chosen_metric(:run_id, :'metric'))
+    WHERE total.metric = (SELECT chosen_metric(:run_id, nullif(:'metric', '')))
     GROUP BY total.function_id, part, total.metric, total.is_time
 )
 

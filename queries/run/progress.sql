@@ -22,4 +22,4 @@ SELECT
     total,
     basis,
     reason
-FROM run_progress(:run_id, :'like');
+FROM run_progress(:run_id, nullif(:'like', ''));

@@ -10,6 +10,7 @@ import struct
 import termios
 
 import pytest
+import yaml
 
 from support.harness import ROOT, finish
 from support.samples import ASSORTED, EXAMPLES, TINY
@@ -254,9 +255,13 @@ def test_a_broken_query_file_hides_no_other(silo, tmp_path):
 def test_a_report_file_runs_unchanged_in_psql(silo):
     silo.load(TINY)
     for path in ROOT.glob("queries/*/*.sql"):
-        variables = ["ON_ERROR_STOP=1", "run_id=1", "sub_workflows=true", "by_result=true"]
-        variables += ["window_s=NULL", "threshold_s=0", "zeros=false"]
-        variables += ["by=operator" if path.stem == "busy_shares" else "by=activity"]
+        header = yaml.safe_load(re.sub("(?m)^-- ?", "", path.read_text().split("-- ---\n")[1]))
+        variables = ["ON_ERROR_STOP=1"]
+        for name, param in header["params"].items():
+            unset = {"run": 1, "text": ""}.get(param["type"], "NULL")
+            variables.append(
+                f"{name}={unset if param.get('default') is None else param['default']}"
+            )
         shown = silo.run("psql", "-X", "--csv", *(f"--set={v}" for v in variables), "-f", path)
         expected = silo.run("report", path.stem, "--format", "csv").stdout
         assert shown.stdout == expected.replace("true", "t").replace("false", "f")

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from support.harness import Runsilo, finish, picked, wait_until
+from support.harness import ROOT, Runsilo, finish, picked, wait_until
 from support.invariants import check_entities, check_reports
 from support.samples import DATA, TINY_KEPLER, write
 
@@ -212,3 +212,10 @@ def test_following_a_server(silo, provenance):
     assert "hunter2" not in finish(following).stderr + silo.value("SELECT source FROM run")
     assert silo.sql("SELECT state, outcome, makespan_s FROM run") == [("complete", "succeeded", 14)]
     assert "cannot read Kepler's provenance" in silo.run("load", silo.url, status=1).stderr
+
+
+def test_the_observable_in_the_manual(silo, tmp_path):
+    query = (ROOT / "docs" / "kepler.md").read_text().split("```sql")[1].split("```")[0]
+    silo.run("load", TINY_KEPLER)
+    rows = silo.rows("report", "pauses", "--queries", write(tmp_path, {"pauses.sql": query}))
+    assert {"actor": "Bob's Wörk", "longest_pause_s": 1} in rows

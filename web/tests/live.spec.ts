@@ -1,10 +1,10 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
-import { panel, test, visit } from "./page";
-import { BINARY, runsilo } from "./setup";
+import { panel, test } from "./page";
+import { BINARY } from "./setup";
 
 test("an open dashboard keeps up with a followed run, to its end", async ({ page }) => {
   const folder = join(process.env.SCRATCH ?? "", "growing");
@@ -16,13 +16,20 @@ test("an open dashboard keeps up with a followed run, to its end", async ({ page
   const ready = (task: number): string => `TASK ${task} READY link FIRST_RESOURCES 1 {}`;
   mkdirSync(folder);
   add(0, "MANAGER 7 START 0", ready(1));
-  const follower = spawn(BINARY, ["load", "--follow", folder]);
+
+  // Other tests count the runs, so this one has a warehouse to itself.
+  const own = { env: { ...process.env, RUNSILO_HOME: `${folder}-home` } };
+  execFileSync(BINARY, ["db", "start"], { ...own, stdio: "pipe" });
+  const server = spawn(BINARY, ["serve", "--port", "0"], own);
+  const follower = spawn(BINARY, ["load", "--follow", folder], own);
   const ended = once(follower, "exit");
-  await once(follower.stderr, "data");
+  const [[printed]] = await Promise.all([
+    once(server.stdout, "data"),
+    once(follower.stderr, "data"),
+  ]);
 
   try {
-    const [{ id }] = JSON.parse(runsilo("runs", "growing", "--format", "json"));
-    await visit(page, `/run/${id}`);
+    await page.goto(`${String(printed).split("\n")[0]}#/run/1`);
     await expect(page.locator("h1 .badge")).toHaveText("live");
     await expect(await panel(page, "summary")).toContainText(/Tasks1Succeeded/);
     add(5, ready(2), ready(3));
@@ -33,6 +40,7 @@ test("an open dashboard keeps up with a followed run, to its end", async ({ page
     expect(await ended).toEqual([0, null]);
   } finally {
     follower.kill();
-    runsilo("rm", "growing", "--yes");
+    server.kill();
+    execFileSync(BINARY, ["db", "stop"], { ...own, stdio: "pipe" });
   }
 });

@@ -4,7 +4,7 @@ import { panel, test, visit } from "./page";
 test("runs are searched, filtered and sorted, and the URL keeps that", async ({ page }) => {
   const names = page.locator("td.name");
   await visit(page, "/");
-  await expect(names).toHaveCount(8);
+  await expect(names).toHaveCount(10);
   expect(page.url()).not.toContain("token");
   await page.getByLabel("Search").fill("MAP");
   await expect(names).toHaveText(["mapreduce"]);
@@ -60,7 +60,7 @@ test("without the token, the page asks for it", async ({ page }) => {
   await page.goto(address);
   await page.getByRole("textbox").fill(token);
   await page.keyboard.press("Enter");
-  await expect(page.locator("td.name")).toHaveCount(8);
+  await expect(page.locator("td.name")).toHaveCount(10);
 });
 
 function bearer(): string {
