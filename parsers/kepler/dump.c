@@ -164,9 +164,9 @@ static void read_copy(Dump *dump)
     for (; goes_on(tokens); sql_next(tokens))
         has_rows |= sql_is(tokens, "stdin");
     while (has_rows && reader_next_line(tokens->reader, &tokens->line)) {
-        has_rows = !span_equals(tokens->line.text, "\\.");
+        has_rows = !span_equals(span_trim(tokens->line.text), "\\.");
         if (has_rows && table < TABLE_COUNT && !tokens->line.is_unterminated &&
-            !span_is_empty(tokens->line.text))
+            !span_is_empty(span_trim(tokens->line.text)))
             add_copied_row(dump, table, layout, tokens->line.text);
     }
     dump->provenance->is_cut |= has_rows;

@@ -56,6 +56,7 @@ static bool read_cell(Provenance *provenance, char type, Span value, int64_t *ce
         *cell = dict_add(&provenance->texts, value, NULL);
         return true;
     }
+    value = span_trim(value);
     if (type == 'i' || type == 'I')
         return span_to_int(value, cell);
     /* An end that has not come yet is written as some time around 1970, or as zeros. */

@@ -130,6 +130,11 @@ def test_every_form_gives_the_same_facts(silo, provenance, tmp_path):
     check_reports(silo, "1")
 
 
+def test_spaces_at_the_ends_of_lines(silo, tmp_path):
+    load_text(silo, tmp_path, TINY.replace("\n", " \r\n"), "--strict")
+    assert silo.value("SELECT count(*) FROM token") == 8
+
+
 def test_a_dump_is_never_run(silo, tmp_path):
     body = "CREATE FUNCTION f() RETURNS void AS $x$\nINSERT INTO port VALUES (;\n$x$;\n"
     load_text(silo, tmp_path, TINY + body + "\\! touch ran\nDROP TABLE run;\n", "--strict")

@@ -243,7 +243,9 @@ export async function runPage(
     panelOf("summary"),
     runs.some((run) => run.state !== "complete") && panelOf("progress"),
     notes,
-    runs.some((run) => run.details?.skipped_lines) && panelOf("run.problems"),
+    // In a live run they are mostly lines that are still being written.
+    runs.some((run) => run.details?.skipped_lines && run.state !== "live") &&
+      panelOf("run.problems"),
     navigation(sections, signal),
     ...sections.map(([, element]) => element),
   ];

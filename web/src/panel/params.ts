@@ -62,7 +62,7 @@ export function paramControl(query: Query, param: Param): ParamControl {
         )
       : h("input", {
           size: param.type === "text" ? 16 : 6,
-          placeholder: param.is_required ? undefined : "auto",
+          placeholder: param.is_required || param.type === "text" ? undefined : "auto",
           "aria-label": label(param.name),
           onchange: (event: Event) => choose((event.target as HTMLInputElement).value),
         });
