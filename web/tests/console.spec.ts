@@ -40,7 +40,7 @@ test("a result becomes a chart, which a link shares", async ({ page, context }) 
   await page.getByRole("button", { name: "Copy link" }).click();
   const link = await page.evaluate(() => navigator.clipboard.readText());
   expect(link).not.toContain("token");
-  expect(setting(page, "chart")).toBe("bar");
+  await expect.poll(() => setting(page, "chart")).toBe("bar");
 
   const other = await context.newPage();
   await other.goto(link);

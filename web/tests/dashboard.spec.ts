@@ -61,7 +61,7 @@ test("Ctrl+wheel zooms and fetches finer data, and the wheel alone does not", as
   await expect(own.locator(".note")).toContainText("stand for 6,000 attempts");
   await page.mouse.move(...(await spot(own, 0.5, 0.5)));
   await page.mouse.wheel(0, 1);
-  expect(setting(page, "t")).toBeNull();
+  await expect.poll(() => setting(page, "t")).toBeNull();
   await page.keyboard.down("Control");
   await page.mouse.wheel(0, -100);
   await page.mouse.wheel(0, -100);
@@ -107,11 +107,11 @@ test("ranges are typed in the axes' units, and a backward one is refused", async
     await own.getByLabel(label).fill(String(value));
   }
   await page.keyboard.press("Enter");
-  expect(setting(page, "t")).toBeNull();
+  await expect.poll(() => setting(page, "t")).toBeNull();
   await own.getByLabel("X to").fill("20");
   await page.keyboard.press("Enter");
-  expect(setting(page, "t")).toBe("5,20");
-  expect(setting(page, "worker_storage_consumption.y")).toBe("1024,2048");
+  await expect.poll(() => setting(page, "t")).toBe("5,20");
+  await expect.poll(() => setting(page, "worker_storage_consumption.y")).toBe("1024,2048");
 });
 
 test("a click on a mark leads to its task, and on to a file and a worker", async ({ page }) => {
@@ -146,7 +146,7 @@ test("the keyboard steps through marks, zooms and opens", async ({ page }) => {
   await visit(page, `/run/${RUN.tiny}`);
   const own = await panel(page, TIMELINE);
   await own.locator(".frame").press("+");
-  expect(setting(page, "t")).toBe("6.4,25.6");
+  await expect.poll(() => setting(page, "t")).toBe("6.4,25.6");
   await page.keyboard.press("0");
   await panel(page, TIMELINE);
   await page.keyboard.press("ArrowRight");

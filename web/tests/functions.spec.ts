@@ -8,7 +8,7 @@ test("the flame graph has a box for each path, which zooms", async ({ page }) =>
   await page.mouse.move(...(await spot(own, 0.3, 0.5)));
   await expect(own.locator(".tip")).toContainText(/workCalls34Inclusive54 ms/);
   await page.mouse.click(...(await spot(own, 0.3, 0.5)));
-  expect(setting(page, "call_tree.x")).toBe("0,0.054");
+  await expect.poll(() => setting(page, "call_tree.x")).toBe("0,0.054");
 });
 
 test("an anomaly leads to its context", async ({ page }) => {
@@ -31,6 +31,6 @@ test("the slider moves the actor graph through time", async ({ page }) => {
   await expect(own.locator("svg")).toContainText(/▲ Bob's WörkFirings 2Token duration 5 s/);
   await own.getByRole("slider").fill("2.2");
   await expect(own.locator("svg")).toContainText(/Bob's WörkFirings 0.*Waiting 2Written 2/);
-  expect(setting(page, "actor_graph.p.at_s")).toBe("2.2");
+  await expect.poll(() => setting(page, "actor_graph.p.at_s")).toBe("2.2");
   await expect(await panel(page, "progress")).toContainText(/Fraction done0.25ETA30 s/);
 });
