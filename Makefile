@@ -103,14 +103,14 @@ libraries:
 
 demo:
 	@sh scripts/deps.sh install build codec run page
-	@sh scripts/deps.sh install otf2 || true
+	@sh scripts/deps.sh try otf2
 	@$(MAKE) -j$(JOBS) all
 	@sh scripts/demo.sh $(BUILD)/runsilo
 	@$(BUILD)/runsilo serve
 
 test:
 	@sh scripts/deps.sh install build codec run page test
-	@sh scripts/deps.sh install otf2 browser || true
+	@sh scripts/deps.sh try otf2 browser
 	@sh scripts/deps.sh bpls build/adios2
 	@$(MAKE) suite
 	@$(MAKE) browser
@@ -133,7 +133,7 @@ suite-sanitized:
 
 lint:
 	@sh scripts/deps.sh install build codec page test lint
-	@sh scripts/deps.sh install otf2 || true
+	@sh scripts/deps.sh try otf2
 	@$(MAKE) -s $(NODE_MODULES)
 	cd web && npx tsc && npx biome ci
 	@echo clang-format

@@ -13,10 +13,10 @@
 #include "parsers/tau/tau.h"
 #include "parsers/trace/formats.h"
 
-const Parser *const parsers[] = {&dagman_parser,     &taskvine_parser,  &spark_parser,
-                                 &tau_parser,        &otf2_parser,      &kepler_parser,
-                                 &flink_parser,      &chrome_parser,    &xplane_parser,
-                                 &snailtrail_parser, &netlogger_parser, NULL};
+const Parser *const parsers[] = {&dagman_parser,    &taskvine_parser, &spark_parser,
+                                 &tau_parser,       &otf2_parser,     &flink_parser,
+                                 &chrome_parser,    &xplane_parser,   &snailtrail_parser,
+                                 &netlogger_parser, &kepler_parser,   NULL};
 
 const Parser *parser_named(const char *name, Error *error)
 {

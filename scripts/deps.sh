@@ -3,6 +3,7 @@
 #
 #   deps.sh check GROUP...     fails, and says what to install, if something is missing
 #   deps.sh install GROUP...   installs it from Debian where that is possible, and says so
+#   deps.sh try GROUP...       the same, for what runsilo can do without
 #   deps.sh bpls FOLDER        installs ADIOS2 there for the tests, if micromamba is at hand
 #   deps.sh python             prints a Python that has the test suite's modules
 set -eu
@@ -118,7 +119,7 @@ install_packages() {
     $as_root DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
 }
 
-action=${1:?usage: deps.sh check|install GROUP... or deps.sh python}
+action=${1:?usage: deps.sh check|install|try GROUP... or deps.sh python}
 shift
 if [ "$action" = python ]; then
     find_python
@@ -133,10 +134,12 @@ if [ "$action" = bpls ]; then
 fi
 
 missing=$(missing_packages "$@")
-if [ -n "$missing" ] && [ "$action" = install ] && install_packages; then
+if [ -n "$missing" ] && [ "$action" != check ] && install_packages; then
     missing=$(missing_packages "$@")
 fi
-if [ -n "$missing" ]; then
+if [ -n "$missing" ] && [ "$action" = try ]; then
+    echo "Going on without these, which cannot be installed here: $missing" >&2
+elif [ -n "$missing" ]; then
     echo "runsilo needs packages that are missing here: $missing" >&2
     [ "$action" = install ] || echo "\`make demo\` installs them where it can." >&2
     advise "$@"

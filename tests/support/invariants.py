@@ -1,5 +1,5 @@
 """What must hold of any run, whatever its logs. Each query selects the rows that break a rule."""
-from support.harness import ROOT
+from support.harness import BINARY, ROOT
 
 RULES = {
     "an attempt's steps are in order": """
@@ -34,6 +34,12 @@ RULES = {
         WHERE events <> coalesce(e, 0) OR skipped_lines <> coalesce(p, 0)""",
 }
 
+REPORTS = sorted(path.stem for path in ROOT.glob("queries/*/*.sql"))
+
+# Sanitizers see no SQL, and the golden tests take them through every report once.
+if BINARY.parent.name == "sanitized":
+    REPORTS = ["summary", "failures"]
+
 # Negative values are right in these columns.
 SIGNED = {"exit_code", "delay_s", "ready_delay_s", "edge", "skewness", "kurtosis"}
 
@@ -53,11 +59,11 @@ def check_entities(silo):
 
 def check_reports(silo, run="*"):
     """Every report runs, and no count, size or duration in it is below 0."""
-    for path in sorted((ROOT / "queries").rglob("*.sql")):
-        for row in silo.report(path.stem, run):
+    for name in REPORTS:
+        for row in silo.report(name, run):
             negative = [
                 key
                 for key, value in row.items()
                 if isinstance(value, (int, float)) and value < 0 and key not in SIGNED
             ]
-            assert not negative, f"{path.stem}: {row}"
+            assert not negative, f"{name}: {row}"

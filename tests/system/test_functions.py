@@ -8,7 +8,7 @@ import pytest
 from support import calls
 from support.harness import picked
 from support.invariants import check_entities, check_reports
-from support.samples import write
+from support.samples import DATA, write
 
 
 def truth(samples, name):
@@ -123,6 +123,22 @@ def test_a_stream_in_an_archive_keeps_programs_apart(silo, samples, bpls, tmp_pa
     assert "bpls exited with 1" in told and len(silo.rows("runs")) == 1
     check_entities(silo)
     check_reports(silo)
+
+
+def test_streams_of_ranks_are_joined_by_name(silo, bpls):
+    """Rank r is in main from 0 to 100 us, and in `send` or `recv` from 10 to 20 + 10 r."""
+    silo = silo.but(RUNSILO_BPLS=bpls)
+    assert silo.load(DATA / "tau" / "two-ranks", "--strict") == [("two-ranks", "loaded")]
+    assert silo.columns("function_profile", "function", "calls", "exclusive_s") == [
+        ("main", 2, 170e-6),
+        ("recv", 1, 20e-6),
+        ("send", 1, 10e-6),
+    ]
+    assert silo.sql("SELECT name, host FROM thread ORDER BY 1") == [
+        ("0/0", "node0"),
+        ("1/0", "node1"),
+    ]
+    assert silo.sql("SELECT tag, size_bytes, duration_s FROM message") == [(7, 64, 10e-6)]
 
 
 def test_otf2_matches_its_truth(silo, samples, tmp_path):

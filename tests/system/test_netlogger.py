@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from support.harness import ROOT, Runsilo, picked
-from support.invariants import check_entities, check_reports
-from support.samples import LOOP, TINY_KEPLER, ASSORTED, EXAMPLES, TINY, TINY_DAG, read_csv, write
+from support.harness import Runsilo, picked
+from support.invariants import REPORTS, check_entities, check_reports
+from support.samples import ASSORTED, EXAMPLES, LOOP, TINY, TINY_DAG, TINY_KEPLER, read_csv, write
 
 SEED_FILES = ["seed-dag.bp", "seed-invocations.bp", "seed-jobstate.bp"]
 PAIRS = """
@@ -180,10 +180,7 @@ def everything(silo):
         "ident": "SELECT md5(string_agg(i::text, '' ORDER BY run_id, id)) FROM ident i",
         "load_problem": "SELECT * FROM load_problem ORDER BY 1, 2, 3",
     }
-    reports = {
-        path.stem: [{**row, "run": None} for row in silo.report(path.stem, "*")]
-        for path in ROOT.glob("queries/*/*.sql")
-    }
+    reports = {name: [{**row, "run": None} for row in silo.report(name, "*")] for name in REPORTS}
     return {**{name: silo.sql(query) for name, query in tables.items()}, **reports}
 
 

@@ -44,10 +44,9 @@ test("a drag zooms every time panel, and Back undoes it", async ({ page }) => {
   await page.mouse.down();
   await page.mouse.move(...(await spot(own, 0.5, 0.5)), { steps: 3 });
   await page.mouse.up();
-  expect(setting(page, "t").split(",").map(Number)).toEqual([
-    expect.closeTo(8, 0),
-    expect.closeTo(16, 0),
-  ]);
+  await expect
+    .poll(() => setting(page, "t")?.split(",").map(Number))
+    .toEqual([expect.closeTo(8, 0), expect.closeTo(16, 0)]);
   const axes = page.locator("#worker_concurrency .axes text");
   await expect(axes).toContainText(["10", "12", "14"]);
   await expect(axes.getByText("30")).toHaveCount(0);
