@@ -122,7 +122,7 @@ def test_new_lines_show_and_a_half_written_one_waits(silo, tmp_path):
 @pytest.mark.parametrize("how", ["truncated", "rotated"])
 def test_a_log_that_starts_anew(cluster, silo, tmp_path, how):
     log = write(tmp_path, {"run.bp": netlogger()}) / "run.bp"
-    following = silo.start("load", "--follow", log, "--idle", "2")
+    following = silo.start("load", "--follow", log, "--idle", "4")
     wait_until(lambda: state(silo) == ["live"])
     if how == "rotated":
         log.rename(tmp_path / "run.bp.1")
