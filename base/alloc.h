@@ -8,6 +8,7 @@
 #define PRINTF_LIKE(format_at, args_at) __attribute__((format(printf, format_at, args_at)))
 #define NEVER_NULL __attribute__((returns_nonnull))
 #define LENGTH(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 NEVER_NULL void *xcalloc(size_t count, size_t size);
 NEVER_NULL void *xrealloc(void *memory, size_t size);
@@ -40,6 +41,11 @@ NEVER_NULL char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
                 xrealloc((array)->items, (array)->capacity * sizeof(*(array)->items)); \
         }                                                                              \
     } while (0)
+
+/* Pushes copies of a value until there is an item at `index`. */
+#define array_reach(array, index, ...)                                  \
+    while ((array)->items == NULL || (array)->count <= (size_t)(index)) \
+    array_push(array, __VA_ARGS__)
 
 #define array_last(array) (&(array)->items[(array)->count - 1])
 

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/message.h"
 #include "db/warehouse.h"
-#include "loader/kepler_server.h"
+#include "loader/foreign.h"
 
 Db *cli_open_warehouse(const Args *args, Error *error)
 {
@@ -38,7 +38,7 @@ bool cli_prepare_parsing(const Args *args, Discovery *discovery, ParseOptions *o
     const char *parser = args_value(args, "parser");
 
     discovery->on_failure = tell_failure;
-    discovery->find_in_database = kepler_server_find;
+    discovery->read_database = foreign_read;
     options->zone = args_value(args, "tz");
     options->is_strict = args_flag(args, "strict");
     if (options->zone != NULL && !zone_is_known(options->zone)) {

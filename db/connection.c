@@ -9,8 +9,8 @@
 #include "base/text.h"
 
 static PGcancel *volatile canceller;
-static Db *cancelled,
-    *cancelled_before; /* the latest connection that is open, and the one before */
+/* The latest connection that is open, and the one before. */
+static Db *cancelled, *cancelled_before;
 static bool has_threads;
 
 static void cancel_statement(void)

@@ -163,14 +163,14 @@ static void load_changed(Following *following, Followed *run, const Source *sour
     if (load(following, source, &result)) {
         run->run_id = result.run_id;
         run->end = result.end;
-        run->is_live = result.is_live;
+        run->is_live = result.end != LOG_ENDED;
         following->has_changed = true;
         if (result.action == LOAD_ADDED)
             array_push(&following->added_ids, result.run_id);
         if (result.has_shrunk)
             say("%s was truncated or rotated, and %s now holds what is there", source->shown,
                 result.name);
-        if (result.is_live && !is_among(&following->shown_ids, result.run_id)) {
+        if (run->is_live && !is_among(&following->shown_ids, result.run_id)) {
             array_push(&following->shown_ids, result.run_id);
             say("following %s", result.name);
         }
@@ -312,7 +312,7 @@ static void poll_until_over(Following *following)
 static void tell_why_over(const Following *following)
 {
     array_each(run, &following->runs) {
-        if (run->is_found && run->is_live && run->end != LOG_ENDED) {
+        if (run->is_found && run->is_live) {
             say("the log shows no end, but has been still for %.0f s; --idle changes that limit",
                 (double)(clock_now() - run->changed_ns) / 1e9);
             return;

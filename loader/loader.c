@@ -216,19 +216,14 @@ static bool store(Load *load, Error *error)
 static bool mark_live(Load *load, Error *error)
 {
     LoadResult *result = load->result;
-    PGresult *row =
-        db_query(load->db, db_statement("mark_live"),
-                 PARAMS({"run_id", SQL_INTEGER, INT_TEXT(result->run_id)},
-                        {"is_fresh", SQL_BOOLEAN, result->action <= LOAD_REPLACED ? "t" : "f"},
-                        {"is_kept", SQL_BOOLEAN, result->action == LOAD_KEPT ? "t" : "f"}),
-                 error);
-    bool ok = row != NULL;
+    int64_t end;
+    bool ok = db_ask(load->db, db_statement("mark_live"),
+                     PARAMS({"run_id", SQL_INTEGER, INT_TEXT(result->run_id)},
+                            {"is_fresh", SQL_BOOLEAN, result->action <= LOAD_REPLACED ? "t" : "f"},
+                            {"is_kept", SQL_BOOLEAN, result->action == LOAD_KEPT ? "t" : "f"}),
+                     &end, error);
 
-    if (ok) {
-        result->end = (LogEnd)db_int(row, 0, 0);
-        result->is_live = db_int(row, 0, 1);
-    }
-    PQclear(row);
+    result->end = (LogEnd)end;
     return ok;
 }
 

@@ -38,8 +38,7 @@ typedef struct {
     bool has_shrunk; /* the logs were followed, and have since been truncated or rotated */
     LoadAction action;
     int64_t skipped_lines;
-    LogEnd end; /* these two are set when following */
-    bool is_live;
+    LogEnd end; /* set when following; the run is live unless it is LOG_ENDED */
 } LoadResult;
 
 /* Makes sure that this user may load. Once per connection is enough. */

@@ -265,8 +265,8 @@ static void search_stream(Discovery *discovery, const char *path)
     Folder folder = {0};
     Error error;
     bool ok = path_is_pipe(path) ? pipe_find(path, discovery->only, &folder, &error)
-              : discovery->find_in_database
-                  ? discovery->find_in_database(path, &folder, &error)
+              : discovery->read_database
+                  ? discovery->read_database(path, database_form, &folder, &error)
                   : fail(&error, "this command reads files, and no database");
 
     if (ok)

@@ -16,7 +16,7 @@ typedef struct {
     /* Called for each path that cannot be read or holds nothing. The search goes on. */
     void (*on_failure)(void *context, const Error *error);
     /* Adds the runs in a database to a folder that stands for it. */
-    bool (*find_in_database)(const char *uri, Folder *folder, Error *error);
+    bool (*read_database)(const char *uri, const DatabaseForm *form, Folder *folder, Error *error);
 
     size_t passed_over; /* files and archives that hold no run */
     size_t runs;        /* met so far, repeats included */

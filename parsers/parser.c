@@ -18,6 +18,8 @@ const Parser *const parsers[] = {&dagman_parser,    &taskvine_parser, &spark_par
                                  &chrome_parser,    &xplane_parser,   &snailtrail_parser,
                                  &netlogger_parser, &kepler_parser,   NULL};
 
+const DatabaseForm *const database_form = &kepler_database;
+
 const Parser *parser_named(const char *name, Error *error)
 {
     Buffer known = {0};

@@ -14,6 +14,17 @@ typedef struct {
     bool sorts_first;   /* even then, it is sorted on disk before it is judged */
 } ParseOptions;
 
+/* A format that is also the tables of a live database. Parsers connect to none themselves. */
+typedef struct {
+    const char *title;
+    int tables;
+    char *(*select)(int table); /* the caller frees it */
+    void *(*start)(void);       /* makes the `rows` of the rest */
+    void (*add_row)(void *rows, int table, const Span *values);
+    bool (*add_sources)(void *rows, Folder *folder, Span name, const Site *site, Error *error);
+    void (*release)(void *rows);
+} DatabaseForm;
+
 struct Parser {
     const char *name;
     const char *looks_for; /* completes "looked for ..." */
@@ -32,6 +43,9 @@ struct Parser {
 
 /* Richest first, since the first to claim a file keeps it. Ended by null. */
 extern const Parser *const parsers[];
+
+/* What a URI is taken to hold. */
+extern const DatabaseForm *const database_form;
 
 const Parser *parser_named(const char *name, Error *error);
 

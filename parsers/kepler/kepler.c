@@ -348,12 +348,11 @@ static void find(Folder *folder)
             !wants((Span){0}, folder_head(folder, entry)))
             continue;
 
-        Provenance *provenance = xcalloc(1, sizeof(*provenance));
+        Provenance *provenance = provenance_new();
         Site site = site_inside(&folder->site, entry->name);
         size_t before = folder->sources.count;
         Error error;
 
-        provenance->users = 1;
         bool ok = dump_read(site.path, folder_head(folder, entry), provenance, &error);
         if (ok)
             kepler_add_sources(folder, provenance, name_stem(span_of(entry->name)), &site);

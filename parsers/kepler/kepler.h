@@ -6,11 +6,12 @@
 #include "parsers/parser.h"
 
 extern const Parser kepler_parser;
+extern const DatabaseForm kepler_database;
+
+/* ---- Between its own files ---- */
 
 /* Adds a source for each execution, named NAME if there is one, and else NAME/ID. */
 void kepler_add_sources(Folder *folder, Provenance *provenance, Span name, const Site *site);
-
-/* ---- Between its own files ---- */
 
 /* Reads the rows of COPY blocks and INSERT statements. Nothing in a dump is run. */
 bool dump_read(const char *path, Span head, Provenance *provenance, Error *error);

@@ -6,8 +6,6 @@
 
 #include "base/date.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 const TableShape table_shapes[TABLE_COUNT] = {
     {"workflow", "iS", {"id", "name"}},
     {"workflow_exec",
@@ -24,6 +22,14 @@ const TableShape table_shapes[TABLE_COUNT] = {
     {"actor_fire", "iiitT", {"id", "wf_exec_id", "actor_id", "start_time", "end_time"}},
     {"port_event", "iIitii", {"id", "fire_id", "port_id", "time", "channel", "write_event_id"}},
 };
+
+Provenance *provenance_new(void)
+{
+    Provenance *provenance = xcalloc(1, sizeof(*provenance));
+
+    provenance->users = 1;
+    return provenance;
+}
 
 Table table_named(Span name)
 {

@@ -92,6 +92,9 @@ typedef struct {
     int users; /* the sources that share it */
 } Provenance;
 
+/* The caller is its first user. */
+Provenance *provenance_new(void);
+
 /* `values` are in the order of the shape's columns. One whose `data` is null is null. */
 void provenance_add_row(Provenance *provenance, Table table, const Span *values, int32_t line);
 

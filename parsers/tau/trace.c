@@ -123,9 +123,7 @@ static void add_defined(Reading *reading, Record record, const TauRecord *raw, M
 {
     Tau *tau = reading->tau;
 
-    while (reading->sample_parts.items == NULL ||
-           reading->sample_parts.count <= (size_t)record.lane)
-        array_push(&reading->sample_parts, 0);
+    array_reach(&reading->sample_parts, record.lane, 0);
 
     int *parts = &reading->sample_parts.items[record.lane];
     *parts = meaning == MEANS_SAMPLE ? *parts % 3 + 1 : 0;

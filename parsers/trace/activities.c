@@ -132,8 +132,7 @@ void activities_add(Tracer *tracer, const Record *record)
         tracer_take_instant(tracer, record);
         return;
     }
-    while (tracer->stacks.items == NULL || tracer->stacks.count <= (size_t)record->lane)
-        array_push(&tracer->stacks, (Stack){.now_ns = INT64_MIN});
+    array_reach(&tracer->stacks, record->lane, (Stack){.now_ns = INT64_MIN});
 
     Stack *stack = &tracer->stacks.items[record->lane];
     if (record->time_ns < stack->now_ns && tracer->order == ORDER_HOPED)

@@ -161,9 +161,8 @@ static void emit_instants(Tracer *tracer, Sorter *instants)
     for (Record message; sorter_next(instants, &message);) {
         if (instant.messages.count > 0 && instant.messages.items[0].time_ns != message.time_ns)
             settle(tracer, &instant);
-        while (instant.lanes.count <= (size_t)message.lane ||
-               instant.lanes.count <= (size_t)message.receiver)
-            array_push(&instant.lanes, (Sender){0});
+        array_reach(&instant.lanes, message.lane, (Sender){0});
+        array_reach(&instant.lanes, message.receiver, (Sender){0});
         array_push(&instant.messages, message);
         array_push(&instant.next, instant.lanes.items[message.lane].first);
         instant.lanes.items[message.lane].first = instant.messages.count;

@@ -44,6 +44,4 @@ typedef struct {
     int64_t bytes;
 } Record;
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 #endif

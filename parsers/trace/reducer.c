@@ -73,8 +73,7 @@ Reducer *reducer_new(Tracer *tracer, Screen *screen)
 
 static Track *track_of(Reducer *reducer, Lane lane)
 {
-    while (reducer->tracks.items == NULL || reducer->tracks.count <= (size_t)lane)
-        array_push(&reducer->tracks, (Track){0});
+    array_reach(&reducer->tracks, lane, (Track){0});
     return &reducer->tracks.items[lane];
 }
 

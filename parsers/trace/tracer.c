@@ -50,8 +50,7 @@ static void release_stretch(Tracer *tracer, size_t held)
 
 static void watch_order(Tracer *tracer, Record *record)
 {
-    while (tracer->lane_ns.items == NULL || tracer->lane_ns.count <= (size_t)record->lane)
-        array_push(&tracer->lane_ns, INT64_MIN);
+    array_reach(&tracer->lane_ns, record->lane, INT64_MIN);
 
     int64_t *now_ns = &tracer->lane_ns.items[record->lane];
     tracer->is_stretch_disordered |= record->time_ns < *now_ns + (record->type == RECORD_SLICE);

@@ -22,9 +22,7 @@ CREATE OR REPLACE FUNCTION has_message_times(of_run integer) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN (
     -- A SnailTrail trace has every message that there was, even if that is none.
-    SELECT 'message' = ANY(entities) OR system = 'snailtrail'
-    FROM run INNER JOIN run_summary USING (run_id)
-    WHERE run_id = of_run
+    SELECT has_entity(of_run, 'message') OR system = 'snailtrail' FROM run WHERE run_id = of_run
 );
 COMMENT ON FUNCTION has_message_times IS 'Whether critical participation applies to a run.';
 
@@ -186,7 +184,7 @@ RETURNS TABLE (worker text, lane text, operator text, activity text, busy_s doub
 LANGUAGE plpgsql STABLE
 AS $$
 BEGIN
-    IF (SELECT 'activity' = ANY(entities) FROM run_summary WHERE run_id = of_run) THEN
+    IF has_entity(of_run, 'activity') THEN
         RETURN QUERY
         SELECT own.worker, own.name, operator.value, named.value, seconds(summed.busy_ns)
         FROM (

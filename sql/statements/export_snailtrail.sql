@@ -21,7 +21,7 @@ slice AS MATERIALIZED (
     FROM attempt_slices(:run_id) AS slice
     INNER JOIN task ON task.run_id = :run_id AND slice.task_id = task.task_id
     LEFT JOIN word ON worker_id = word.id
-    WHERE NOT (SELECT 'activity' = ANY(entities) FROM run_summary WHERE run_id = :run_id)
+    WHERE NOT (SELECT has_entity(:run_id, 'activity'))
 ),
 
 -- A name that is none of SnailTrail's types becomes the operator.

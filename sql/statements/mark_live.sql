@@ -29,4 +29,4 @@ marked AS (
     WHERE run_id = :run_id AND (log_end < 2 OR :is_fresh)
 )
 
-SELECT log_end, log_end < 2 AS is_live FROM judged;
+SELECT log_end FROM judged;
