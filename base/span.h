@@ -24,7 +24,7 @@ typedef struct {
 
 static inline Span span_of(const char *text)
 {
-    return (Span){text, strlen(text)};
+    return (Span){text, text ? strlen(text) : 0};
 }
 
 static inline bool span_is_empty(Span span)

@@ -8,6 +8,7 @@ typedef enum {
     EXIT_OK = 0,
     EXIT_FAILED = 1,
     EXIT_USAGE = 2,
+    EXIT_REGRESSION = 3,
 } ExitCode;
 
 typedef struct {
@@ -74,7 +75,7 @@ struct Command {
 extern const Command load_command, parse_command, runs_command, tag_command, rm_command,
     report_command, sql_command, psql_command, db_command, export_command, nl_parser_command,
     watch_command, nl_loader_command, nl_dbquery_command, serve_command, vine_parse_command,
-    vine_report_command;
+    vine_report_command, explain_command, compare_command;
 
 /* `words` are those after the command's name, ended by null. Options may follow operands. */
 bool args_parse(Args *args, const Command *command, char *const *words, Error *error);

@@ -8,11 +8,11 @@
 #include "cli/serve.h"
 
 static const Command *const commands[] = {
-    &load_command,       &watch_command,       &serve_command,     &report_command,
-    &sql_command,        &runs_command,        &tag_command,       &rm_command,
-    &psql_command,       &parse_command,       &export_command,    &db_command,
-    &vine_parse_command, &vine_report_command, &nl_parser_command, &nl_loader_command,
-    &nl_dbquery_command};
+    &load_command,      &explain_command,   &compare_command,    &watch_command,
+    &serve_command,     &report_command,    &sql_command,        &runs_command,
+    &tag_command,       &rm_command,        &psql_command,       &parse_command,
+    &export_command,    &db_command,        &vine_parse_command, &vine_report_command,
+    &nl_parser_command, &nl_loader_command, &nl_dbquery_command};
 
 static void print_overview(FILE *out)
 {
@@ -23,6 +23,7 @@ static void print_overview(FILE *out)
         fprintf(out, "  %-13s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"
           "  runsilo load vine-run-info\n"
+          "  runsilo explain mapreduce\n"
           "  runsilo report summary --run '*'\n"
           "  runsilo sql \"select category, count(*) from task group by 1\"\n\n"
           "`runsilo COMMAND --help` says more. `runsilo --version` gives the version.\n",
@@ -144,5 +145,8 @@ int main(int argc, char **argv)
     interrupt_pass_on();
     if (!ok)
         say_error(&error);
-    return ok ? EXIT_OK : error.is_usage ? EXIT_USAGE : EXIT_FAILED;
+    return ok                    ? EXIT_OK
+           : error.is_usage      ? EXIT_USAGE
+           : error.is_regression ? EXIT_REGRESSION
+                                 : EXIT_FAILED;
 }

@@ -4,19 +4,10 @@
 #include "cli/shared.h"
 #include "report/catalog.h"
 
-static bool open_catalog(const Args *args, Catalog *catalog, Error *error)
-{
-    Words folders = args_values(args, "queries");
-    bool ok = catalog_open(catalog, CATALOG_REPORTS, &folders, error);
-
-    free(folders.items);
-    return ok;
-}
-
 static Query *find_query(const Args *args, Error *error)
 {
     Catalog catalog;
-    Query *query = open_catalog(args, &catalog, error)
+    Query *query = cli_open_catalog(args, &catalog, error)
                        ? catalog_find(&catalog, args->operands.items[0], error)
                        : NULL;
 
@@ -28,7 +19,7 @@ static Query *find_query(const Args *args, Error *error)
 static bool list_reports(const Args *args, Writer *writer, Error *error)
 {
     Catalog catalog;
-    bool is_open = open_catalog(args, &catalog, error), ok = is_open;
+    bool is_open = cli_open_catalog(args, &catalog, error), ok = is_open;
 
     writer_add_column(writer, (Column){.name = "name"});
     writer_add_column(writer, (Column){.name = "topic"});
@@ -80,6 +71,8 @@ static bool help_on(const Args *args, Error *error)
     puts("\nOptions:");
     if (query->is_per_run)
         print_term("--run RUN", "The run to report on. May be repeated.");
+    else if (query_param(query, span_of("runs")) != NULL)
+        print_term("--run RUN", "Like -p runs=RUN. May be repeated.");
     array_each(param, &query->params) {
         if (strcmp(param->name, "run_id") != 0)
             print_param(param);

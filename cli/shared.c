@@ -12,6 +12,15 @@ Db *cli_open_warehouse(const Args *args, Error *error)
     return warehouse_open(warehouse_target(args_value(args, "db")), error);
 }
 
+bool cli_open_catalog(const Args *args, Catalog *catalog, Error *error)
+{
+    Words folders = args_values(args, "queries");
+    bool ok = catalog_open(catalog, CATALOG_REPORTS, &folders, error);
+
+    free(folders.items);
+    return ok;
+}
+
 bool cli_make_writer(const Args *args, Writer *writer, Error *error)
 {
     static const char *const names[] = {

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "loader/loader.h"
 #include "parsers/discover.h"
+#include "report/catalog.h"
 #include "report/runs.h"
 #include "report/writer.h"
 
@@ -13,6 +14,9 @@
 
 /* From OPTION_DB. */
 Db *cli_open_warehouse(const Args *args, Error *error);
+
+/* From OPTION_QUERIES. Free it even on failure. */
+bool cli_open_catalog(const Args *args, Catalog *catalog, Error *error);
 
 /* From OPTIONS_OF_OUTPUT. */
 bool cli_make_writer(const Args *args, Writer *writer, Error *error);

@@ -10,6 +10,14 @@ const char *int_text(char text[static 24], int64_t number)
     return text;
 }
 
+void sql_add_quoted(Buffer *sql, char quote, const char *text)
+{
+    buffer_add_char(sql, quote);
+    for (; *text != '\0'; text++)
+        buffer_printf(sql, "%.*s%c", *text == quote, text, *text);
+    buffer_add_char(sql, quote);
+}
+
 static bool is_word_byte(char c)
 {
     return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;

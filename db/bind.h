@@ -37,6 +37,9 @@ typedef struct {
 #define INT_TEXT(number) int_text((char[24]){0}, number)
 const char *int_text(char text[static 24], int64_t number);
 
+/* Appends a string, between ', or a name, between ". */
+void sql_add_quoted(Buffer *sql, char quote, const char *text);
+
 typedef struct {
     Buffer sql; /* with $1, $2... padded with spaces, so that an error's position still holds */
     ARRAY(Oid) types;

@@ -8,6 +8,8 @@
 #include "base/message.h"
 #include "base/text.h"
 
+#define TOLD "01RS0" /* the SQLSTATE of tell() */
+
 static PGcancel *volatile canceller;
 /* The latest connection that is open, and the one before. */
 static Db *cancelled, *cancelled_before;
@@ -43,9 +45,18 @@ static void set_canceller(Db *db)
 static void relay_notice(void *context, const PGresult *notice)
 {
     const char *message = PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY);
+    bool is_told = span_equals(span_of(PQresultErrorField(notice, PG_DIAG_SQLSTATE)), TOLD);
+    Strings *kept = context;
 
-    (void)context;
-    say("PostgreSQL says: %s", message ? message : "");
+    if (is_told && kept != NULL)
+        array_push(kept, xstrdup(message ? message : ""));
+    else
+        say("%s: %s", is_told ? "warning" : "PostgreSQL says", message ? message : "");
+}
+
+void db_keep_notices(Db *db, Strings *kept)
+{
+    PQsetNoticeReceiver(db, relay_notice, kept);
 }
 
 /* Each connection has a Dict of the statements that are prepared on it, named by their numbers. */
@@ -66,7 +77,7 @@ static bool prepare_session(Db *db, Error *error)
     if (PQserverVersion(db) < OLDEST_POSTGRESQL * 10000)
         return fail(error, "the server is PostgreSQL %s, and runsilo needs %d or later",
                     PQparameterStatus(db, "server_version"), OLDEST_POSTGRESQL);
-    PQsetNoticeReceiver(db, relay_notice, NULL);
+    db_keep_notices(db, NULL);
     PQregisterEventProc(db, on_libpq_event, "runsilo", NULL);
     PQsetInstanceData(db, on_libpq_event, xcalloc(1, sizeof(Dict)));
     if (!has_threads)
@@ -274,6 +285,25 @@ bool db_end(Db *db, bool ok, Error *error)
     if (PQtransactionStatus(db) != PQTRANS_IDLE)
         PQclear(PQexec(db, "ROLLBACK"));
     return false;
+}
+
+bool db_send_once(Db *db, const char *sql, const Param *params)
+{
+    Statement statement = statement_bind(sql, params);
+    bool is_sent = PQsendQueryParams(db, buffer_text(&statement.sql), (int)statement.types.count,
+                                     statement.types.items, statement.values.items, NULL, NULL, 0);
+
+    statement_free(&statement);
+    return is_sent;
+}
+
+PGresult *db_last_result(Db *db)
+{
+    PGresult *result = PQgetResult(db);
+
+    for (PGresult *more; (more = PQgetResult(db)) != NULL;)
+        PQclear(more);
+    return result;
 }
 
 bool db_guard_planner(Db *db, Error *error)

@@ -18,12 +18,19 @@ void db_close(Db *db);
 /* From now on several connections may be in use at once, and Ctrl-C cancels none of them. */
 void db_allow_threads(void);
 
+/* What a query says through tell() goes into `kept`, or if that is null, to standard error. */
+void db_keep_notices(Db *db, Strings *kept);
+
 /* Runs one statement. The caller frees the result with PQclear(). */
 PGresult *db_query(Db *db, const char *sql, const Param *params, Error *error);
 
 /* The same in two halves, between which the connection can do nothing else. */
 bool db_send(Db *db, const char *sql, const Param *params, Error *error);
 PGresult *db_receive(Db *db, Error *error);
+
+/* For a statement that is not worth preparing. Its result may be a failure. */
+bool db_send_once(Db *db, const char *sql, const Param *params);
+PGresult *db_last_result(Db *db);
 
 /* Runs one statement, with no result. With null `params`, the text may hold several statements. */
 bool db_run(Db *db, const char *sql, const Param *params, Error *error);

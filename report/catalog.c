@@ -3,6 +3,7 @@
 #include "base/assets.h"
 #include "base/files.h"
 #include "base/suggest.h"
+#include "report/findings.h"
 
 /* Also ends a loop of links. */
 #define DEEPEST_FOLDER 8
@@ -12,6 +13,7 @@ static void entry_free(CatalogEntry *entry)
     free(entry->name);
     free(entry->topic);
     free(entry->path);
+    catalog_free(&entry->findings);
 }
 
 static CatalogEntry *entry_named(const Catalog *catalog, const char *name)
@@ -30,6 +32,8 @@ static void add_entry(Catalog *catalog, const char *path, const char *built_in_t
 
     free(folder);
     *strrchr(entry.name, '.') = '\0';
+    if (strcmp(entry.topic, "findings") == 0 && span_ends_with(span_of(path), ".sql"))
+        catalog = &catalog->items[0].findings;
 
     CatalogEntry *earlier = entry_named(catalog, entry.name);
     if (earlier == NULL) {
@@ -89,6 +93,9 @@ bool catalog_open(Catalog *catalog, CatalogKind kind, const Words *folders, Erro
     const char *ending = kind == CATALOG_DASHBOARDS ? ".yaml" : ".sql";
 
     *catalog = (Catalog){0};
+    if (kind != CATALOG_DASHBOARDS)
+        array_push(catalog,
+                   (CatalogEntry){xstrdup("explain"), xstrdup("path"), xstrdup(EXPLAIN_PATH)});
     for (const Asset *asset = assets; asset->path != NULL; asset++) {
         Span path = span_of(asset->path);
 
@@ -114,13 +121,38 @@ bool catalog_text(const CatalogEntry *entry, Buffer *text, Error *error)
     return true;
 }
 
+static Query *read_findings(const Catalog *findings, Error *error)
+{
+    ARRAY(Query *) read = {0};
+    bool ok = true, is_built_in = true;
+
+    for (size_t i = 0; ok && i < findings->count; i++) {
+        array_push(&read, catalog_read(&findings->items[i], error));
+        ok = read.items[i] != NULL;
+        is_built_in = is_built_in && ok && read.items[i]->is_built_in;
+    }
+
+    Query *query = ok ? findings_compose(read.items, read.count, error) : NULL;
+    if (query != NULL)
+        query->is_built_in = is_built_in;
+    array_each(finding, &read)
+        query_free(*finding);
+    free(read.items);
+    return query;
+}
+
 Query *catalog_read(const CatalogEntry *entry, Error *error)
 {
     Buffer text = {0};
+
+    if (strcmp(entry->path, EXPLAIN_PATH) == 0)
+        return read_findings(&entry->findings, error);
+
     Query *query = catalog_text(entry, &text, error)
                        ? query_parse(entry->name, entry->path, buffer_text(&text), error)
                        : NULL;
-
+    if (query != NULL)
+        query->is_built_in = entry->built_in_text != NULL;
     buffer_free(&text);
     return query;
 }

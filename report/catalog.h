@@ -4,15 +4,18 @@
 
 #include "report/query.h"
 
-typedef struct {
+typedef struct CatalogEntry CatalogEntry;
+
+/* Sorted by topic and name. */
+typedef ARRAY(CatalogEntry) Catalog;
+
+struct CatalogEntry {
     char *name;
     char *topic; /* the folder that it is in */
     char *path;
     const char *built_in_text; /* null for a user's file, which is read when asked for */
-} CatalogEntry;
-
-/* Sorted by topic and name. */
-typedef ARRAY(CatalogEntry) Catalog;
+    Catalog findings;          /* of `explain`: the files in folders named findings */
+};
 
 typedef enum {
     CATALOG_REPORTS,

@@ -22,10 +22,8 @@ char *chart_describing_sql(const Query *query)
 
 static void add_name(Buffer *out, const char *name)
 {
-    buffer_add(out, "report.\"");
-    for (; *name != '\0'; name++)
-        buffer_printf(out, *name == '"' ? "\"%c" : "%c", *name);
-    buffer_add_char(out, '"');
+    buffer_add(out, "report.");
+    sql_add_quoted(out, '"', name);
 }
 
 static Oid type_of(const Composer *composer, const char *name)

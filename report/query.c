@@ -18,11 +18,8 @@ typedef struct {
 static const struct {
     const char *name;
     SqlType sql_type;
-} param_types[] = {{"run", SQL_INTEGER},
-                   {"integer", SQL_BIGINT},
-                   {"number", SQL_DOUBLE},
-                   {"text", SQL_TEXT},
-                   {"boolean", SQL_BOOLEAN}};
+} param_types[] = {{"run", SQL_INTEGER},   {"runs", SQL_TEXT}, {"integer", SQL_BIGINT},
+                   {"number", SQL_DOUBLE}, {"text", SQL_TEXT}, {"boolean", SQL_BOOLEAN}};
 
 #define reject(...) (describe_mistake(__VA_ARGS__), false)
 
@@ -107,7 +104,7 @@ static bool read_type(Header *header, const yaml_node_t *node, QueryParam *param
             return true;
         }
     }
-    return reject(header, node, "a type is run, integer, number, text or boolean, not \"%s\"",
+    return reject(header, node, "a type is run, runs, integer, number, text or boolean, not \"%s\"",
                   param->type);
 }
 
@@ -191,11 +188,12 @@ static bool read_names(Header *header, const yaml_node_t *node, Words *names)
 static bool read_chart_type(Header *header, const yaml_node_t *node)
 {
     static const char *const types[][2] = {
-        {"line", "line"},    {"step", "line"},           {"scatter", "scatter"},
-        {"bar", "scatter"},  {"histogram", "histogram"}, {"timeline", "timeline"},
-        {"graph", "graph"},  {"stack", "stack"},         {"lanes", "lanes"},
-        {"flame", "flame"},  {"network", "network"},     {"table", "table"},
-        {"figures", "table"}};
+        {"line", "line"},         {"step", "line"},           {"scatter", "scatter"},
+        {"bar", "scatter"},       {"histogram", "histogram"}, {"timeline", "timeline"},
+        {"graph", "graph"},       {"stack", "stack"},         {"lanes", "lanes"},
+        {"flame", "flame"},       {"network", "network"},     {"table", "table"},
+        {"figures", "table"},     {"shares", "table"},        {"findings", "table"},
+        {"errorbars", "scatter"}, {"spans", "spans"}};
     const char *type = NULL;
 
     if (!read_text(header, node, &type))
@@ -206,11 +204,11 @@ static bool read_chart_type(Header *header, const yaml_node_t *node)
             return true;
         }
     }
-    return reject(
-        header, node,
-        "a chart is line, step, scatter, bar, histogram, stack, timeline, lanes, graph, flame, "
-        "network, table or figures, not \"%s\"",
-        type);
+    return reject(header, node,
+                  "a chart is line, step, scatter, bar, errorbars, histogram, stack, spans, "
+                  "timeline, lanes, graph, flame, "
+                  "network, table, figures, shares or findings, not \"%s\"",
+                  type);
 }
 
 static bool read_chart_member(Header *header, const yaml_node_t *key_node, const char *key,
@@ -243,6 +241,8 @@ static bool read_chart(Header *header, const yaml_node_t *node)
         return reject(header, node, "this type of chart needs an x and a y");
     if (ok && span_equals(wrapper, "stack") && (chart->x.count != 2 || chart->y.count == 0))
         return reject(header, node, "a stack needs a y, and as x the two ends of its bars");
+    if (ok && span_equals(wrapper, "spans") && (chart->x.count != 2 || chart->series == NULL))
+        return reject(header, node, "spans need a series, and as x their two ends");
     return ok;
 }
 
@@ -339,6 +339,29 @@ Query *query_parse(const char *name, const char *path, const char *text, Error *
     return NULL;
 }
 
+const QueryParam *query_param(const Query *query, Span name)
+{
+    array_each(param, &query->params) {
+        if (span_equals(name, param->name))
+            return param;
+    }
+    return NULL;
+}
+
+void query_blame(const Query *query, int line, Error *error)
+{
+    QueryPart own = {query->path, 1};
+
+    array_each(part, &query->parts) {
+        if (line >= part->first_line && line < part->end_line)
+            own = *part;
+    }
+    if (line > 0)
+        error_context(error, "%s:%d", own.path, line - own.first_line + 1);
+    else
+        error_context(error, "%s", own.path);
+}
+
 static bool has_type(const QueryParam *param, Span value)
 {
     int64_t integer;
@@ -403,6 +426,7 @@ void query_free(Query *query)
     free(query->params.items);
     free(query->columns.items);
     free(query->needs.items);
+    free(query->parts.items);
     free(query->chart.x.items);
     free(query->chart.y.items);
     arena_free(&query->arena);

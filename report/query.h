@@ -10,7 +10,7 @@ typedef ARRAY(const char *) Words;
 
 typedef struct {
     const char *name;
-    const char *type; /* run, integer, number, text or boolean */
+    const char *type; /* run, runs, integer, number, text or boolean */
     SqlType sql_type;
     const char *description;
     const char *default_value; /* null for NULL */
@@ -22,7 +22,7 @@ typedef struct {
     const char *name;
     const char *unit; /* null if none is declared */
     const char *description;
-    const char *link; /* task, worker, file or call, if its values name those; else null */
+    const char *link; /* run, task, worker, file or call, if its values name those; else null */
 } QueryColumn;
 
 typedef struct {
@@ -31,6 +31,12 @@ typedef struct {
     Words x, y;
     const char *series, *flag;
 } QueryChart;
+
+/* Lines of a query that are another file's. */
+typedef struct {
+    const char *path;
+    int first_line, end_line;
+} QueryPart;
 
 typedef struct {
     const char *name;
@@ -43,11 +49,19 @@ typedef struct {
     ARRAY(QueryColumn) columns;
     QueryChart chart;
     bool is_per_run; /* it takes :run_id */
+    bool is_built_in;
+    ARRAY(QueryPart) parts;
     Arena arena;
 } Query;
 
 /* Copies what it keeps. The error names the path and the line. */
 Query *query_parse(const char *name, const char *path, const char *text, Error *error);
+
+/* Null if it has none of that name. */
+const QueryParam *query_param(const Query *query, Span name);
+
+/* Puts the file and the line before an error's message. `line` is of the SQL, or 0. */
+void query_blame(const Query *query, int line, Error *error);
 
 /* Whether a value is of the parameter's type and among its choices. */
 bool query_param_accepts(const QueryParam *param, const char *value, Error *error);

@@ -3,15 +3,6 @@
 #include "base/message.h"
 #include "report/results.h"
 
-static const QueryParam *param_named(const Query *query, Span name)
-{
-    array_each(param, &query->params) {
-        if (span_equals(name, param->name) && !span_equals(name, "run_id"))
-            return param;
-    }
-    return NULL;
-}
-
 static bool check_assignment(const Query *query, const char *assignment, Error *error)
 {
     Span value = span_of(assignment), name;
@@ -19,8 +10,8 @@ static bool check_assignment(const Query *query, const char *assignment, Error *
     if (!span_split(&value, '=', &name))
         return fail_usage(error, "a parameter is given as NAME=VALUE, not as \"%s\"", assignment);
 
-    const QueryParam *param = param_named(query, name);
-    if (param != NULL)
+    const QueryParam *param = query_param(query, name);
+    if (param != NULL && !span_equals(name, "run_id"))
         return query_param_accepts(param, value.data, error);
     (void)fail_usage(error, "%s has no parameter \"%.*s\"", query->name, SPAN_ARGS(name));
     if (span_equals(name, "run_id"))
@@ -83,6 +74,49 @@ bool report_choose_runs(Db *db, const Words *selectors, RunList *runs, Error *er
     return true;
 }
 
+bool report_resolve_groups(Db *db, const Query *query, const Words *selectors, Arguments *arguments,
+                           Strings *groups, Error *error)
+{
+    bool ok = true;
+
+    if (!query->is_per_run && selectors->count > 0 && query_param(query, span_of("runs")) == NULL)
+        return fail_usage(error, "%s is about no single run, and takes no --run", query->name);
+    for (Param *argument = arguments->items; ok && argument->name != NULL; argument++) {
+        const QueryParam *param = query_param(query, span_of(argument->name));
+        Words own = {&argument->value, argument->value != NULL && *argument->value != '\0'};
+        RunList runs = {0};
+
+        if (param == NULL || strcmp(param->type, "runs") != 0)
+            continue;
+        if (!query->is_per_run && selectors->count > 0 && strcmp(param->name, "runs") == 0)
+            own = *selectors;
+        if (own.count > 0 && (ok = runs_select(db, &own, &runs, error))) {
+            array_push(groups, runs_as_array(&runs));
+            argument->value = *array_last(groups);
+        }
+        runs_free(&runs);
+    }
+    return ok;
+}
+
+PGresult *report_fetch(Db *db, const Query *query, int32_t run_id, const Words *assignments,
+                       Error *error)
+{
+    Arguments arguments = {0};
+    Strings groups = {0};
+    PGresult *rows = NULL;
+
+    if (report_bind(query, assignments, &arguments, error) &&
+        report_resolve_groups(db, query, &(Words){0}, &arguments, &groups, error)) {
+        arguments.items[0].value = INT_TEXT(run_id);
+        rows = results_fetch(db, &(SqlRequest){query->sql, query->path, arguments.items, query},
+                             error);
+    }
+    strings_free(&groups);
+    free(arguments.items);
+    return rows;
+}
+
 /* An empty report should not be taken for "nothing happened". */
 static bool say_what_is_missing(Db *db, const Query *query, const RunRef *run, Error *error)
 {
@@ -132,17 +166,16 @@ bool report_write(Db *db, const Query *query, const Words *selectors, Arguments 
 {
     SqlRequest request = {query->sql, query->path, arguments->items, query,
                           .keeps_writer_open = true};
-
-    if (!query->is_per_run && selectors->count > 0)
-        return fail_usage(error, "%s is about the whole warehouse and takes no --run", query->name);
-
+    Strings groups = {0};
     bool ok = db_begin(db, DB_READ, error) &&
+              report_resolve_groups(db, query, selectors, arguments, &groups, error) &&
               (query->is_per_run
                    ? write_for_runs(db, &request, selectors, arguments->items, writer, error)
                    : results_write(db, &request, writer, error));
 
     /* The snapshot ends first, since a table may sit in a pager for hours. */
     ok = db_end(db, ok, error);
+    strings_free(&groups);
     if (ok)
         writer_finish(writer);
     else

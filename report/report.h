@@ -17,6 +17,17 @@ bool report_bind(const Query *query, const Words *assignments, Arguments *argume
 bool report_choose_runs(Db *db, const Words *selectors, RunList *runs, Error *error);
 
 /*
+ * Replaces the value of each parameter of the type runs, a selector, by an array of ids, which
+ * `groups` then owns. For a query that is about no single run, `selectors` set the one named runs.
+ */
+bool report_resolve_groups(Db *db, const Query *query, const Words *selectors, Arguments *arguments,
+                           Strings *groups, Error *error);
+
+/* Binds and runs the query inside the caller's transaction. Free the rows with PQclear(). */
+PGresult *report_fetch(Db *db, const Query *query, int32_t run_id, const Words *assignments,
+                       Error *error);
+
+/*
  * Runs the query in one snapshot: once, or if it takes a run, once for each that `selectors` match.
  * With none, the warehouse must hold exactly one run. If a run lacks what the query needs, says so.
  */

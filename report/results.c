@@ -23,18 +23,18 @@ static void add_columns(const SqlRequest *request, const PGresult *result, Write
     }
 }
 
-static void add_rows(const SqlRequest *request, const PGresult *result, Words *values,
-                     Writer *writer)
+void results_add(const SqlRequest *request, const PGresult *result, Writer *writer)
 {
+    const char *values[PQnfields(result) + 1];
+    int first = request->run_label != NULL;
+
+    values[0] = request->run_label;
     if (writer->columns.count == 0)
         add_columns(request, result, writer);
     for (int row = 0; row < PQntuples(result) && writer->columns.count > 0; row++) {
-        values->count = 0;
-        if (request->run_label != NULL)
-            array_push(values, request->run_label);
         for (int i = 0; i < PQnfields(result); i++)
-            array_push(values, db_text(result, row, i));
-        writer_add_row(writer, values->items);
+            values[first + i] = db_text(result, row, i);
+        writer_add_row(writer, values);
     }
 }
 
@@ -48,14 +48,9 @@ static void pass_copy_through(Db *db, FILE *out)
 
 static bool send(Db *db, const SqlRequest *request)
 {
-    Statement statement = statement_bind(request->sql, request->params);
-    int sent =
-        request->params == NULL
-            ? PQsendQuery(db, request->sql)
-            : PQsendQueryParams(db, buffer_text(&statement.sql), (int)statement.types.count,
-                                statement.types.items, statement.values.items, NULL, NULL, 0);
+    bool sent = request->params == NULL ? PQsendQuery(db, request->sql)
+                                        : db_send_once(db, request->sql, request->params);
 
-    statement_free(&statement);
     return sent && PQsetSingleRowMode(db);
 }
 
@@ -64,16 +59,28 @@ static bool describe_failure(Db *db, const SqlRequest *request, const PGresult *
 {
     int line = db_describe_failure(db, result, request->sql, error);
 
-    if (request->path != NULL && line > 0)
+    if (request->query != NULL)
+        query_blame(request->query, line, error);
+    else if (request->path != NULL && line > 0)
         error_context(error, "%s:%d", request->path, line);
     else if (request->path != NULL)
         error_context(error, "%s", request->path);
     return false;
 }
 
+PGresult *results_fetch(Db *db, const SqlRequest *request, Error *error)
+{
+    PGresult *result = db_send_once(db, request->sql, request->params) ? db_last_result(db) : NULL;
+
+    if (PQresultStatus(result) == PGRES_TUPLES_OK)
+        return result;
+    describe_failure(db, request, result, error);
+    PQclear(result);
+    return NULL;
+}
+
 bool results_write(Db *db, const SqlRequest *request, Writer *writer, Error *error)
 {
-    Words values = {0};
     bool ok = true;
 
     if (!interrupt_check(error))
@@ -85,7 +92,7 @@ bool results_write(Db *db, const SqlRequest *request, Writer *writer, Error *err
         ExecStatusType status = PQresultStatus(result);
 
         if (status == PGRES_SINGLE_TUPLE || status == PGRES_TUPLES_OK)
-            add_rows(request, result, &values, writer);
+            results_add(request, result, writer);
         else if (status == PGRES_COMMAND_OK &&
                  !span_starts_with(span_of(PQcmdStatus(result)), "COPY"))
             say("%s", PQcmdStatus(result));
@@ -100,6 +107,5 @@ bool results_write(Db *db, const SqlRequest *request, Writer *writer, Error *err
     }
     if (!ok)
         writer_abandon(writer);
-    free(values.items);
     return ok;
 }

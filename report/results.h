@@ -15,6 +15,12 @@ typedef struct {
     bool keeps_writer_open; /* more rows of the same shape follow, and the caller finishes it */
 } SqlRequest;
 
+/* All the rows of one statement with parameters. The caller frees them with PQclear(). */
+PGresult *results_fetch(Db *db, const SqlRequest *request, Error *error);
+
+/* Adds rows that are at hand, and first their columns if the writer has none. */
+void results_add(const SqlRequest *request, const PGresult *result, Writer *writer);
+
 /* A statement that returns no rows is acknowledged on standard error. */
 bool results_write(Db *db, const SqlRequest *request, Writer *writer, Error *error);
 

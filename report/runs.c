@@ -177,6 +177,17 @@ bool runs_select(Db *db, const Words *selectors, RunList *runs, Error *error)
     return ok;
 }
 
+char *runs_as_array(const RunList *runs)
+{
+    Buffer ids = {0};
+
+    buffer_add_char(&ids, '{');
+    array_each(run, runs)
+        buffer_printf(&ids, "%s%d", run == runs->items ? "" : ",", run->run_id);
+    buffer_add_char(&ids, '}');
+    return buffer_take(&ids);
+}
+
 void runs_free(RunList *runs)
 {
     array_each(run, runs)

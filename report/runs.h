@@ -22,6 +22,9 @@ typedef ARRAY(RunRef) RunList;
  */
 bool runs_select(Db *db, const Words *selectors, RunList *runs, Error *error);
 
+/* Their ids as an array of SQL, such as {1,2}. The caller frees it. */
+NEVER_NULL char *runs_as_array(const RunList *runs);
+
 void runs_free(RunList *runs);
 
 #endif

@@ -18,9 +18,10 @@ show() {
 }
 
 show load examples
-show report summary --run eviction
+show explain mapreduce
+show compare 'workers4-*' 'workers8-*'
+show report scaling --run 'workers*'
 show report worker_lifetime --run eviction
-show report task_execution_time --run diamond
 show report dagman_delay --run diamond-scripts
 show sql "select r.name, a.outcome, a.reason, count(*)
     from run r join attempt a using (run_id)

@@ -88,7 +88,8 @@ def describe_report(name: str, header: Row) -> list[str]:
 
 
 def reports() -> str:
-    paths = sorted(ROOT.glob("queries/*/*.sql"))
+    findings = sorted(ROOT.glob("queries/findings/*.sql"))
+    paths = sorted(set(ROOT.glob("queries/*/*.sql")) - set(findings))
     headers = {path: read_header(path) for path in paths}
     parts = [
         "# Reports",
@@ -104,6 +105,14 @@ def reports() -> str:
         parts.append(f"## {topic.name.capitalize()}")
         for path in sorted(topic.glob("*.sql")):
             parts += describe_report(path.stem, headers[path])
+    parts += [
+        "## Findings",
+        *describe_report("explain", read_header(ROOT / "sql/statements/explain.sql")),
+        table(
+            ["Finding", "Finds"],
+            [[f"`{path.stem}`", described(read_header(path), "description")] for path in findings],
+        ),
+    ]
     return "\n\n".join(parts) + "\n"
 
 

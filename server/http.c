@@ -145,3 +145,13 @@ void response_free(Response *response)
     buffer_free(&response->body);
     *response = (Response){0};
 }
+
+void json_add_list(Buffer *out, const char *key, const char *const *texts, size_t count)
+{
+    buffer_printf(out, ",\"%s\":[", key);
+    for (size_t i = 0; i < count; i++) {
+        buffer_add(out, i ? "," : "");
+        text_add_json(out, span_of(texts[i]));
+    }
+    buffer_add_char(out, ']');
+}

@@ -59,5 +59,6 @@ void response_free(Response *response);
 
 /* Appends ,"key":"text" or ,"key":null to a JSON object that has a member already. */
 void json_add_member(Buffer *out, const char *key, const char *text);
+void json_add_list(Buffer *out, const char *key, const char *const *texts, size_t count);
 
 #endif

@@ -20,21 +20,18 @@ bool route_runs(App *app, Db *db, const Request *request, Response *response, Er
 {
     Words selectors = request_values(request, "run");
     RunList runs = {0};
-    Buffer ids = {0};
     bool ok = selectors.count == 0 || runs_select(db, &selectors, &runs, error);
+    char *ids = runs_as_array(&runs);
 
-    array_each(run, &runs)
-        buffer_printf(&ids, "%c%d", ids.length ? ',' : '{', run->run_id);
-    buffer_add_char(&ids, '}');
     if (!ok)
         response->status = 404;
     ok = ok && add_answer(db, "page_runs",
-                          PARAMS({"ids", SQL_TEXT, runs.count ? buffer_text(&ids) : NULL},
+                          PARAMS({"ids", SQL_TEXT, runs.count ? ids : NULL},
                                  {"folder", SQL_TEXT, app->run_folder}),
                           &response->body, error);
     if (ok)
         response_start(response, 200, JSON_TYPE);
-    buffer_free(&ids);
+    free(ids);
     runs_free(&runs);
     free(selectors.items);
     return ok;
@@ -55,16 +52,6 @@ bool route_schema(App *app, Db *db, const Request *request, Response *response, 
     return true;
 }
 
-static void add_words(Buffer *out, const char *key, const Words *words)
-{
-    buffer_printf(out, ",\"%s\":[", key);
-    array_each(word, words) {
-        buffer_add(out, word == words->items ? "" : ",");
-        text_add_json(out, span_of(*word));
-    }
-    buffer_add_char(out, ']');
-}
-
 static void begin_named(Buffer *out, const char *name, bool is_first)
 {
     buffer_add(out, is_first ? "{\"name\":" : ",{\"name\":");
@@ -76,7 +63,7 @@ static void add_header(Buffer *out, const Query *query)
     json_add_member(out, "title", query->title);
     json_add_member(out, "description", query->description);
     json_add_member(out, "sql", query->sql);
-    add_words(out, "needs", &query->needs);
+    json_add_list(out, "needs", query->needs.items, query->needs.count);
     buffer_printf(out, ",\"is_per_run\":%s,\"chart\":%s,\"params\":[",
                   query->is_per_run ? "true" : "false", query->chart.json);
     array_each(param, &query->params) {
@@ -84,7 +71,7 @@ static void add_header(Buffer *out, const Query *query)
         json_add_member(out, "type", param->type);
         json_add_member(out, "description", param->description);
         json_add_member(out, "default", param->default_value);
-        add_words(out, "choices", &param->choices);
+        json_add_list(out, "choices", param->choices.items, param->choices.count);
         buffer_printf(out, ",\"is_required\":%s}", param->is_required ? "true" : "false");
     }
     buffer_add(out, "],\"columns\":[");

@@ -14,6 +14,7 @@ typedef struct {
     const Request *request;
     const Query *query;
     Arguments arguments;
+    Strings groups;
     char *sql; /* of the chart */
     bool was_computed;
 } Asking;
@@ -100,8 +101,7 @@ static bool describe(Asking *asking, Buffer *out, Error *error)
 /* A user's query may read other runs than its own. */
 static bool make_key(const Asking *asking, Buffer *key, Error *error)
 {
-    bool is_wide =
-        !asking->query->is_per_run || !span_starts_with(span_of(asking->query->path), "queries/");
+    bool is_wide = !asking->query->is_per_run || !asking->query->is_built_in;
     PGresult *stamp = db_query(
         asking->db, db_statement("run_stamp"),
         PARAMS(asking->arguments.items[0], {"is_wide", SQL_BOOLEAN, is_wide ? "t" : "f"}), error);
@@ -118,6 +118,25 @@ static bool make_key(const Asking *asking, Buffer *key, Error *error)
     return true;
 }
 
+/* The chart's data, and after it what the query told. */
+static bool compute(Asking *asking, Buffer *out, Error *error)
+{
+    Strings told = {0};
+
+    db_keep_notices(asking->db, &told);
+    PGresult *result = watch_query(asking->db, asking->sql, asking->arguments.items,
+                                   asking->request->client_fd, error);
+    db_keep_notices(asking->db, NULL);
+
+    bool ok = result != NULL;
+    if (ok)
+        buffer_add_bytes(out, PQgetvalue(result, 0, 0), (size_t)PQgetlength(result, 0, 0));
+    json_add_list(out, "warnings", (const char *const *)told.items, told.count);
+    strings_free(&told);
+    PQclear(result);
+    return ok;
+}
+
 static bool add_part(Asking *asking, const RunRef *run, Buffer *out, Error *error)
 {
     Buffer key = {0};
@@ -129,17 +148,11 @@ static bool add_part(Asking *asking, const RunRef *run, Buffer *out, Error *erro
 
     bool ok = make_key(asking, &key, error);
     if (ok && !cache_get(&asking->app->cache, buffer_span(&key), out)) {
-        PGresult *result = watch_query(asking->db, asking->sql, asking->arguments.items,
-                                       asking->request->client_fd, error);
+        size_t start = out->length;
 
-        if ((ok = result != NULL)) {
-            Span data = {PQgetvalue(result, 0, 0), (size_t)PQgetlength(result, 0, 0)};
-
-            buffer_add_span(out, data);
-            cache_put(&asking->app->cache, buffer_span(&key), data);
-        }
+        if ((ok = compute(asking, out, error)))
+            cache_put(&asking->app->cache, buffer_span(&key), span_from(buffer_span(out), start));
         asking->was_computed = true;
-        PQclear(result);
     }
     asking->arguments.items[0].value = NULL;
     buffer_add_char(out, '}');
@@ -152,7 +165,9 @@ static bool choose_runs(Asking *asking, const Words *selectors, RunList *runs, R
 {
     if (!asking->query->is_per_run)
         array_push(runs, (RunRef){0});
-    else if (!report_choose_runs(asking->db, selectors, runs, error))
+    if (!report_resolve_groups(asking->db, asking->query, selectors, &asking->arguments,
+                               &asking->groups, error) ||
+        (asking->query->is_per_run && !report_choose_runs(asking->db, selectors, runs, error)))
         response->status = error->is_usage ? 400 : 404;
     return response->status == 0;
 }
@@ -167,6 +182,7 @@ static bool answer_chart(Asking *asking, const Words *selectors, Response *respo
               (!asking->query->is_per_run || db_guard_planner(db, error)) &&
               describe(asking, out, error);
 
+    json_add_list(out, "groups", (const char *const *)asking->groups.items, asking->groups.count);
     buffer_printf(out, ",\"chart\":%s,\"parts\":[", asking->query->chart.json);
     array_each(run, &runs) {
         buffer_add(out, run == runs.items ? "" : ",");
@@ -233,6 +249,7 @@ bool route_query(App *app, Db *db, const Request *request, Response *response, E
     if (query == NULL)
         response->status = 404;
     free(asking.arguments.items);
+    strings_free(&asking.groups);
     free(asking.sql);
     query_free(query);
     catalog_free(&catalog);

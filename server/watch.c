@@ -33,17 +33,10 @@ static void cancel(Db *db)
 
 PGresult *watch_query(Db *db, const char *sql, const Param *params, int client_fd, Error *error)
 {
-    Statement statement = statement_bind(sql, params);
-    bool is_sent = PQsendQueryParams(db, buffer_text(&statement.sql), (int)statement.types.count,
-                                     statement.types.items, statement.values.items, NULL, NULL, 0);
-
-    statement_free(&statement);
-    if (is_sent && watch_wait(db, &(Watch){client_fd}) != WATCH_READY)
+    if (db_send_once(db, sql, params) && watch_wait(db, &(Watch){client_fd}) != WATCH_READY)
         cancel(db);
 
-    PGresult *result = PQgetResult(db);
-    for (PGresult *more; (more = PQgetResult(db)) != NULL;)
-        PQclear(more);
+    PGresult *result = db_last_result(db);
     if (PQresultStatus(result) == PGRES_TUPLES_OK)
         return result;
     db_describe_failure(db, result, sql, error);

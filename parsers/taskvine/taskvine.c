@@ -131,6 +131,7 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 
     if (run.version != NULL)
         check_version(&run);
+    sink_setting(sink, "submitted_by", span_of("program"));
     emit_manager(&run, "taskvine.manager.start", KIND_ENGINE_START, run.started);
     for (int32_t worker = 1; (size_t)worker <= run.workers.count; worker++)
         emit_worker(&run, worker);

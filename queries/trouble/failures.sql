@@ -43,20 +43,7 @@ SELECT
             attempt.done_s
         )
     ) AS at_s,
-    CASE
-        WHEN attempt.outcome IN ('failed', 'lost') OR attempt_trouble.run_id IS NULL
-            THEN elapsed(
-                coalesce(attempt.dispatch_s, attempt.start_s, attempt.prepare_s, attempt.ready_s),
-                attempt.done_s
-            )
-        ELSE elapsed(
-            0,
-            coalesce(attempt_trouble.paused_s, 0) + coalesce(attempt_trouble.failed_programs_s, 0)
-            + CASE
-                WHEN attempt_trouble.is_held THEN run.makespan_s - attempt_trouble.held_s ELSE 0
-            END
-        )
-    END AS lost_s,
+    attempt_cause.lost_s,
     attempt.attrs ->> 'stderr_tail' AS stderr_tail,
     attempt.attrs ->> 'stderr_path' AS stderr_path,
     task.state AS task_state,
@@ -65,7 +52,6 @@ SELECT
 FROM attempt
 INNER JOIN attempt_cause USING (run_id, task_id, try)
 INNER JOIN task USING (run_id, task_id)
-INNER JOIN run USING (run_id)
 LEFT JOIN attempt_trouble USING (run_id, task_id, try)
 LEFT JOIN blocked_tasks(:run_id) AS graph USING (task_id)
 LEFT JOIN worker USING (run_id, worker_id)

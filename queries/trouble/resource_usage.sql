@@ -23,57 +23,25 @@
 --   cause: {description: "What went wrong, such as a hold for going over a limit."}
 -- chart: {type: scatter, x: task, y: [requested_memory_bytes, used_memory_bytes], flag: outcome}
 -- ---
-WITH recorded AS (
-    SELECT
-        task_id,
-        try,
-        elapsed(0, sum(cpu_s)) AS cpu_s,
-        sum(duration_s) AS wall_s,
-        max(memory_bytes) AS memory_bytes
-    FROM step
-    WHERE run_id = :run_id AND type = 'invocation'
-    GROUP BY task_id, try
-),
-
-amount AS (
-    SELECT
-        attempt.run_id,
-        attempt.task_id,
-        attempt.try,
-        attempt.ready_s,
-        attempt.execution_s,
-        attempt.outcome,
-        coalesce((attempt.request -> 'cores')::double precision, attempt.cores) AS cores,
-        coalesce((attempt.request -> 'memory_bytes')::bigint, attempt.memory_bytes) AS memory_bytes,
-        coalesce((attempt.request -> 'disk_bytes')::bigint, attempt.disk_bytes) AS disk_bytes,
-        coalesce(recorded.cpu_s, (attempt.usage -> 'cpu_s')::double precision) AS cpu_s,
-        coalesce(
-            recorded.wall_s, (attempt.usage -> 'wall_s')::double precision, attempt.execution_s
-        ) AS wall_s,
-        greatest(recorded.memory_bytes, (attempt.usage -> 'memory_bytes')::bigint) AS used_memory,
-        (attempt.usage -> 'disk_bytes')::bigint AS used_disk
-    FROM attempt
-    LEFT JOIN recorded USING (task_id, try)
-    WHERE attempt.run_id = :run_id AND coalesce(attempt.dispatch_s, attempt.start_s) IS NOT NULL
-)
-
 SELECT
     task.name AS task,
-    amount.try,
+    attempt.try,
     task.category,
-    amount.cores AS requested_cores,
-    amount.cpu_s / nullif(amount.wall_s, 0) AS used_cores,
-    amount.memory_bytes AS requested_memory_bytes,
-    amount.used_memory AS used_memory_bytes,
-    100 * amount.used_memory::double precision / nullif(amount.memory_bytes, 0) AS memory_pct,
-    amount.disk_bytes AS requested_disk_bytes,
-    amount.used_disk AS used_disk_bytes,
+    amount.requested_cores,
+    amount.used_cores,
+    amount.requested_memory_bytes,
+    amount.used_memory_bytes,
+    100 * amount.used_memory_bytes::double precision
+    / nullif(amount.requested_memory_bytes, 0) AS memory_pct,
+    amount.requested_disk_bytes,
+    amount.used_disk_bytes,
     amount.cpu_s,
-    amount.execution_s,
-    amount.outcome,
+    attempt.execution_s,
+    attempt.outcome,
     coalesce(attempt_cause.cause, attempt_cause.reason) AS cause
-FROM amount
+FROM attempt
+INNER JOIN attempt_resource AS amount USING (run_id, task_id, try)
 INNER JOIN task USING (run_id, task_id)
 LEFT JOIN attempt_cause USING (run_id, task_id, try)
 WHERE task.run_id = :run_id AND task.role != 'library'
-ORDER BY amount.ready_s, task.ordinal, amount.try;
+ORDER BY attempt.ready_s, task.ordinal, attempt.try;

@@ -1,9 +1,11 @@
 -- One subgraph, for a report with the columns of task_subgraphs. Above 60 tasks, each category is
--- one node, unless it is among :view_open. An open one shows 60 at a time, those in trouble first.
+-- one node, unless it is among :view_open. An open one shows 60 at a time, those on the
+-- critical path or in trouble first.
 WITH member AS MATERIALIZED (
     SELECT
         task.task_id, task.ordinal, report.subgraph, report.task, report.state, report.execution_s,
-        report.failures, report.recoveries, coalesce(report.category, '') AS category
+        report.failures, report.recoveries, coalesce(report.category, '') AS category,
+        task.task_id IN (SELECT task_id FROM critical_attempts(:run_id)) AS is_critical
     FROM ({{unsorted}}) AS report
     INNER JOIN task ON task.run_id = :run_id AND task.name = report.task
 ),
@@ -14,7 +16,7 @@ chosen AS MATERIALIZED (
         count(*) OVER () AS all_tasks,
         count(*) OVER (PARTITION BY category) AS alike,
         row_number() OVER (
-            PARTITION BY category ORDER BY state = 'succeeded', failures DESC, ordinal
+            PARTITION BY category ORDER BY is_critical DESC, state = 'succeeded', failures DESC, ordinal
         ) AS place
     FROM member
     WHERE subgraph = :view_group
@@ -82,8 +84,10 @@ SELECT json_build_object(
     'total', (SELECT count(*) FROM member),
     'subgraphs', (SELECT max(subgraph) FROM member),
     'sizes', ARRAY(
-        SELECT ARRAY[subgraph, count(*), sum(failures)::bigint] FROM member
-        GROUP BY subgraph HAVING subgraph <= 500 OR subgraph = :view_group ORDER BY subgraph
+        SELECT ARRAY[subgraph, count(*), sum(failures)::bigint, sum(is_critical::integer)]
+        FROM member
+        GROUP BY subgraph HAVING subgraph <= 500 OR subgraph = :view_group OR bool_or(is_critical)
+        ORDER BY subgraph
     ),
     'hidden_files', (SELECT count(*) FROM near_file) - (SELECT count(*) FROM shown_file),
     'nodes', ARRAY(
@@ -93,6 +97,7 @@ SELECT json_build_object(
             'name', min(CASE WHEN is_open THEN task ELSE fold END),
             'category', min(category),
             'tasks', count(*),
+            'critical', count(*) FILTER (WHERE is_critical),
             'failed', count(*) FILTER (WHERE state = 'failed'),
             'unfinished', count(*) FILTER (WHERE state IN ('unfinished', 'cancelled')),
             'failures', sum(failures),

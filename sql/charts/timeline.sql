@@ -1,10 +1,18 @@
 -- For a report with the columns of task_execution_details. Where there are too many attempts,
 -- short neighbours in a lane become one bar, if they went the same way. The longest never do.
--- Such a bar ends with the sums of its attempts' three phases.
-WITH listed AS MATERIALIZED (
+-- Such a bar has the sums of its attempts' three phases. Each ends with whether it is on the
+-- critical path.
+WITH critical AS MATERIALIZED (
+    SELECT name || ' ' || try AS key
+    FROM critical_attempts(:run_id) INNER JOIN task USING (task_id)
+    WHERE run_id = :run_id
+),
+
+listed AS MATERIALIZED (
     SELECT
         record, worker, lane, task, try, category, role, outcome, reason, cores,
         from_s, start_s, end_s, execution_s, to_s,
+        task || ' ' || try IN (SELECT key FROM critical) AS is_critical,
         coalesce(to_s, (SELECT makespan_s FROM run WHERE run_id = :run_id)) AS until_s
     FROM ({{unsorted}}) AS report
 ),
@@ -57,11 +65,12 @@ bar AS (
                 sum(coalesce(start_s, from_s) - from_s),
                 sum(coalesce(end_s, until_s) - coalesce(start_s, from_s)),
                 sum(until_s - coalesce(end_s, until_s))
-            ]::real[] END
+            ]::real[] END,
+            is_critical
         ) AS fields
     FROM visible
     GROUP BY
-        worker, lane, outcome, reason, role = 'recovery',
+        worker, lane, outcome, reason, role = 'recovery', is_critical,
         floor(from_s / (SELECT width FROM grain)),
         CASE
             WHEN until_s - from_s

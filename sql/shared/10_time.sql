@@ -19,6 +19,7 @@ COMMENT ON FUNCTION last_before IS 'The last of some sorted times that is not af
 CREATE OR REPLACE FUNCTION time_text(s double precision) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
+    WHEN s = 0 THEN '0 s'
     WHEN abs(s) < 0.001 THEN round(s::numeric * 1e6, 1)::text || ' µs'
     WHEN abs(s) < 1 THEN round(s::numeric * 1e3, 1)::text || ' ms'
     WHEN abs(s) < 120 THEN round(s::numeric, 1)::text || ' s'

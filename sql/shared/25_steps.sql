@@ -253,8 +253,24 @@ SELECT
             WHEN attempt.outcome = 'lost' AND worker.leave_s <= attempt.done_s
                 THEN 'its worker left' || coalesce(': ' || worker.leave_detail, '')
         END
-    ) AS cause
+    ) AS cause,
+    CASE
+        WHEN attempt.outcome = 'lost' THEN 'lost_worker'
+        WHEN trouble.holds > 0 THEN 'hold'
+        WHEN lost_input.cause IS NOT NULL THEN 'transfer'
+        ELSE 'failure'
+    END AS kind,
+    CASE
+        WHEN attempt.outcome IN ('failed', 'lost') OR trouble.run_id IS NULL
+            THEN elapsed(coalesce(dispatch_s, start_s, prepare_s, ready_s), done_s)
+        ELSE elapsed(
+            0,
+            coalesce(trouble.paused_s, 0) + coalesce(trouble.failed_programs_s, 0)
+            + CASE WHEN trouble.is_held THEN run.makespan_s - trouble.held_s ELSE 0 END
+        )
+    END AS lost_s
 FROM attempt
+INNER JOIN run USING (run_id)
 LEFT JOIN attempt_trouble AS trouble USING (run_id, task_id, try)
 LEFT JOIN lost_input USING (run_id, task_id, try)
 LEFT JOIN worker USING (run_id, worker_id)
@@ -269,3 +285,7 @@ COMMENT ON COLUMN attempt_cause.task_id IS 'The task.';
 COMMENT ON COLUMN attempt_cause.try IS 'The attempt.';
 COMMENT ON COLUMN attempt_cause.reason IS 'In a word, such as `NONZERO_EXIT` or `HELD`.';
 COMMENT ON COLUMN attempt_cause.cause IS 'In the logs'' own words, where they have any.';
+COMMENT ON COLUMN attempt_cause.kind IS '`lost_worker`, `hold`, `transfer` or any other `failure`.';
+COMMENT ON COLUMN attempt_cause.lost_s IS
+'From dispatch until it was given up, or if it was not, the time in holds, in executions that were '
+'cut off and in programs that failed.';

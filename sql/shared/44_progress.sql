@@ -1,53 +1,5 @@
 -- How far a run has come, and how long it will take. docs/live.md describes the methods.
 
-CREATE OR REPLACE FUNCTION longest_chain(
-    ids integer[], weights float8[], parents integer[], children integer[]
-) RETURNS double precision
-LANGUAGE plpgsql IMMUTABLE
-AS $$
-DECLARE
-    size CONSTANT integer := (SELECT max(id) FROM unnest(ids) AS id);
-    own float8[] := array_fill(0, ARRAY[coalesce(size, 1)]);
-    above float8[] := own;
-    waits_for integer[] := own;
-    -- A node's edges are a list: its first, and each edge's next.
-    first_edge integer[] := own;
-    next_edge integer[] := '{}';
-    ready integer[] := '{}';
-    longest float8 := 0;
-    node integer;
-    e integer;
-BEGIN
-    FOR i IN 1..coalesce(cardinality(parents), 0) LOOP
-        next_edge[i] := first_edge[parents[i]];
-        first_edge[parents[i]] := i;
-        waits_for[children[i]] := waits_for[children[i]] + 1;
-    END LOOP;
-    FOR i IN 1..coalesce(cardinality(ids), 0) LOOP
-        own[ids[i]] := weights[i];
-        IF waits_for[ids[i]] = 0 THEN
-            ready := array_append(ready, ids[i]);
-        END IF;
-    END LOOP;
-    FOR i IN 1..coalesce(cardinality(ids), 0) LOOP
-        node := ready[i];
-        EXIT WHEN node IS NULL; -- what is left lies on a cycle
-        longest := greatest(longest, above[node] + own[node]);
-        e := first_edge[node];
-        WHILE e > 0 LOOP
-            above[children[e]] := greatest(above[children[e]], above[node] + own[node]);
-            waits_for[children[e]] := waits_for[children[e]] - 1;
-            IF waits_for[children[e]] = 0 THEN
-                ready := array_append(ready, children[e]);
-            END IF;
-            e := next_edge[e];
-        END LOOP;
-    END LOOP;
-    RETURN longest;
-END
-$$;
-COMMENT ON FUNCTION longest_chain IS 'The greatest sum of weights along any path of a DAG.';
-
 CREATE OR REPLACE FUNCTION workflow_outlook(
     of_run integer, OUT done_work_s float8, OUT left_work_s float8, OUT eta_s float8
 )
@@ -324,7 +276,7 @@ BEGIN
     ELSIF total IS NULL OR 'stage' = ANY(has) THEN
         total := NULL;
         reason := 'the log does not say what is still to come';
-    ELSIF own.system = 'taskvine' AND is_being_fed(of_run) THEN
+    ELSIF own.info ? 'submitted_by' AND is_being_fed(of_run) THEN
         reason := 'tasks are still being submitted, and the log does not say how many will be';
     ELSE
         basis := 'the DAG and category means';

@@ -120,7 +120,8 @@ BEGIN
         ('task_state_change'), ('replica_change'), ('worker_storage'),
         ('step'), ('session'), ('invocation'), ('attempt_trouble'), ('attempt_cause'),
         ('job'), ('stage'), ('stage_run'), ('stage_edge'), ('lane'), ('activity'), ('message'),
-        ('thread'), ('token')
+        ('thread'), ('token'), ('attempt_resource'), ('critical_phase'), ('setback'), ('core_use'),
+        ('straggler'), ('host_pace')
     LOOP
         EXECUTE format('GRANT SELECT ON %I TO PUBLIC', name);
     END LOOP;

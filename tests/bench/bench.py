@@ -7,6 +7,7 @@ from pathlib import Path
 import dagman
 import dashboard
 import dataflow
+import estimate
 import eta
 import functions
 import taskvine
@@ -19,6 +20,7 @@ SECTIONS = {
     "dataflow": dataflow.run,
     "functions": functions.run,
     "eta": eta.run,
+    "estimate": estimate.run,
 }
 
 

@@ -1,4 +1,5 @@
 """Times commands, and prints figures beside their targets."""
+import json
 import os
 import statistics
 import subprocess
@@ -7,7 +8,7 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Sequence, Union
+from typing import Any, Sequence, Union
 
 ROUNDS = 5
 
@@ -54,3 +55,10 @@ def spread(values: Sequence[float], unit: str = "s") -> str:
 def show(what: str, figure: str, target: str = "", is_met: bool = True) -> None:
     verdict = f"target {target}: {'met' if is_met else 'MISSED'}" if target else ""
     print(f"  {what:<48}{figure:<30}{verdict}".rstrip(), flush=True)
+
+
+def rows(runsilo: str, *arguments: str) -> list[dict[str, Any]]:
+    found: list[dict[str, Any]] = json.loads(
+        subprocess.check_output([runsilo, *arguments, "--format", "json"])
+    )
+    return found

@@ -20,11 +20,12 @@ def run(runsilo: str, scratch: Path) -> None:
         return
     print(f"TaskVine large, 30,000 tasks: median (and range) of {ROUNDS} rounds", flush=True)
     peer = shlex.split(os.environ.get("VINE_PARSE", ""))
-    loads, parses, peers = [], [], []
+    loads, parses, explains, peers = [], [], [], []
     for number in range(ROUNDS):
         # The peer writes its results into the run's folder, so the loader is given the logs' own.
         loads.append(measure([runsilo, "load", large / "vine-logs", "--name", f"round{number}"]))
         parses.append(measure([runsilo, "load", large / "vine-logs", "--dry-run"]))
+        explains.append(measure([runsilo, "explain", f"round{number}"]))
         if peer:
             peers.append(
                 measure(offline([*peer, "--logs-dir", scratch, "--templates", large.name]))
@@ -35,6 +36,9 @@ def run(runsilo: str, scratch: Path) -> None:
     show("  parsing alone, wall", spread([cost.wall_s for cost in parses]))
     show("  loader's peak memory", f"{peak_mb:.0f} MB", "under 100", peak_mb < 100)
     show("  stored size, with indexes", f"{stored_mb(runsilo) / ROUNDS:.0f} MB")
+    shares = [ours.wall_s / load.wall_s for ours, load in zip(explains, loads)]
+    show("runsilo explain, wall", spread([cost.wall_s for cost in explains]))
+    show("  over the load", spread(shares, "times"), "1", statistics.median(shares) <= 1)
     if not peers:
         show("vine_parse", "not run: set VINE_PARSE to its command")
         return

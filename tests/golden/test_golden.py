@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from support.harness import ROOT
+from support.harness import REPORT_FILES
 
 CASES = sorted(path.parent for path in Path(__file__).parent.glob("*/command"))
 
@@ -23,7 +23,7 @@ def test_golden(silo, case):
     assert silo.run(*arguments(case)).stdout == (case / "expected.csv").read_text()
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("queries/*/*.sql")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", REPORT_FILES, ids=lambda path: path.stem)
 def test_each_report_has_a_case_with_the_columns_of_its_header(path):
     lines = path.read_text().split("-- ---\n")[1].splitlines()
     header = yaml.safe_load("\n".join(line[3:] for line in lines))

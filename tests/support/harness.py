@@ -17,6 +17,9 @@ SANITIZER_OPTIONS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=9
 
 STARTED = []
 
+ACROSS_RUNS = ("across", "compare")
+REPORT_FILES = sorted(set(ROOT.glob("queries/*/*.sql")) - set(ROOT.glob("queries/findings/*")))
+
 
 class Runsilo:
     def __init__(self, **environment):
@@ -72,7 +75,8 @@ class Runsilo:
         return self.sql(query)[0][0]
 
     def report_names(self):
-        return [row["name"] for row in self.rows("report")]
+        """Of those on one run."""
+        return [row["name"] for row in self.rows("report") if row["topic"] not in ACROSS_RUNS]
 
     @contextlib.contextmanager
     def connection(self):

@@ -1,5 +1,5 @@
 """What must hold of any run, whatever its logs. Each query selects the rows that break a rule."""
-from support.harness import BINARY, ROOT
+from support.harness import ACROSS_RUNS, BINARY, REPORT_FILES
 
 RULES = {
     "an attempt's steps are in order": """
@@ -27,6 +27,12 @@ RULES = {
     "an edge joins two tasks, once": """
         SELECT run_id, parent_id, child_id FROM edge GROUP BY 1, 2, 3
         HAVING count(*) > 1 OR parent_id = child_id""",
+    "the critical path tiles the makespan": """
+        SELECT * FROM (
+            SELECT *, lag(end_s, 1, 0::float8) OVER onward AS before_s,
+                lead(start_s, 1, makespan_of(run_id)) OVER onward AS after_s
+            FROM critical_phase WINDOW onward AS (PARTITION BY run_id ORDER BY start_s)) AS path
+        WHERE start_s <> before_s OR end_s <> after_s OR end_s <= start_s""",
     "a run has as many events and problems as it says": """
         SELECT run_id FROM run
         LEFT JOIN (SELECT run_id, count(*) AS e FROM event GROUP BY 1) AS e USING (run_id)
@@ -34,7 +40,7 @@ RULES = {
         WHERE events <> coalesce(e, 0) OR skipped_lines <> coalesce(p, 0)""",
 }
 
-REPORTS = sorted(path.stem for path in ROOT.glob("queries/*/*.sql"))
+REPORTS = ["explain", *(path.stem for path in REPORT_FILES if path.parent.name not in ACROSS_RUNS)]
 
 # Sanitizers see no SQL, and the golden tests take them through every report once.
 if BINARY.parent.name == "sanitized":

@@ -22,7 +22,7 @@ def server(cluster, tmp_path_factory):
     log.write_text(text)
     with cluster.database() as url:
         silo = Runsilo(RUNSILO_DB=url)
-        silo.load(TINY, chain, EXAMPLES)
+        silo.load(TINY, chain, *(set(EXAMPLES.glob("*.zst")) - {EXAMPLES / "scaling.tar.zst"}))
         with serving(silo) as client:
             yield client
 
@@ -32,7 +32,7 @@ def steps(series, y=0):
 
 
 def test_every_query_answers_for_every_example_as_chart_and_as_table(server):
-    names = [query["name"] for query in server.ask("/api/queries").json]
+    names = [query["name"] for query in server.ask("/api/queries").json if query["is_per_run"]]
     runs = [f"id:{run['id']}" for run in server.ask("/api/runs").json if run["name"] != "chain"]
     for name in names:
         chart, table = (server.query(name, run=runs, **view) for view in ({}, {"view": "table"}))

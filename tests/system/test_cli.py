@@ -12,10 +12,22 @@ import termios
 import pytest
 import yaml
 
-from support.harness import ROOT, finish
+from support.harness import REPORT_FILES, finish
 from support.samples import ASSORTED, EXAMPLES, TINY
 
-COMMANDS = ["load", "parse", "runs", "tag", "rm", "report", "sql", "psql", "db"]
+COMMANDS = [
+    "load",
+    "explain",
+    "compare",
+    "parse",
+    "runs",
+    "tag",
+    "rm",
+    "report",
+    "sql",
+    "psql",
+    "db",
+]
 
 
 @pytest.fixture
@@ -254,14 +266,15 @@ def test_a_broken_query_file_hides_no_other(silo, tmp_path):
 
 def test_a_report_file_runs_unchanged_in_psql(silo):
     silo.load(TINY)
-    for path in ROOT.glob("queries/*/*.sql"):
+    for path in REPORT_FILES:
         header = yaml.safe_load(re.sub("(?m)^-- ?", "", path.read_text().split("-- ---\n")[1]))
         variables = ["ON_ERROR_STOP=1"]
         for name, param in header["params"].items():
-            unset = {"run": 1, "text": ""}.get(param["type"], "NULL")
+            unset = {"run": 1, "runs": "{1}", "text": ""}.get(param["type"], "NULL")
             variables.append(
                 f"{name}={unset if param.get('default') is None else param['default']}"
             )
         shown = silo.run("psql", "-X", "--csv", *(f"--set={v}" for v in variables), "-f", path)
-        expected = silo.run("report", path.stem, "--format", "csv").stdout
+        sides = ["-pa=tiny", "-pb=tiny"] if "a" in header["params"] else []
+        expected = silo.run("report", path.stem, *sides, "--format", "csv").stdout
         assert shown.stdout == expected.replace("true", "t").replace("false", "f")

@@ -46,7 +46,7 @@ TEST(a_mistake_in_a_header_is_named_by_line)
          "q.sql:2: the header is not YAML: mapping values are not allowed in this context"},
         {"-- needs: task\n-- ---", "q.sql:2: expected a list here, such as [a, b]"},
         {"-- params:\n--   n: {type: float}\n-- ---",
-         "q.sql:3: a type is run, integer, number, text or boolean, not \"float\""},
+         "q.sql:3: a type is run, runs, integer, number, text or boolean, not \"float\""},
         {"-- params:\n--   n: {type: integer, default: 1.5}\n-- ---",
          "q.sql:3: bad default: n must be a whole number, not \"1.5\""},
         {"-- columns:\n--   a: {description: One, two.}\n-- ---", "q.sql:3: unknown key \"two.\""},

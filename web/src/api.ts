@@ -73,19 +73,23 @@ export interface Query {
 export interface Dashboard {
   name: string;
   error?: string;
-  spec?: { title?: string; order?: string; systems?: string[]; panels?: string[] };
+  spec?: { page?: string; title?: string; order?: string; systems?: string[]; panels?: string[] };
 }
 
 export interface Part<Data> {
   run_id: number;
   run: string | null;
   data: Data;
+  /** What the query said through tell(). */
+  warnings?: string[];
 }
 
 /** The form of `data` depends on the chart's type: sql/charts/ has each. */
 export interface Reply<Data = unknown> {
   columns: Column[];
   chart: Chart;
+  /** The ids, as an array of SQL, for each parameter of the type runs that was given. */
+  groups?: string[];
   parts: Part<Data>[];
 }
 

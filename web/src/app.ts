@@ -2,17 +2,28 @@
 import "./style.css";
 import { failureNotice, isExport } from "./api";
 import { button, closeMenusOutside, fill, h, notice, svg } from "./dom";
+import { comparePage, comparison } from "./pages/compare";
 import { consolePage } from "./pages/console";
 import { entityPage } from "./pages/entity";
+import { reportPage } from "./pages/report";
 import { runPage } from "./pages/run";
 import { runsPage } from "./pages/runs";
 import { startTheme } from "./theme";
 import { announce, href, path, setting } from "./view";
 
+const PAGES = {
+  Runs: "/",
+  Compare: "/compare",
+  Trend: "/report/trend",
+  Scaling: "/report/scaling",
+  Hosts: "/report/hosts",
+  SQL: "/sql",
+};
+
 const main = h("main", { tabindex: -1 });
 const links = isExport
   ? []
-  : [h("a", { href: href("/") }, "Runs"), h("a", { href: href("/sql") }, "SQL")];
+  : Object.entries(PAGES).map(([text, to]) => h("a", { href: href(to) }, text));
 let shown: { place: string; leave: AbortController } | undefined;
 
 function build(signal: AbortSignal, rebuild: () => void): Promise<(Node | false)[]> {
@@ -23,11 +34,17 @@ function build(signal: AbortSignal, rebuild: () => void): Promise<(Node | false)
   if (first === "run" && kind) {
     return entityPage(ids, kind, setting("name") ?? "", signal);
   }
+  if (first === "report") {
+    return reportPage(ids, signal);
+  }
+  if (first === "compare") {
+    return comparePage(signal);
+  }
   return first === "sql" ? consolePage(signal) : runsPage(signal);
 }
 
 async function route(keepsPlace = false): Promise<void> {
-  const place = `${path()} ${setting("name")}`;
+  const place = `${path()} ${setting("name")} ${path() === "/compare" && JSON.stringify(comparison())}`;
   if (place === shown?.place) {
     announce();
     return;
@@ -36,7 +53,10 @@ async function route(keepsPlace = false): Promise<void> {
   shown = { place, leave: new AbortController() };
   const { signal } = shown.leave;
   for (const [i, link] of links.entries()) {
-    link.setAttribute("aria-current", String((path() === "/sql") === (i === 1)));
+    link.setAttribute(
+      "aria-current",
+      String(i === Math.max(0, Object.values(PAGES).indexOf(path()))),
+    );
   }
   document.title = "runsilo";
   // Its panels start short, which would take the reader's place away.

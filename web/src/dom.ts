@@ -109,3 +109,11 @@ export function notice(
     ...more,
   );
 }
+
+/** Each text becomes a sentence. */
+export function warningList(texts: string[], label = "Warnings"): HTMLElement | false {
+  const items = texts.map((text) =>
+    h("li", {}, `${text.charAt(0).toUpperCase()}${text.slice(1)}.`),
+  );
+  return items.length > 0 && h("ul", { class: "warnings", "aria-label": label }, ...items);
+}

@@ -69,5 +69,5 @@ export function rangeText(range?: Range): string | undefined {
 }
 
 export function entityHref(kind: string, runId: number, name: string): string {
-  return href(`/run/${runId}/${kind}`, { name });
+  return kind === "run" ? href(`/run/${name}`) : href(`/run/${runId}/${kind}`, { name });
 }

@@ -22,6 +22,7 @@ interface Node {
   name: string;
   category?: string;
   tasks?: number;
+  critical?: number;
   failed?: number;
   unfinished?: number;
   failures?: number;
@@ -34,7 +35,7 @@ interface Node {
 export interface GraphData {
   total: number;
   subgraphs: number | null;
-  sizes: [group: number, tasks: number, failures: number][];
+  sizes: [group: number, tasks: number, failures: number, critical: number][];
   hidden_files: number;
   nodes: Node[];
   links: [source: string, target: string, edges: number][];
@@ -48,11 +49,13 @@ export interface Point {
 interface Placed {
   nodes: (Node & Point & { width: number; height: number; text: string })[];
   edges: Point[][];
+  criticalEdges: Point[][];
   width: number;
   height: number;
 }
 
 const PAGE = 60;
+const CRITICAL = "Critical path";
 const placements = new WeakMap<GraphData, Map<string, Placed>>();
 
 function keyOf(node: Node): string {
@@ -122,8 +125,23 @@ function place(data: GraphData, hidden: Set<string>): Placed {
   }
   layout(graph);
   const { width = 1, height = 1 } = graph.graph() as { width?: number; height?: number };
-  const edges = graph.edges().map((edge) => (graph.edge(edge) as { points: Point[] }).points);
-  return { nodes, edges, width: Math.max(1, width), height: Math.max(1, height) };
+  const pointsOf = (edge: graphlib.Edge): Point[] =>
+    (graph.edge(edge) as { points: Point[] }).points;
+  const onPath = new Set(nodes.filter((node) => node.critical).map((node) => node.key));
+  const leadsTo = (key: string, next: "successors" | "predecessors"): boolean =>
+    onPath.has(key) ||
+    (key.startsWith("f") && !!graph[next](key)?.some((each) => onPath.has(String(each))));
+  const criticalEdges = graph
+    .edges()
+    .filter(({ v, w }) => leadsTo(v, "predecessors") && leadsTo(w, "successors"))
+    .map(pointsOf);
+  return {
+    nodes,
+    edges: graph.edges().map(pointsOf),
+    criticalEdges,
+    width: Math.max(1, width),
+    height: Math.max(1, height),
+  };
 }
 
 export function arrow(points: Point[], { x, y }: Scales, size: number): string {
@@ -158,9 +176,9 @@ function controlsOf(data: GraphData, key: string, open: string[]): HTMLElement[]
   const fresh = { [`${key}.x`]: undefined, [`${key}.y`]: undefined, [`${key}.offset`]: undefined };
   const offset = Number(setting(`${key}.offset`) ?? 0);
   const hasMore = data.nodes.some((node) => node.kind === "fold" && open.includes(node.name));
-  const options = data.sizes.map(([group, tasks, failures]): [string, string] => [
+  const options = data.sizes.map(([group, tasks, failures, critical]): [string, string] => [
     String(group),
-    `Subgraph ${group} of ${count(data.subgraphs ?? 0)}: ${count(tasks, "task")}${failures ? `, ${count(failures, "failure")}` : ""}`,
+    `Subgraph ${group} of ${count(data.subgraphs ?? 0)}: ${count(tasks, "task")}${failures ? `, ${count(failures, "failure")}` : ""}${critical ? ", on the critical path" : ""}`,
   ]);
   return [
     select("Subgraph", options, setting(`${key}.group`) ?? "1", (group) =>
@@ -192,7 +210,7 @@ export function plotGraph(reply: Reply<GraphData>, context: Context): Plot {
   const placed = known.get(which) ?? place(data, context.hidden);
   placements.set(data, known.set(which, placed));
 
-  const { bad, faint, paper } = theme();
+  const { bad, faint, ink, paper } = theme();
   const open = settings().getAll(`${context.key}.open`);
   const colours = {
     Succeeded: seriesColour(0),
@@ -204,6 +222,10 @@ export function plotGraph(reply: Reply<GraphData>, context: Context): Plot {
   const keys: Key[] = Object.entries(colours)
     .filter(([name]) => data.nodes.some((node) => keyOf(node) === name))
     .map(([name, fill]) => ({ name, fill }));
+  const showsPath = !context.hidden.has(CRITICAL);
+  if (data.nodes.some((node) => node.critical)) {
+    keys.push({ name: CRITICAL, stroke: ink, width: 2 });
+  }
   const notes = [
     reply.parts.length > 1 && `Graphs cannot be overlaid, so this is ${run}'s.`,
     data.nodes.some((node) => node.kind === "fold") &&
@@ -224,6 +246,13 @@ export function plotGraph(reply: Reply<GraphData>, context: Context): Plot {
         width: Math.min(1, zoom),
         opacity: 0.7,
       },
+      {
+        path: showsPath
+          ? placed.criticalEdges.map((edge) => arrow(edge, scales, 6 * zoom)).join("")
+          : "",
+        stroke: ink,
+        width: 2 * Math.min(1, zoom),
+      },
     ];
     const captions: Caption[] = [];
     const marks = placed.nodes.map((node): Mark => {
@@ -232,8 +261,8 @@ export function plotGraph(reply: Reply<GraphData>, context: Context): Plot {
       const colour = keys.find((key) => key.name === keyOf(node))?.fill;
       const outline = {
         path,
-        stroke: colour,
-        width: node.kind === "fold" ? 2.5 : 1.2,
+        stroke: node.critical && showsPath ? ink : colour,
+        width: node.kind === "fold" || (node.critical && showsPath) ? 2.5 : 1.2,
         dash: node.kind === "file" ? "3 2" : undefined,
       };
       layers.push(

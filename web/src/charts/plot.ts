@@ -152,7 +152,7 @@ export function linkKind(column: Column): string | undefined {
 export function rowHref(columns: Column[], row: Row, runId: number): string | undefined {
   const at = columns.findIndex((column, i) => linkKind(column) && row[i] !== null);
   const kind = linkKind(columns[at] ?? { name: "" });
-  return kind && runId ? entityHref(kind, runId, String(row[at])) : undefined;
+  return kind && (runId || kind === "run") ? entityHref(kind, runId, String(row[at])) : undefined;
 }
 
 export function rowLines(columns: Column[], row: Row): [string, string][] {

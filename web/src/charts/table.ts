@@ -30,8 +30,8 @@ export function badge(state: string): HTMLElement {
 function content(value: Cell | undefined, column: Column, runId: number): Node | string {
   const kind = linkKind(column);
   const text = format(value, unitOf(column));
-  if (kind && runId && typeof value === "string" && !isExport) {
-    return h("a", { href: entityHref(kind, runId, value) }, text);
+  if (kind && (runId || kind === "run") && value !== null && !isExport) {
+    return h("a", { href: entityHref(kind, runId, String(value)) }, text);
   }
   if (/(outcome|state)$/.test(column.name) && STATES.includes(text)) {
     return badge(text);
@@ -157,7 +157,7 @@ export function figures(reply: Reply<TableData>): HTMLElement {
             ? "wide"
             : undefined;
       const shown =
-        Number.isInteger(value) && !unitOf(column)
+        Number.isInteger(value) && !unitOf(column) && !linkKind(column)
           ? count(value as number)
           : content(value, column, part?.run_id ?? 0);
       return h(

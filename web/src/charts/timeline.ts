@@ -42,6 +42,7 @@ type Bar = [
   category: string | null,
   longest: number | null,
   sums: [committing: number, executing: number, retrieval: number] | null,
+  isCritical: boolean,
 ];
 
 export interface TimelineData {
@@ -62,6 +63,7 @@ interface Band extends Worker {
 type Line = [string, string];
 
 const GAP = 0.6;
+const CRITICAL = "Critical path";
 const [LIFETIME, COMMITTING, EXECUTING, RETRIEVAL, RECOVERY, OPEN] = [
   "Worker's lifetime",
   "Committing",
@@ -113,6 +115,7 @@ function keysOf(bars: Bar[]): Key[] {
       { name: RECOVERY, fill: seriesColour(2) },
       { name: OPEN, fill: faint },
     ].filter((key) => used.has(key.name)),
+    ...(bars.some((bar) => bar[15]) ? [{ name: CRITICAL, stroke: ink, width: 1.6 }] : []),
     ...troubles.map((name, i) => ({ name, fill: colours[i % colours.length] })),
   ];
 }
@@ -189,6 +192,7 @@ export function plotTimeline(reply: Reply<TimelineData>, context: Context): Plot
       return { path, fill: layers.get(name)?.fill };
     };
     const marks: Mark[] = [];
+    const critical: [left: number, top: number, right: number, height: number, run: number][] = [];
     for (const part of reply.parts) {
       for (const bar of part.data.bars) {
         const band = bandOf.get(`${part.run_id} ${bar[0]}`);
@@ -204,6 +208,15 @@ export function plotTimeline(reply: Reply<TimelineData>, context: Context): Plot
           const [left, right] = [Math.max(-1e5, x(from)), Math.min(1e5, x(to), x(bar[5]) - gap)];
           return add(name, box(left, top, Math.max(least, right - left), height));
         });
+        if (bar[15] && !context.hidden.has(CRITICAL)) {
+          critical.push([
+            Math.max(-1e5, x(bar[2])),
+            top,
+            Math.min(1e5, x(bar[5])),
+            height,
+            part.run_id,
+          ]);
+        }
         if (troubleOf(bar)) {
           crosses.path += symbolAt(CROSS, x(bar[5]), top + height / 2);
         }
@@ -225,7 +238,17 @@ export function plotTimeline(reply: Reply<TimelineData>, context: Context): Plot
       add(LIFETIME, layer.path);
       marks.push(mark);
     }
-    return { layers: [...layers.values(), crosses], marks };
+    const outline: Layer = { path: "", stroke: theme().ink, width: 1.6 };
+    const links: Layer = { path: "", stroke: theme().ink, width: 1, dash: "3 3" };
+    critical.sort((a, b) => a[4] - b[4] || a[0] - b[0]);
+    for (const [i, [left, top, right, height, run]] of critical.entries()) {
+      const next = critical[i + 1];
+      outline.path += box(left, top, Math.max(1, right - left), height);
+      if (next?.[4] === run) {
+        links.path += `M${right} ${top + height / 2}H${Math.max(right, next[0])}V${next[1] + next[3] / 2}`;
+      }
+    }
+    return { layers: [...layers.values(), links, outline, crosses], marks };
   }
 
   return {

@@ -1,6 +1,6 @@
 // The dashboard of one run, or of several overlaid.
 import { type Dashboard, get, getQueries, isExport, ofRuns, type Query, type Run } from "../api";
-import { button, fill, h, notice, refill } from "../dom";
+import { button, fill, h, notice, refill, warningList } from "../dom";
 import { format, instant, label } from "../format";
 import { type Page, Panel } from "../panel/panel";
 import { querySource } from "../panel/source";
@@ -40,8 +40,12 @@ function sectionsOf(dashboards: Dashboard[], queries: Query[], runs: Run[]): Sec
       .flatMap(({ spec }) => spec?.panels ?? [])
       .map((entry) => String(entry).split(/\s/)[0]),
   ]);
-  const others = queries.filter(({ name, topic }) => !listed.has(name) && topic !== "details");
+  const others = queries.filter(
+    ({ name, topic, params }) =>
+      !listed.has(name) && topic !== "details" && !params?.some(({ type }) => type === "runs"),
+  );
   const named = dashboards
+    .filter(({ spec }) => !spec?.page)
     .filter(({ spec }) => !spec?.systems || runs.some((run) => spec.systems?.includes(run.system)))
     .sort((a, b) => Number(a.spec?.order ?? 100) - Number(b.spec?.order ?? 100))
     .map(({ name, spec, error }) => ({
@@ -104,20 +108,9 @@ function warnings(runs: Run[]): HTMLElement | false {
         ? ["the log stops short, so this is the run up to there"]
         : []),
       ...Object.values(run.details?.notes ?? {}),
-    ].map((text) =>
-      runs.length > 1
-        ? `${run.name}: ${text}.`
-        : `${text.charAt(0).toUpperCase()}${text.slice(1)}.`,
-    ),
+    ].map((text) => (runs.length > 1 ? `in ${run.name}, ${text}` : text)),
   );
-  return (
-    lines.length > 0 &&
-    h(
-      "ul",
-      { class: "warnings", "aria-label": "Warnings from loading" },
-      ...lines.map((line) => h("li", {}, line)),
-    )
-  );
+  return warningList(lines, "Warnings from loading");
 }
 
 function sectionElement(

@@ -190,6 +190,15 @@ export async function runsPage(signal: AbortSignal): Promise<Node[]> {
           ? `${count(wanted.length)} of ${count(runs.length, "run")}`
           : count(runs.length, "run"),
       ),
+      picked().length === 2 &&
+        h(
+          "a",
+          {
+            class: "primary",
+            href: href("/compare", { a: `id:${picked()[0]}`, b: `id:${picked()[1]}` }),
+          },
+          "Compare the two",
+        ),
       picked().length > 1
         ? h(
             "a",

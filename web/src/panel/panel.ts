@@ -1,5 +1,6 @@
 // One query on a page. All its state is in the URL, under keys that start with its name.
 import { failureNotice, isExport, type Query, type Reply } from "../api";
+import { plotErrorBars } from "../charts/errorbars";
 import { plotFlame } from "../charts/flame";
 import { Frame } from "../charts/frame";
 import { plotGraph } from "../charts/graph";
@@ -9,12 +10,14 @@ import { plotLines } from "../charts/lines";
 import { plotNetwork } from "../charts/network";
 import { type Context, type Plot, total } from "../charts/plot";
 import { plotPoints } from "../charts/points";
+import { findings, shares } from "../charts/ranked";
 import { render } from "../charts/render";
+import { plotSpans } from "../charts/spans";
 import { plotStack } from "../charts/stack";
 import { figures, type TableData, table } from "../charts/table";
 import { plotTimeline } from "../charts/timeline";
-import { button, fill, h, menu, notice, refill } from "../dom";
-import { count } from "../format";
+import { button, fill, h, menu, notice, refill, warningList } from "../dom";
+import { count, label } from "../format";
 import { theme } from "../theme";
 import { change, onChange, type Range, rangeSetting, rangeText, setting, settings } from "../view";
 import { legend } from "./legend";
@@ -36,6 +39,13 @@ const PLOTTERS: Record<string, (reply: Reply<never>, context: Context) => Plot> 
   lanes: plotLanes,
   flame: plotFlame,
   network: plotNetwork,
+  spans: plotSpans,
+  errorbars: plotErrorBars,
+};
+
+const LISTS: Record<string, (reply: Reply<TableData>) => (HTMLElement | false)[]> = {
+  shares,
+  findings,
 };
 
 /** What the panels of a page share. */
@@ -57,6 +67,7 @@ export class Panel {
   private readonly body = h("div", { class: "body" }, notice("loading", "Loading…"));
   private readonly keys = h("div", { class: "legend", role: "group", "aria-label": "Legend" });
   private readonly note = h("p", { class: "note" });
+  private readonly warnings = h("div");
   private readonly frame: Frame;
   private readonly key: string;
   private readonly title: string;
@@ -76,8 +87,9 @@ export class Panel {
     private readonly source: Source,
     private readonly page: Page,
   ) {
-    const fixed = query.topic === "details" ? [] : Object.entries(source.fixed ?? {});
-    this.key = [query.name, ...fixed.map(([, value]) => value)].join("-");
+    const fixed =
+      query.topic === "details" || source.isPlain ? [] : Object.entries(source.fixed ?? {});
+    this.key = source.follows ?? [query.name, ...fixed.map(([, value]) => value)].join("-");
     this.title = [query.title, ...(fixed[0] ?? [])].join(" ");
     this.type = query.chart.type ?? "table";
     this.frame = new Frame(this.title, (x, y, isPassing) =>
@@ -88,6 +100,7 @@ export class Panel {
       {
         class: `panel ${this.type}`,
         id: this.key,
+        "data-report": query.name,
         "aria-label": this.title,
         "aria-busy": "true",
       },
@@ -99,7 +112,8 @@ export class Panel {
           query.topic !== "details" && h("code", { title: "Its name as a report" }, query.name),
           query.description,
         ),
-      this.controls,
+      !source.follows && this.controls,
+      !source.follows && this.warnings,
       this.body,
       this.keys,
       this.note,
@@ -226,6 +240,7 @@ export class Panel {
     this.element.setAttribute("aria-busy", "false");
     fill(this.body, message);
     fill(this.keys);
+    fill(this.warnings);
     fill(this.note);
     this.drawTools();
   }
@@ -271,7 +286,10 @@ export class Panel {
     }
     this.drawnFor = state;
     const isEmpty = total(reply as Reply<TableData>, (data) => data.total) === 0;
-    this.element.classList.toggle("is-empty", isEmpty);
+    const told = [...new Set(reply.parts.flatMap((part) => part.warnings ?? []))];
+    const list = setting(`${this.key}.view`) === "table" ? undefined : LISTS[this.type];
+    fill(this.warnings, warningList(told));
+    this.element.classList.toggle("is-empty", isEmpty && !list);
     this.plot = isEmpty || this.isTable ? undefined : this.makePlot(reply);
     if (this.plot) {
       this.frame.show(
@@ -291,6 +309,8 @@ export class Panel {
           `None${this.query.is_per_run ? ` in ${reply.parts.length > 1 ? "these runs" : "this run"}` : ""}.`,
         ),
       );
+    } else if (list) {
+      fill(this.body, ...list(reply as Reply<TableData>));
     } else if (this.type === "figures" && reply.parts.length === 1) {
       fill(this.body, figures(reply as Reply<TableData>));
     } else {
@@ -323,6 +343,11 @@ export class Panel {
       key: this.key,
       startsAtZero: this.isTimed,
     });
+    // A parameter named x says what the x axis holds.
+    const x = this.query.params.find(({ name }) => name === "x");
+    if (plot && x) {
+      plot.x.title = label(paramValue(this.query, x.name) ?? x.default ?? x.name);
+    }
     if (plot && this.isTimed && duration) {
       plot.x.extent = [0, duration];
     }
@@ -332,8 +357,9 @@ export class Panel {
   private drawTools(): void {
     const { plot, source, key } = this;
     const [x, y] = [this.range("x"), this.range("y")];
+    const isSwitched = setting(`${key}.view`) === "table";
     const switchView = (): void =>
-      change({ [`${key}.view`]: this.isTable ? undefined : "table", [`${key}.offset`]: undefined });
+      change({ [`${key}.view`]: isSwitched ? undefined : "table", [`${key}.offset`]: undefined });
     const kinds = this.reply ? ["SVG", "PDF", "PNG", "JPG", "CSV"] : [];
     const isOpen = (label: string): boolean =>
       [...this.tools.querySelectorAll("details[open] summary")].some(
@@ -355,8 +381,8 @@ export class Panel {
         this.tools,
         plot && (x || y) && button("Reset zoom", () => this.zoom(), { class: "reset" }),
         ranges,
-        PLOTTERS[this.type] &&
-          button(this.isTable ? "Chart" : "Table", switchView, {
+        (PLOTTERS[this.type] || LISTS[this.type]) &&
+          button(isSwitched ? "Chart" : "Table", switchView, {
             "aria-label": "Switch between chart and table",
           }),
         kinds.length > 0 &&

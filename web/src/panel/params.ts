@@ -51,6 +51,7 @@ export function paramControl(query: Query, param: Param): ParamControl {
     return slider(value, choose);
   }
 
+  const isText = param.type === "text" || param.type === "runs";
   const choices = param.type === "boolean" ? ["true", "false"] : param.choices;
   const control =
     choices.length > 0
@@ -61,8 +62,13 @@ export function paramControl(query: Query, param: Param): ParamControl {
           choose,
         )
       : h("input", {
-          size: param.type === "text" ? 16 : 6,
-          placeholder: param.is_required || param.type === "text" ? undefined : "auto",
+          size: isText ? 16 : 6,
+          placeholder:
+            param.type === "runs"
+              ? "glob or tag:K=V"
+              : param.is_required || isText
+                ? undefined
+                : "auto",
           "aria-label": label(param.name),
           onchange: (event: Event) => choose((event.target as HTMLInputElement).value),
         });

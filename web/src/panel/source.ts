@@ -8,6 +8,10 @@ export interface Source {
   csv(): Promise<string>;
   /** Parameters that are not the reader's to set. */
   fixed?: Record<string, string>;
+  /** They are no part of the panel's name. */
+  isPlain?: boolean;
+  /** Its own key, if another panel of the same query has the controls. */
+  follows?: string;
   sqlHref?(): string;
 }
 
@@ -48,16 +52,28 @@ export function querySource(query: Query, runs: Run[], fixed: Record<string, str
 
   function ask<T>(view: URLSearchParams, signal?: AbortSignal): Promise<T> {
     const given = [...values()]
-      .filter(([, value]) => value !== undefined)
+      .filter(([name, value]) => value !== undefined && (value !== "" || name === "name"))
       .map((pair) => ["p", pair.join("=")]);
     const chosen = ofRuns(query.is_per_run ? runs.map((run) => run.id) : []);
     return get(`query/${query.name}`, new URLSearchParams([...view, ...given, ...chosen]), signal);
   }
 
+  /** The console knows runs only by their ids. */
+  let groups: string[] = [];
+  const resolved = (): Map<string, string | undefined> => {
+    const all = values().set("run_id", String(runs[0]?.id));
+    const given = query.params.filter(({ name, type }) => type === "runs" && all.get(name));
+    return new Map([
+      ...[...all].map(([name, value]) => [name, value || undefined] as const),
+      ...given.map(({ name }, i) => [name, groups[i]] as const),
+    ]);
+  };
+
   return {
     fixed,
     async load(view, signal) {
       const reply = await ask<Reply>(view, signal);
+      groups = reply.groups ?? [];
       const columns = reply.columns.map((column) => ({
         ...query.columns.find(({ name }) => name === column.name),
         ...column,
@@ -65,7 +81,6 @@ export function querySource(query: Query, runs: Run[], fixed: Record<string, str
       return { ...reply, columns };
     },
     csv: () => ask(new URLSearchParams({ format: "csv" })),
-    sqlHref: () =>
-      href("/sql", { q: runnable(query, values().set("run_id", String(runs[0]?.id))) }),
+    sqlHref: () => href("/sql", { q: runnable(query, resolved()) }),
   };
 }

@@ -1,0 +1,37 @@
+-- ---
+-- title: Anomalous calls
+-- description: >
+--   Calls that the method tail flags, by function. The cost is their time beyond the median, on the
+--   worker that lost the most.
+-- needs: [stored_call]
+-- params:
+--   run_id: {type: run, description: The run to report on.}
+-- ---
+WITH lost AS (
+    SELECT
+        function_id,
+        worker_id,
+        count(*) AS calls,
+        seconds(max(exclusive_ns)) AS longest_s,
+        min(usual_ns) / 1e9 AS usual_s,
+        sum(exclusive_ns - usual_ns) / 1e9 AS excess_s
+    FROM judged_calls(:run_id)
+    WHERE (SELECT has_entity(:run_id, 'stored_call'))
+    GROUP BY function_id, worker_id
+)
+
+SELECT
+    max(lost.excess_s) AS cost_s,
+    sentence(
+        count_text(sum(lost.calls), 'anomalous call') || ' of ' || named.value,
+        ' took up to ' || time_text(max(lost.longest_s)),
+        ', where the median is ' || time_text(min(lost.usual_s)),
+        ', on ' || names_text(array_agg(worker.name), 'worker')
+    ) AS message,
+    'Open the worst in anomaly_context, to see what went on around it.' AS next_step,
+    'anomalies' AS report
+FROM lost
+INNER JOIN function_names(:run_id) AS named ON lost.function_id = named.id
+INNER JOIN worker ON worker.run_id = :run_id AND lost.worker_id = worker.worker_id
+GROUP BY named.value
+HAVING max(lost.excess_s) > 0.01 * makespan_of(:run_id);

@@ -1,0 +1,83 @@
+-- ---
+-- title: What blocks an unfinished run
+-- description: >
+--   A run with work left has given nothing yet for its time, so this costs its whole makespan and
+--   comes first.
+-- params:
+--   run_id: {type: run, description: The run to report on.}
+-- ---
+WITH open AS (
+    SELECT
+        task.name,
+        task.task_id,
+        worker.host,
+        attempt_trouble.cause,
+        CASE
+            WHEN attempt_trouble.is_held THEN 'held'
+            WHEN attempt.end_s IS NOT NULL THEN 'ended'
+            WHEN coalesce(attempt.dispatch_s, attempt.start_s) IS NOT NULL THEN 'sent'
+            ELSE 'queued'
+        END AS state,
+        coalesce(
+            attempt_trouble.held_s, attempt.end_s, attempt.dispatch_s, attempt.ready_s, 0
+        ) AS since_s
+    FROM attempt
+    INNER JOIN task USING (run_id, task_id)
+    LEFT JOIN attempt_trouble USING (run_id, task_id, try)
+    LEFT JOIN worker USING (run_id, worker_id)
+    WHERE
+        attempt.run_id = :run_id AND attempt.done_s IS NULL AND task.state = 'unfinished'
+        AND task.role != 'library'
+        AND (SELECT unfinished_tasks > 0 FROM run_summary WHERE run_id = :run_id)
+),
+
+blocker AS (
+    SELECT
+        state,
+        count(*) AS tasks,
+        names_text(array_agg(name), 'task') AS names,
+        names_text(array_agg(host)) AS hosts,
+        min(cause) AS cause,
+        makespan_of(:run_id) - min(since_s) AS waited_s
+    FROM open
+    GROUP BY state
+    ORDER BY array_position(ARRAY['held', 'sent', 'ended', 'queued'], state)
+    LIMIT 1
+)
+
+SELECT
+    run.makespan_s AS cost_s,
+    sentence(
+        CASE
+            WHEN blocker.state IS NULL AND run.state = 'live' THEN 'the run is still going'
+            WHEN blocker.state IS NULL
+                THEN 'the log stops short at ' || time_text(run.makespan_s)
+            WHEN blocker.state = 'held' THEN 'the run waits for held ' || blocker.names
+            WHEN blocker.state = 'ended' THEN 'the run waits for the results of ' || blocker.names
+            WHEN blocker.state = 'queued' THEN 'no worker has taken ' || blocker.names
+            WHEN run.state = 'complete' THEN blocker.names || ' never came back'
+            ELSE 'the run waits for ' || blocker.names || ' to come back'
+        END,
+        CASE WHEN blocker.state = 'sent' THEN ' from ' || blocker.hosts END,
+        ', for ' || time_text(blocker.waited_s) || CASE run.state
+            WHEN 'live' THEN ' so far'
+            WHEN 'complete' THEN ' until the run ended'
+            ELSE ' where the log stops'
+        END,
+        '; ' || count_text(
+            nullif(run_summary.unfinished_tasks - coalesce(blocker.tasks, 0), 0),
+            'more task is', 'more tasks are'
+        ) || ' unfinished',
+        CASE WHEN blocker.state = 'held' THEN ': ' || blocker.cause END
+    ) AS message,
+    CASE blocker.state
+        WHEN 'held' THEN 'Remove the cause, and release the job.'
+        WHEN 'sent' THEN 'Check that the host is alive, and give tasks a time limit.'
+        WHEN 'queued' THEN 'Check that a connected worker is large enough for what is asked.'
+        ELSE 'Check that the engine is alive, and load the logs again once they have grown.'
+    END AS next_step,
+    CASE WHEN run_summary.tasks > 0 THEN 'unfinished' ELSE 'progress' END AS report
+FROM run
+INNER JOIN run_summary USING (run_id)
+LEFT JOIN blocker ON TRUE
+WHERE run.run_id = :run_id AND (run.state != 'complete' OR blocker.state IS NOT NULL);

@@ -1,0 +1,62 @@
+-- ---
+-- title: Resources asked for and not used
+-- description: >
+--   A category that used under half of the two or more cores that it asked for, or under a quarter
+--   of a gibibyte or more. Idle cores cost what tasks on the critical path queued, at most.
+-- needs: [attempt]
+-- params:
+--   run_id: {type: run, description: The run to report on.}
+-- ---
+WITH summed AS (
+    SELECT
+        task.category,
+        count(*) AS attempts,
+        avg(amount.requested_cores) AS asked_cores,
+        max(amount.used_cores) AS used_cores,
+        min((attempt.request -> 'memory_bytes')::float8) AS asked_bytes,
+        nullif(max(amount.used_memory_bytes), 0) AS used_bytes,
+        sum((amount.requested_cores - amount.used_cores) * attempt.execution_s) AS idle_core_s
+    FROM attempt
+    INNER JOIN attempt_resource AS amount USING (run_id, task_id, try)
+    INNER JOIN task USING (run_id, task_id)
+    WHERE
+        attempt.run_id = :run_id AND attempt.outcome = 'succeeded' AND task.role = 'user'
+        AND coalesce(amount.used_cores, amount.used_memory_bytes) IS NOT NULL
+    GROUP BY task.category
+),
+
+judged AS (
+    SELECT
+        *,
+        asked_cores >= 2 AND used_cores < asked_cores / 2 AS wastes_cores,
+        asked_bytes >= 2 ^ 30 AND used_bytes < asked_bytes / 4 AS wastes_memory
+    FROM summed
+)
+
+SELECT
+    least(
+        CASE WHEN wastes_cores THEN idle_core_s / (SELECT usual_cores(:run_id)) ELSE 0 END,
+        (
+            SELECT coalesce(sum(duration_s), 0) FROM critical_phase
+            WHERE run_id = :run_id AND phase = 'queued'
+        )
+    ) AS cost_s,
+    sentence(
+        'the ' || count_text(attempts, 'task'), ' in ' || category, ' used at most ',
+        concat_ws(
+            ' and ',
+            CASE
+                WHEN wastes_cores
+                    THEN round(used_cores::numeric, 1) || ' of ' || round(asked_cores) || ' cores'
+            END,
+            CASE
+                WHEN wastes_memory
+                    THEN size_text(used_bytes) || ' of ' || size_text(asked_bytes) || ' of memory'
+            END
+        ),
+        ' asked for'
+    ) AS message,
+    'Ask for less, so that more tasks fit on a worker.' AS next_step,
+    'resource_usage' AS report
+FROM judged
+WHERE wastes_cores OR wastes_memory;

@@ -1,0 +1,41 @@
+-- ---
+-- title: Makespan on other numbers of cores
+-- description: >
+--   One row per number of cores. The estimate replays the run's tasks on that many, and keeps the
+--   overhead that a replay on its own cores leaves unexplained.
+-- needs: [attempt]
+-- params:
+--   run_id: {type: run, description: The run to report on.}
+--   cores:
+--     type: text
+--     default: null
+--     description: Such as 1,2,4. By default, from a quarter to 8 times the run's own.
+-- columns:
+--   cores: {description: Their number.}
+--   estimate_s: {unit: seconds, description: Null for stages that stream to one another.}
+--   lower_bound_s:
+--     unit: seconds
+--     description: The longest chain of execution, or the work over the cores.
+--   is_measured: {description: "Whether the run had that many, so that this is its makespan."}
+-- chart: {type: line, x: cores, y: [estimate_s, lower_bound_s]}
+-- ---
+WITH own AS (
+    SELECT round(usual_cores(:run_id))::integer AS cores
+),
+
+wanted AS (
+    SELECT
+        coalesce(
+            regexp_split_to_array(nullif(:'cores', ''), '[ ,]+')::integer[],
+            array_agg(DISTINCT greatest(1, round((SELECT cores FROM own) * 2 ^ power))::integer)
+        ) AS list
+    FROM generate_series(-2, 3) AS power
+)
+
+SELECT
+    cores,
+    estimate_s,
+    elapsed(0, greatest(chain_s, work_s / cores)) AS lower_bound_s,
+    cores = (SELECT own.cores FROM own) AS is_measured
+FROM makespan_estimates(:run_id, (SELECT list FROM wanted))
+ORDER BY cores;

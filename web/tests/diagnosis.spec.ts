@@ -1,0 +1,47 @@
+import { expect } from "@playwright/test";
+import { panel, RUN, spot, test, visit } from "./page";
+import { MARKUP } from "./setup";
+
+test("a run's page opens with why, and a finding leads to its report", async ({ page }) => {
+  await visit(page, `/run/${RUN.tiny}`);
+  await expect(await panel(page, "makespan_breakdown")).toContainText(/7 slost to a failed/);
+  const own = await panel(page, "explain");
+  await expect(own.getByRole("listitem").first()).toContainText(/^8 sThe worker on beta was lost/);
+  await own.getByRole("button", { name: "task_execution_details" }).click();
+  await expect(page.locator("#task_execution_details")).toBeInViewport();
+});
+
+test("the critical path is drawn, and marked on the timeline and the graph", async ({ page }) => {
+  await visit(page, `/run/${RUN.tiny}`);
+  const own = await panel(page, "critical_path");
+  // The eighth of nine rows, at 20 of 32 s.
+  await page.mouse.move(...(await spot(own, 20 / 32, 7.5 / 9)));
+  await expect(own.locator(".tip")).toContainText(/Task5PhaserecoveryStart18 sDuration5 s/);
+  const outline = (await panel(page, "task_execution_details")).locator(
+    '.data path[stroke-width="1.6"]',
+  );
+  expect((await outline.getAttribute("d"))?.match(/z/g)).toHaveLength(5);
+  const graph = await panel(page, "task_subgraphs");
+  await expect(graph.locator('.data path[stroke-width="2.5"]')).toHaveCount(2);
+});
+
+test("two runs that are picked are compared", async ({ page }) => {
+  await visit(page, `/?pick=${RUN.tiny},${RUN.renamed}`);
+  await page.getByRole("link", { name: "Compare the two" }).click();
+  await expect(await panel(page, "compare")).toContainText(`Category ${MARKUP} is new`);
+  await page.getByLabel("B", { exact: true }).fill("mapreduce");
+  await page.getByRole("button", { name: "Compare" }).click();
+  await expect(await panel(page, "compare_summary")).toContainText(/A32 sB17.386 s/);
+  await expect(await panel(page, "critical_path")).toContainText("mapreduce · executing");
+});
+
+test("reports across runs have pages, which say what is left out", async ({ page }) => {
+  await visit(page, "/report/trend?trend.p.runs=tag:size=297");
+  await expect(await panel(page, "trend-rows")).toContainText(/mapreduce.*17.39/);
+  await page.getByRole("link", { name: "Scaling" }).click();
+  const own = await panel(page, "scaling");
+  await expect(own.getByLabel("Warnings")).toContainText(/failed or did not finish are left out/);
+  await expect(own.locator(".legend")).toContainText("Ideal");
+  await page.getByRole("link", { name: "Hosts" }).click();
+  await expect(await panel(page, "hosts")).toContainText("beta");
+});
