@@ -30,7 +30,7 @@
 -- chart: {type: table}
 -- ---
 WITH chosen AS (
-    SELECT run_id FROM chosen_runs(:'runs', :'since', :last, :with_failed) AS listed (run_id)
+    SELECT run_id FROM chosen_runs(:'runs', :'since', :last, :with_failed)
 ),
 
 tried AS (
@@ -43,7 +43,7 @@ tried AS (
             WHERE outcome IN ('failed', 'lost')
         ) AS failed_s
     FROM attempt
-    INNER JOIN chosen USING (run_id)
+    WHERE run_id IN (SELECT chosen.run_id FROM chosen)
     GROUP BY run_id, worker_id
 ),
 
@@ -68,8 +68,7 @@ paced AS (
         rounded(exp(sum(attempts * ln(slowness)) / sum(attempts))) AS slowness,
         elapsed(0, sum(execution_s - execution_s / slowness)) AS slow_s
     FROM host_pace
-    INNER JOIN chosen USING (run_id)
-    WHERE slowness IS NOT NULL
+    WHERE slowness IS NOT NULL AND run_id IN (SELECT chosen.run_id FROM chosen)
     GROUP BY host
 )
 

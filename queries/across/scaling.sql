@@ -50,9 +50,21 @@ WITH measured AS (
             tag_number(run.tags ->> :'x'),
             CASE WHEN :'x' = 'workers' AND NOT run.tags ? :'x' THEN run_summary.workers END
         )::float8 AS x
-    FROM chosen_runs(:'runs', :'since', :last, :with_failed) AS chosen (run_id)
+    FROM chosen_runs(:'runs', :'since', :last, :with_failed)
     INNER JOIN run USING (run_id)
     INNER JOIN run_summary USING (run_id)
+),
+
+-- The ranks that bound a median, by the normal approximation to the binomial distribution.
+ranked AS (
+    SELECT
+        *,
+        count(*) OVER alike AS repeats,
+        row_number() OVER (alike ORDER BY makespan_s) AS place,
+        floor((count(*) OVER alike + 1 - 1.96 * sqrt(count(*) OVER alike)) / 2) AS rank
+    FROM measured
+    WHERE x > 0 AND makespan_s > 0
+    WINDOW alike AS (PARTITION BY series, x)
 ),
 
 summed AS (
@@ -61,13 +73,12 @@ summed AS (
         x,
         count(*) AS runs,
         percentile_cont(0.5) WITHIN GROUP (ORDER BY makespan_s) AS median_s,
-        array_agg(makespan_s ORDER BY makespan_s) AS sorted,
-        greatest(1, floor((count(*) + 1 - 1.96 * sqrt(count(*))) / 2))::integer AS rank,
+        min(makespan_s) FILTER (WHERE place >= rank) AS low_s,
+        max(makespan_s) FILTER (WHERE place <= repeats + 1 - rank) AS high_s,
         'fewer workers joined than the tag says in ' || names_text(
             array_agg(name || ' (' || workers || ')') FILTER (WHERE :'x' ~ 'worker' AND workers < x)
         ) AS warning
-    FROM measured
-    WHERE x > 0 AND makespan_s > 0
+    FROM ranked
     GROUP BY series, x
     HAVING (
         SELECT tell(
@@ -94,12 +105,12 @@ SELECT
     summed.x,
     summed.runs,
     elapsed(0, summed.median_s) AS median_s,
-    summed.sorted[summed.rank] AS low_s,
-    summed.sorted[summed.runs + 1 - summed.rank] AS high_s,
+    summed.low_s,
+    summed.high_s,
     base.x AS baseline,
     rounded(base.median_s / summed.median_s) AS speedup,
-    rounded(base.median_s / summed.sorted[summed.runs + 1 - summed.rank]) AS speedup_low,
-    rounded(base.median_s / summed.sorted[summed.rank]) AS speedup_high,
+    rounded(base.median_s / summed.high_s) AS speedup_low,
+    rounded(base.median_s / summed.low_s) AS speedup_high,
     rounded(summed.x / base.x) AS ideal,
     rounded(100 * base.median_s * base.x / (summed.median_s * summed.x)) AS efficiency_pct,
     coalesce(

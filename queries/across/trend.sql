@@ -63,7 +63,7 @@ SELECT
     END AS value,
     coalesce(run.tags ->> :'series', run.system) AS series,
     run.run_id
-FROM chosen_runs(:'runs', :'since', :last, :with_failed) AS chosen (run_id)
+FROM chosen_runs(:'runs', :'since', :last, :with_failed)
 INNER JOIN run USING (run_id)
 INNER JOIN run_summary USING (run_id)
 ORDER BY run.started_at, run.run_id;

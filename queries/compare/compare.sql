@@ -111,7 +111,8 @@ change AS (
         ) AS message
     FROM shifted
     LEFT JOIN worst_setback
-        ON shifted.phase = worst_setback.phase AND (shifted.change_s > 0) = (worst_setback.side = 'b')
+        ON shifted.phase = worst_setback.phase
+            AND (shifted.change_s > 0) = (worst_setback.side = 'b')
 
     UNION ALL
 
@@ -122,19 +123,19 @@ change AS (
         effect_s AS change_s,
         sentence(
             CASE WHEN starts_with(name, kind) THEN name ELSE kind || ' ' || name END,
-            CASE verdict
-                WHEN 'new' THEN ' is new: ' || count_text(count_b::numeric, unit) || ' of ' || becomes
-                WHEN 'gone' THEN ' is gone: ' || count_text(count_a::numeric, unit) || ' of ' || was
-                ELSE CASE
-                    WHEN verdict IN ('same', 'noise') THEN ' has another count'
-                    WHEN kind = 'counter' THEN ' is ' || CASE
-                        WHEN mean_b > mean_a THEN 'higher' ELSE 'lower'
-                    END
-                    WHEN mean_b > mean_a THEN ' is slower'
-                    ELSE ' is faster'
-                END || ': ' || count_text(count_a::numeric, unit) || ' of ' || was || ' became '
-                || count_text(count_b::numeric, unit) || ' of ' || becomes
+            CASE
+                WHEN verdict IN ('new', 'gone') THEN ' is ' || verdict
+                WHEN verdict IN ('same', 'noise') THEN ' has another count'
+                WHEN kind = 'counter' AND mean_b > mean_a THEN ' is higher'
+                WHEN kind = 'counter' THEN ' is lower'
+                WHEN mean_b > mean_a THEN ' is slower'
+                ELSE ' is faster'
             END,
+            ': ' || concat_ws(
+                ' became ',
+                count_text(count_a::numeric, unit) || ' of ' || was,
+                count_text(count_b::numeric, unit) || ' of ' || becomes
+            ),
             CASE WHEN verdict = 'untested' THEN ', with no spread to tell that from noise' END
         ) AS message
     FROM measured

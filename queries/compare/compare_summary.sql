@@ -43,6 +43,14 @@ WITH side AS (
     FROM compared_runs(:'a', :'b', :'since', :last) AS compared
     INNER JOIN run USING (run_id)
     GROUP BY compared.side
+),
+
+a AS (
+    SELECT * FROM side WHERE side = 'a'
+),
+
+b AS (
+    SELECT * FROM side WHERE side = 'b'
 )
 
 SELECT
@@ -57,5 +65,5 @@ SELECT
     b.unsound > 0 OR rounded(b.mean_s - a.mean_s * (1 + :fail_over / 100.0)) > 0 AS is_regression,
     a.latest AS latest_a,
     b.latest AS latest_b
-FROM side AS a
-INNER JOIN side AS b ON a.side = 'a' AND b.side = 'b';
+FROM a
+CROSS JOIN b;

@@ -7,8 +7,9 @@
 -- ---
 WITH gone AS (
     SELECT
-        count(*) AS workers,
-        names_text(array_agg(coalesce(host, name))) AS hosts,
+        CASE count(*) WHEN 1 THEN 'the worker on ' ELSE count(*) || ' workers on ' END
+        || names_text(array_agg(coalesce(host, name)))
+        || CASE count(*) WHEN 1 THEN ' was lost at ' ELSE ' were lost, the first at ' END AS told,
         min(leave_s) AS first_s
     FROM worker
     WHERE run_id = :run_id AND leave_reason = 'lost'
@@ -18,14 +19,7 @@ SELECT
     greatest(sum(path_s), sum(share_s)) AS cost_s,
     sentence(
         coalesce(
-            (
-                SELECT
-                    CASE workers
-                        WHEN 1 THEN 'the worker on ' || hosts || ' was lost at '
-                        ELSE workers || ' workers were lost, on ' || hosts || ', the first at '
-                    END || time_text(first_s)
-                FROM gone
-            ),
+            (SELECT told || time_text(first_s) FROM gone),
             'attempts were lost' || coalesce(' on ' || names_text(array_agg(host)), '')
         ),
         ': ',

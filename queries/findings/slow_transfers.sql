@@ -7,9 +7,8 @@
 -- ---
 WITH longest AS (
     SELECT
-        'the longest transfer took ' || time_text(end_s - start_s)
-        || coalesce(' for ' || size_text(size_bytes), '')
-        || ', ' || replace(route, '_', ' ') AS told
+        time_text(end_s - start_s) || coalesce(' for ' || size_text(size_bytes), '') AS took,
+        replace(route, '_', ' ') AS route
     FROM transfer
     WHERE run_id = :run_id AND end_s IS NOT NULL
     ORDER BY end_s - start_s DESC
@@ -26,7 +25,7 @@ SELECT
             time_text(sum(duration_s) FILTER (WHERE phase = 'staging in')) || ' staging in',
             time_text(sum(duration_s) FILTER (WHERE phase = 'retrieving')) || ' retrieving'
         ),
-        '; ' || (SELECT told FROM longest)
+        '; the longest transfer took ' || (SELECT took || ', ' || route FROM longest)
     ) AS message,
     'Cache shared inputs on the workers, and leave intermediate files there.' AS next_step,
     'critical_path' AS report

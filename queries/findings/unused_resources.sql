@@ -11,17 +11,19 @@ WITH summed AS (
     SELECT
         task.category,
         count(*) AS attempts,
-        avg(amount.requested_cores) AS asked_cores,
-        max(amount.used_cores) AS used_cores,
+        avg(attempt_resource.requested_cores) AS asked_cores,
+        max(attempt_resource.used_cores) AS used_cores,
         min((attempt.request -> 'memory_bytes')::float8) AS asked_bytes,
-        nullif(max(amount.used_memory_bytes), 0) AS used_bytes,
-        sum((amount.requested_cores - amount.used_cores) * attempt.execution_s) AS idle_core_s
+        nullif(max(attempt_resource.used_memory_bytes), 0) AS used_bytes,
+        sum(
+            (attempt_resource.requested_cores - attempt_resource.used_cores) * attempt.execution_s
+        ) AS idle_core_s
     FROM attempt
-    INNER JOIN attempt_resource AS amount USING (run_id, task_id, try)
+    INNER JOIN attempt_resource USING (run_id, task_id, try)
     INNER JOIN task USING (run_id, task_id)
     WHERE
         attempt.run_id = :run_id AND attempt.outcome = 'succeeded' AND task.role = 'user'
-        AND coalesce(amount.used_cores, amount.used_memory_bytes) IS NOT NULL
+        AND coalesce(attempt_resource.used_cores, attempt_resource.used_memory_bytes) IS NOT NULL
     GROUP BY task.category
 ),
 

@@ -27,20 +27,20 @@ SELECT
     task.name AS task,
     attempt.try,
     task.category,
-    amount.requested_cores,
-    amount.used_cores,
-    amount.requested_memory_bytes,
-    amount.used_memory_bytes,
-    100 * amount.used_memory_bytes::double precision
-    / nullif(amount.requested_memory_bytes, 0) AS memory_pct,
-    amount.requested_disk_bytes,
-    amount.used_disk_bytes,
-    amount.cpu_s,
+    attempt_resource.requested_cores,
+    attempt_resource.used_cores,
+    attempt_resource.requested_memory_bytes,
+    attempt_resource.used_memory_bytes,
+    100 * attempt_resource.used_memory_bytes::double precision
+    / nullif(attempt_resource.requested_memory_bytes, 0) AS memory_pct,
+    attempt_resource.requested_disk_bytes,
+    attempt_resource.used_disk_bytes,
+    attempt_resource.cpu_s,
     attempt.execution_s,
     attempt.outcome,
     coalesce(attempt_cause.cause, attempt_cause.reason) AS cause
 FROM attempt
-INNER JOIN attempt_resource AS amount USING (run_id, task_id, try)
+INNER JOIN attempt_resource USING (run_id, task_id, try)
 INNER JOIN task USING (run_id, task_id)
 LEFT JOIN attempt_cause USING (run_id, task_id, try)
 WHERE task.run_id = :run_id AND task.role != 'library'

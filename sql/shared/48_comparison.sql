@@ -41,7 +41,7 @@ RETURN (
 COMMENT ON FUNCTION left_out_text IS 'Internal to chosen_runs.';
 
 CREATE OR REPLACE FUNCTION chosen_runs(ids text, since text, latest bigint, with_failed boolean)
-RETURNS SETOF integer
+RETURNS TABLE (run_id integer)
 LANGUAGE plpgsql STABLE ROWS 10000
 AS $$
 DECLARE
