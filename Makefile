@@ -27,8 +27,8 @@ OTF2 := $(call has_header,otf2/otf2.h)
 SOURCES := $(filter-out $(if $(OTF2),,parsers/otf2/definitions.c parsers/otf2/events.c), \
 	$(sort $(shell find $(FOLDERS) -name '*.c')))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
-C_FILES := $(sort $(shell find $(FOLDERS) tests/unit -name '*.[ch]'))
-ASSETS := $(sort $(shell find sql queries -name '*.sql' -o -name '*.yaml'))
+C_FILES := $(sort $(shell find $(FOLDERS) tests/unit tests/fuzz -name '*.[ch]'))
+ASSETS := $(sort $(shell find sql queries formats -name '*.sql' -o -name '*.yaml'))
 WEB_FILES := $(shell find web/src -type f) web/build.js
 
 NODE_MODULES := web/node_modules/.package-lock.json
@@ -54,8 +54,13 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lyajl -lm -pthread \
 BLACK_FLAGS := --line-length 100 scripts tests
 SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
+# With clang, one build serves the sanitized tests and the fuzzer.
+HAS_FUZZER = $(call once,HAS_FUZZER,sh scripts/deps.sh check fuzz && echo yes)
+SANITIZED = BUILD=$(BUILD)/sanitized \
+	$(if $(HAS_FUZZER),CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link',CFLAGS='$(SANITIZE)')
+
 .PHONY: all demo test suite suite-sanitized lint tidy format docs bench install install-compat
-.PHONY: browser clean libraries
+.PHONY: fuzz browser clean libraries
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
@@ -84,9 +89,9 @@ $(BUILD)/obj/assets.o: $(BUILD)/assets.c | libraries
 	@$(COMPILE) -c -o $@ $<
 
 # The folders are listed so that removing a file is noticed too.
-$(BUILD)/assets.c: $(ASSETS) $(shell find sql queries -type d) scripts/embed.sh $(PAGE)
+$(BUILD)/assets.c: $(ASSETS) $(shell find sql queries formats -type d) scripts/embed.sh $(PAGE)
 	@mkdir -p $(@D)
-	@echo '  EMBED sql/ queries/ web/'
+	@echo '  EMBED sql/ queries/ formats/ web/'
 	@sh scripts/embed.sh $(BUILD) $(ASSETS) $$(ls -d $(BUILD)/page/* 2>/dev/null) > $@
 
 # Without npm, or with no way to its registry, all but the page is built.
@@ -103,18 +108,19 @@ libraries:
 
 demo:
 	@sh scripts/deps.sh install build codec run page
-	@sh scripts/deps.sh try otf2
+	@sh scripts/deps.sh try otf2 plot
 	@$(MAKE) -j$(JOBS) all
 	@sh scripts/demo.sh $(BUILD)/runsilo
 	@$(BUILD)/runsilo serve
 
 test:
 	@sh scripts/deps.sh install build codec run page test
-	@sh scripts/deps.sh try otf2 browser
+	@sh scripts/deps.sh try otf2 plot recipe browser fuzz
 	@sh scripts/deps.sh bpls build/adios2
 	@$(MAKE) suite
 	@$(MAKE) browser
 	@$(MAKE) suite-sanitized
+	@$(MAKE) fuzz
 
 # For some of the tests: make suite ONLY='-k quirk'
 suite:
@@ -129,7 +135,18 @@ browser: all
 	else echo 'SKIPPED: the tests in a browser'; fi
 
 suite-sanitized:
-	@$(MAKE) suite BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+	@$(MAKE) suite $(SANITIZED)
+
+# For longer, or for some targets: make fuzz SECONDS=300 ONLY='spark tau'
+SECONDS ?= 2
+fuzz: all
+	@if [ -z '$(HAS_FUZZER)' ]; then echo 'SKIPPED: fuzzing, which needs clang with libFuzzer'; else \
+		$(MAKE) -j$(JOBS) $(SANITIZED) $(BUILD)/sanitized/fuzzer && \
+		PYTHONPATH=tests $(PYTHON) tests/fuzz/run.py $(BUILD)/sanitized $(SECONDS) $(ONLY); fi
+
+$(BUILD)/fuzzer: $(BUILD)/obj/tests/fuzz/targets.o $(filter-out %/cli/main.o,$(OBJECTS))
+	@echo '  LINK  $@'
+	@$(LINK) -fsanitize=fuzzer
 
 lint:
 	@sh scripts/deps.sh install build codec page test lint
@@ -150,7 +167,7 @@ ANALYSER_STATES ?= 25000
 
 tidy:
 	@echo clang-tidy
-	@printf '%s\n' $(SOURCES) $(UNIT_SOURCES) | \
+	@printf '%s\n' $(SOURCES) $(UNIT_SOURCES) tests/fuzz/targets.c | \
 		xargs -P $(JOBS) -I FILE clang-tidy --quiet FILE -- $(COMPILE_FLAGS) -fno-caret-diagnostics \
 		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STATES)
 

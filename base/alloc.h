@@ -57,6 +57,9 @@ NEVER_NULL char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Makes room for one more than `count` items. For array_push. */
 NEVER_NULL void *array_grow(void *items, size_t *capacity, size_t count, size_t item_size);
 
+/* Strings that someone else owns. */
+typedef ARRAY(const char *) Words;
+
 /* Strings that the list owns. */
 typedef ARRAY(char *) Strings;
 

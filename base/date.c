@@ -40,9 +40,9 @@ static void take_fraction(Span *rest, Date *date)
     }
 }
 
-static bool take_zone(Span *rest, Date *date)
+bool date_take_zone(Span *rest, Date *date)
 {
-    int hours, minutes;
+    int hours, minutes = 0;
 
     date->has_zone = span_skip(rest, "Z");
 
@@ -51,8 +51,10 @@ static bool take_zone(Span *rest, Date *date)
         return true;
     if (!take_number(rest, 2, 2, &hours))
         return false;
-    span_skip(rest, ":");
-    date->has_zone = take_number(rest, 2, 2, &minutes) && hours < 24 && minutes < 60;
+    if ((span_skip(rest, ":") || (rest->length > 0 && is_digit(*rest->data))) &&
+        !take_number(rest, 2, 2, &minutes))
+        return false;
+    date->has_zone = hours < 24 && minutes < 60;
     date->offset_ns = (is_west ? -1 : 1) * (hours * HOUR + minutes * MINUTE);
     return date->has_zone;
 }
@@ -68,7 +70,7 @@ bool date_take(Span *rest, Date *date)
         !take_number(rest, 2, 2, &civil->second))
         return false;
     take_fraction(rest, date);
-    return take_zone(rest, date);
+    return date_take_zone(rest, date);
 }
 
 bool date_local_ns(const Date *date, int64_t *ns)

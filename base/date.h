@@ -14,9 +14,12 @@ typedef struct {
 
 /*
  * Takes a date and time off the start of `rest`: YYYY-MM-DD, MM/DD/YY or MM/DD, then a space or T,
- * then HH:MM:SS, and optionally a fraction and Z, +HH:MM or +HHMM.
+ * then HH:MM:SS, and optionally a fraction and a zone.
  */
 bool date_take(Span *rest, Date *date);
+
+/* Takes Z, +HH, +HH:MM or +HHMM, if one is there. False if it is half there. */
+bool date_take_zone(Span *rest, Date *date);
 
 /* What a clock in UTC would mean by that reading. False if there is no such day or time. */
 bool date_local_ns(const Date *date, int64_t *ns);

@@ -144,7 +144,7 @@ bool file_read(const char *path, Buffer *out, Error *error)
 {
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
     char block[16384];
-    size_t length;
+    size_t length, start = out->length;
 
     if (file == NULL)
         return fail_errno(error, "cannot read %s", path);
@@ -158,6 +158,16 @@ bool file_read(const char *path, Buffer *out, Error *error)
     bool ok = !ferror(file) || fail_errno(error, "cannot read %s", path);
     if (file != stdin)
         fclose(file);
+    while (out->length > start && out->data[out->length - 1] == '\0')
+        out->length--;
+
+    Span text = span_from(buffer_span(out), start);
+    if (ok && is_utf16(text))
+        return fail(error, "%s is in UTF-16: save it as UTF-8", path);
+    if (text.length > 0 && memchr(text.data, '\n', text.length) == NULL) {
+        for (size_t i = start; i < out->length; i++)
+            out->data[i] = out->data[i] == '\r' ? '\n' : out->data[i];
+    }
     return ok;
 }
 
@@ -170,4 +180,18 @@ bool write_all(int fd, Span bytes)
         bytes = span_from(bytes, written < 0 ? 0 : (size_t)written);
     }
     return true;
+}
+
+Strings paths_in_variable(const char *name)
+{
+    Strings paths = {0};
+
+    for (Span rest = span_of(getenv(name)); !span_is_empty(rest); span_skip(&rest, ":")) {
+        Span path = span_until(rest, ":");
+
+        if (!span_is_empty(path))
+            array_push(&paths, xstrndup(path.data, path.length));
+        rest = span_from(rest, path.length);
+    }
+    return paths;
 }

@@ -31,18 +31,28 @@ bool folder_make(const char *path, mode_t mode, Error *error);
 /* The names in a folder, with numbers in numeric order. */
 bool folder_list(const char *path, Strings *names, Error *error);
 
+/* Those of an environment variable, with colons between. */
+Strings paths_in_variable(const char *name);
+
 /* TMPDIR, or else /tmp. */
 const char *temporary_folder(void);
 
 /* Removes a folder and all in it, following no link. */
 void folder_remove(const char *path);
 
-/* Appends a whole file, or standard input for "-", less any byte-order mark. */
+/* Appends a whole file, or standard input for "-", less any byte-order mark and any NULs that a
+ * crash left at its end. If it has no LF, its CRs become those. */
 bool file_read(const char *path, Buffer *out, Error *error);
 
 /* Writes all of `bytes`. False, with errno set, if it cannot. */
 bool write_all(int fd, Span bytes);
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* By its byte-order mark. */
+static inline bool is_utf16(Span start)
+{
+    return span_starts_with(start, "\xFF\xFE") || span_starts_with(start, "\xFE\xFF");
+}
 
 #endif

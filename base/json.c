@@ -117,6 +117,8 @@ static int on_scalar(JsonReader *reader, JsonType type, const void *text, size_t
 
 static int on_open(JsonReader *reader, JsonType type)
 {
+    if (reader->open.count + (size_t)reader->depth >= JSON_DEEPEST)
+        return false;
     if (reader->is_whole || reader->is_in_list) {
         array_push(&reader->open, reader->values.count);
         add_value(reader, type, NULL, 0);
@@ -210,6 +212,12 @@ static bool check(JsonReader *reader, yajl_status status)
     if (status == yajl_status_ok)
         return true;
 
+    if (status == yajl_status_client_canceled) {
+        snprintf(reader->fault, sizeof(reader->fault), "its JSON nests deeper than the limit of %d",
+                 JSON_DEEPEST);
+        return false;
+    }
+
     unsigned char *told = yajl_get_error(reader->parser, false, NULL, 0);
     Span cause = span_until(span_of((const char *)told), "\n.");
     span_skip_past(&cause, "error: ");
@@ -242,9 +250,14 @@ const Json *json_parse(JsonReader *reader, Span text)
 {
     restart(reader);
     reader->is_whole = true;
-    return parse(reader, text) && check(reader, yajl_complete_parse(reader->parser))
-               ? reader->values.items
-               : NULL;
+    if (parse(reader, text) && check(reader, yajl_complete_parse(reader->parser)))
+        return reader->values.items;
+    reader->block = text;
+    reader->counted = 0;
+    reader->newlines = 0;
+    note_line(reader);
+    reader->block = (Span){0};
+    return NULL;
 }
 
 const char *json_fault(const JsonReader *reader)

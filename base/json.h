@@ -7,6 +7,8 @@
 
 #include "base/span.h"
 
+#define JSON_DEEPEST 1000
+
 typedef enum {
     JSON_NULL,
     JSON_WORD,

@@ -33,6 +33,8 @@ typedef struct {
     }
 #define OPTIONS_OF_PARSING                                                               \
     {"parser", 0, "NAME", "look only for this format"},                                  \
+        {"formats", 0, "DIR",                                                            \
+         "also read the formats that are described here (or RUNSILO_FORMATS)"},          \
         {"tz", 0, "ZONE", "zone of times that have none, such as Asia/Tokyo or +05:30"}, \
     {                                                                                    \
         "strict", 0, NULL, "fail a run that has a line which cannot be read"             \

@@ -4,6 +4,7 @@
 #include "export/csv.h"
 #include "export/output.h"
 #include "export/trace.h"
+#include "export/wfformat.h"
 #include "server/snapshot.h"
 
 static bool export_html(const Args *args, const RunList *runs, Words folders, FILE *out,
@@ -27,8 +28,9 @@ static bool export_runs(const Args *args, Db *db, const RunList *runs, Span form
         ok = export_csv(db, runs, &folders, path, args_flag(args, "raw"), error);
     } else {
         ok = output_open(&output, path, error) &&
-             (span_equals(format, "bp")       ? export_bp(db, runs, output.file, error)
-              : span_equals(format, "chrome") ? export_chrome(db, runs, output.file, error)
+             (span_equals(format, "bp")         ? export_bp(db, runs, output.file, error)
+              : span_equals(format, "wfformat") ? export_wfformat(db, runs, output.file, error)
+              : span_equals(format, "chrome")   ? export_chrome(db, runs, output.file, error)
               : span_equals(format, "snailtrail")
                   ? export_snailtrail(db, runs, output.file, error)
                   : export_html(args, runs, folders, output.file, error));
@@ -44,8 +46,9 @@ static bool run(const Args *args, Error *error)
     RunList runs = {0};
 
     if (!span_equals(format, "html") && !span_equals(format, "csv") && !span_equals(format, "bp") &&
-        !span_equals(format, "chrome") && !span_equals(format, "snailtrail"))
-        return fail_usage(error, "export needs --to html, csv, chrome, snailtrail or bp");
+        !span_equals(format, "chrome") && !span_equals(format, "snailtrail") &&
+        !span_equals(format, "wfformat"))
+        return fail_usage(error, "export needs --to html, csv, chrome, snailtrail, wfformat or bp");
     if (span_equals(format, "csv") && !args_flag(args, "output"))
         return fail_usage(error, "--to csv writes several files, so it needs -o FOLDER");
 
@@ -73,11 +76,12 @@ const Command export_command = {
         "csv: a folder with a file for each report.\n"
         "chrome: a trace for Perfetto, with a track for each lane and flows between them.\n"
         "snailtrail: SnailTrail's MessagePack trace.\n"
+        "wfformat: WfCommons' JSON, with the last try of each task.\n"
         "bp: NetLogger lines, with tags and sub-workflows. Loading them gives the same "
         "reports.",
     .options =
         (const Option[]){
-            {"to", 0, "FORMAT", "html, csv, chrome, snailtrail or bp"},
+            {"to", 0, "FORMAT", "html, csv, chrome, snailtrail, wfformat or bp"},
             {"output", 'o', "PATH", "where to write (default: standard output)"},
             {"raw", 0, NULL, "in CSV, do not escape text that a spreadsheet would run"},
             OPTION_QUERIES,

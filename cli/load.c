@@ -29,7 +29,7 @@ const Command load_command = {
         (const Option[]){
             OPTIONS_OF_LOADING,
             {"follow", 'f', NULL, "keep up with logs as they grow, until their runs end"},
-            {"dry-run", 0, NULL, "read everything and store nothing"},
+            {"dry-run", 0, NULL, "store nothing, and show the first events and what is skipped"},
             OPTIONS_OF_PARSING,
             OPTIONS_OF_OUTPUT,
             OPTION_DB,

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/message.h"
+#include "cli/preview.h"
 
 static TagChanges tags_for(const Loading *loading, const Source *source)
 {
@@ -26,7 +27,7 @@ static bool rehearse(Loading *loading, const Source *source, Error *error)
 {
     SinkTotals totals;
 
-    if (!parser_run(source, &loading->options.parse, (SinkOutput){0}, &totals, error))
+    if (!preview_run(source, &loading->options.parse, &totals, error))
         return false;
 
     TagChanges tags = tags_for(loading, source);
@@ -168,7 +169,7 @@ bool loading_run(Loading *loading, Error *error)
     ok = ok && (loading->follows ? follow_operands(loading, &discovery, error)
                                  : cli_discover(loading->args, &discovery) && !loading->has_failed);
     db_close(loading->db);
-    tag_pattern_free(loading->pattern);
+    pattern_free(loading->pattern);
     tags_free(&loading->tags);
     return ok;
 }

@@ -25,7 +25,7 @@ typedef struct Loading {
     Db *db; /* opened for the first run, so that a mistyped path starts no server */
     LoadOptions options;
     TagChanges tags;
-    TagPattern *pattern;
+    Pattern *pattern;
     bool has_failed;
 } Loading;
 

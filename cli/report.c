@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "cli/shared.h"
+#include "export/plot.h"
 #include "report/catalog.h"
 
 static Query *find_query(const Args *args, Error *error)
@@ -88,15 +89,50 @@ static bool help_on(const Args *args, Error *error)
     return true;
 }
 
+static const char *param_value(const Args *args, const Query *query, const char *name)
+{
+    const QueryParam *param = query_param(query, span_of(name));
+    Words assignments = args_values(args, "param");
+    const char *value = report_assigned_value(&assignments, name);
+
+    free(assignments.items);
+    return value || param == NULL ? value : param->default_value;
+}
+
+static bool read_plot_options(const Args *args, const Query *query, PlotOptions *plot, Error *error)
+{
+    *plot = (PlotOptions){args_value(args, "plot"),      args_value(args, "size"),
+                          args_value(args, "font-size"), args_value(args, "title"),
+                          args_value(args, "xlabel"),    args_value(args, "ylabel"),
+                          args_value(args, "log")};
+    /* A parameter named x says what the x axis holds, and one named metric what a value is. */
+    if (plot->x_label == NULL)
+        plot->x_label = param_value(args, query, "x");
+    if (plot->y_label == NULL && param_value(args, query, "of") == NULL)
+        plot->y_label = param_value(args, query, "metric");
+    return plot_check(query, plot, error);
+}
+
 static bool run_query(const Args *args, const Query *query, Writer *writer, Error *error)
 {
     Words assignments = args_values(args, "param"), selectors = args_values(args, "run");
     Arguments arguments = {0};
+    PlotOptions plot;
     Db *db = NULL;
 
-    bool ok = report_bind(query, &assignments, &arguments, error) &&
+    writer->with_tags = args_flag(args, "with-tags");
+    writer->keeps_rows = args_flag(args, "plot");
+    if (writer->keeps_rows)
+        writer->format = FORMAT_TABLE;
+
+    bool ok = (!writer->keeps_rows || read_plot_options(args, query, &plot, error)) &&
+              report_bind(query, &assignments, &arguments, error) &&
               (db = cli_open_warehouse(args, error)) != NULL &&
               report_write(db, query, &selectors, &arguments, writer, error);
+    if (ok && writer->keeps_rows) {
+        ok = plot_draw(&query->chart, writer, &plot, error);
+        writer_abandon(writer);
+    }
     db_close(db);
     free(arguments.items);
     free(assignments.items);
@@ -137,6 +173,14 @@ const Command report_command = {
             {"run", 'r', "RUN", "the run to report on; may be repeated"},
             {"param", 'p', "KEY=VALUE", "set a parameter of the report; may be repeated"},
             {"show-sql", 0, NULL, "print the report's SQL instead of running it"},
+            {"with-tags", 0, NULL, "add a column tag_KEY for each tag of the runs"},
+            {"plot", 0, "FILE", "draw its chart with gnuplot, as .svg, .pdf or .png"},
+            {"size", 0, "WxH", "of the plot, in inches or with cm or px (default 6x3.5)"},
+            {"font-size", 0, "POINTS", "of the plot (default 10)"},
+            {"title", 0, "TEXT", "above the plot"},
+            {"xlabel", 0, "TEXT", "of the x axis"},
+            {"ylabel", 0, "TEXT", "of the y axis"},
+            {"log", 0, "AXES", "make x, y or xy logarithmic"},
             OPTION_QUERIES,
             OPTIONS_OF_OUTPUT,
             OPTION_DB,
@@ -145,7 +189,8 @@ const Command report_command = {
     .examples = "  runsilo report\n"
                 "  runsilo report summary --run '*'\n"
                 "  runsilo report task_concurrency --run mapreduce --format csv\n"
-                "  runsilo report task_execution_time --run tag:workers=8\n",
+                "  runsilo report task_execution_time --run tag:workers=8 --with-tags\n"
+                "  runsilo report scaling --run 'sweep*' --plot scaling.pdf --size 8.5x6cm\n",
     .run = run,
     .help_on = help_on,
 };

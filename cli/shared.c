@@ -6,10 +6,16 @@
 #include "base/message.h"
 #include "db/warehouse.h"
 #include "loader/foreign.h"
+#include "parsers/described/described.h"
+#include "report/functions.h"
 
 Db *cli_open_warehouse(const Args *args, Error *error)
 {
-    return warehouse_open(warehouse_target(args_value(args, "db")), error);
+    Db *db = warehouse_open(warehouse_target(args_value(args, "db")), error);
+
+    if (db != NULL)
+        functions_refresh(db);
+    return db;
 }
 
 bool cli_open_catalog(const Args *args, Catalog *catalog, Error *error)
@@ -55,7 +61,12 @@ bool cli_prepare_parsing(const Args *args, Discovery *discovery, ParseOptions *o
         error_hint(error, "give a name such as America/Chicago, UTC, or an offset such as +05:30");
         return false;
     }
-    return parser == NULL || (discovery->only = parser_named(parser, error)) != NULL;
+
+    Words folders = args_values(args, "formats");
+    bool ok = formats_open(&folders, error) &&
+              (parser == NULL || (discovery->only = parser_named(parser, error)) != NULL);
+    free(folders.items);
+    return ok;
 }
 
 bool cli_discover(const Args *args, Discovery *discovery)

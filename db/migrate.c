@@ -4,6 +4,7 @@
 
 #include "base/assets.h"
 #include "base/clock.h"
+#include "base/dict.h"
 #include "base/message.h"
 
 #define MIGRATIONS "sql/migrations/"
@@ -52,21 +53,54 @@ static bool run_files(Db *db, const char *folder, int64_t skipped, Error *error)
     return true;
 }
 
+static void add_hashes(Buffer *hashes, const char *folder)
+{
+    for (const Asset *file = NULL; (file = asset_next(folder, file)) != NULL;)
+        buffer_add_int(hashes, (int64_t)hash_bytes(span_of(file->text)));
+}
+
+const char *db_code_stamp(char stamp[static CODE_STAMP_SIZE])
+{
+    Buffer hashes = {0};
+
+    add_hashes(&hashes, "sql/shared/");
+    add_hashes(&hashes, "sql/statements/explain");
+    add_hashes(&hashes, "queries/");
+    snprintf(stamp, CODE_STAMP_SIZE, RUNSILO_VERSION " %016" PRIx64,
+             hash_bytes(buffer_span(&hashes)));
+    buffer_free(&hashes);
+    return stamp;
+}
+
+/* Whether the views and functions are another build's, and not a later version's. */
+static bool is_behind(Db *db, int64_t version, int64_t *answer, Error *error)
+{
+    *answer = version < own_version();
+    return *answer ||
+           db_ask(db,
+                  "SELECT code <> :stamp AND string_to_array(split_part(code, ' ', 1), '.')::int[]"
+                  " <= string_to_array(split_part(:stamp, ' ', 1), '.')::int[] FROM warehouse",
+                  PARAMS({"stamp", SQL_TEXT, db_code_stamp((char[CODE_STAMP_SIZE]){0})}), answer,
+                  error);
+}
+
 static bool try_to_migrate(Db *db, Error *error)
 {
-    int64_t version = 0;
+    int64_t version = 0, is_due = false;
     /* The timeout keeps others from queueing behind a migration that waits for a long report. */
     bool ok = db_begin(db, DB_WRITE, error) &&
               db_run(db,
                      "SELECT pg_advisory_xact_lock(hashtextextended('runsilo migration', 0));"
                      "SET LOCAL lock_timeout = '1s'; SET LOCAL client_min_messages = error",
                      NULL, error) &&
-              read_version(db, &version, error);
+              read_version(db, &version, error) && is_behind(db, version, &is_due, error);
 
-    if (ok && version < own_version())
+    if (ok && is_due)
         ok = run_files(db, MIGRATIONS, version, error) && run_files(db, "sql/shared/", 0, error) &&
-             db_run(db, "UPDATE warehouse SET format_version = :version",
-                    PARAMS({"version", SQL_INTEGER, INT_TEXT(own_version())}), error);
+             db_run(db, "UPDATE warehouse SET format_version = :version, code = :stamp",
+                    PARAMS({"version", SQL_INTEGER, INT_TEXT(own_version())},
+                           {"stamp", SQL_TEXT, db_code_stamp((char[CODE_STAMP_SIZE]){0})}),
+                    error);
     return db_end(db, ok, error);
 }
 
@@ -90,11 +124,18 @@ static void advise(Db *db, int64_t version, Error *error)
 
 bool db_migrate(Db *db, Error *error)
 {
-    int64_t version;
+    int64_t version, is_due;
 
-    if (!read_version(db, &version, error))
+    if (!read_version(db, &version, error) || !is_behind(db, version, &is_due, error))
         return false;
-    for (int tries = 1; version < own_version() && !try_to_migrate(db, error); tries++) {
+    for (int tries = 1; is_due && !try_to_migrate(db, error); tries++) {
+        if (version == own_version() && strcmp(error->sqlstate, LOCK_NOT_AVAILABLE) != 0) {
+            say("warning: the warehouse's views and functions are an earlier runsilo's, until its "
+                "owner runs a command of this one on it: %s",
+                error->message);
+            *error = (Error){0};
+            break;
+        }
         if (strcmp(error->sqlstate, LOCK_NOT_AVAILABLE) != 0 || tries == MOST_TRIES) {
             advise(db, version, error);
             return false;

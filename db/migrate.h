@@ -11,4 +11,9 @@
 /* Does nothing to a current database, and refuses a newer one. Safe to run from many at once. */
 bool db_migrate(Db *db, Error *error);
 
+#define CODE_STAMP_SIZE 48
+
+/* The version and a hash of the SQL that this program keeps in a warehouse. Gives `stamp`. */
+const char *db_code_stamp(char stamp[static CODE_STAMP_SIZE]);
+
 #endif

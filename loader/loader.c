@@ -51,6 +51,7 @@ enum {
     STORED_UID,
     STORED_IS_PROVISIONAL,
     STORED_IS_REDUCED,
+    STORED_FORMAT_ID,
 };
 
 static bool reduces(const Load *load)
@@ -88,6 +89,9 @@ static LoadAction action_on(const Load *load, const PGresult *stored)
         return LOAD_REPLACED;
     if (growth < 0)
         return LOAD_KEPT;
+    if (load->source->format_id != NULL &&
+        !span_equals(span_of(db_text(stored, 0, STORED_FORMAT_ID)), load->source->format_id))
+        return LOAD_REPLACED;
     /* All the calls replace some of them, but not the other way round. */
     return db_int(stored, 0, STORED_IS_REDUCED) && !reduces(load) && load->source->parser->has_calls
                ? LOAD_REPLACED

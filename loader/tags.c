@@ -1,13 +1,6 @@
 #include "loader/tags.h"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
 #include "base/text.h"
-
-struct TagPattern {
-    pcre2_code *code;
-};
 
 static void add_key(TagChanges *changes, Span key)
 {
@@ -69,82 +62,43 @@ void tags_free(TagChanges *changes)
     buffer_free(&changes->members);
 }
 
-static uint32_t pattern_number(const pcre2_code *code, uint32_t what)
+Pattern *tag_pattern_new(const char *text, Error *error)
 {
-    uint32_t number = 0;
+    Pattern *pattern = pattern_new(text, PATTERN_UNICODE, error);
 
-    pcre2_pattern_info(code, what, &number);
-    return number;
-}
-
-TagPattern *tag_pattern_new(const char *pattern, Error *error)
-{
-    int code;
-    PCRE2_SIZE offset;
-    PCRE2_UCHAR cause[256];
-    pcre2_code *compiled = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED,
-                                         PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &code, &offset, NULL);
-
-    if (compiled == NULL) {
-        pcre2_get_error_message(code, cause, sizeof(cause));
-        (void)fail_usage(error, "bad pattern: %s", (const char *)cause);
-        error_detail(error, "%s\n%*s^", pattern, (int)text_width((Span){pattern, offset}), "");
-        return NULL;
-    }
-    if (pattern_number(compiled, PCRE2_INFO_NAMECOUNT) == 0) {
-        (void)fail_usage(error, "the pattern %s has no named group, so it gives no tag", pattern);
+    if (pattern == NULL) {
+        error_context(error, "bad pattern");
+        error->is_usage = true;
+    } else if (pattern_group_count(pattern) == 0) {
+        (void)fail_usage(error, "the pattern %s has no named group, so it gives no tag", text);
         error_hint(error, "name each tag's group, as in 'w(?<workers>\\d+)'");
-        pcre2_code_free(compiled);
+        pattern_free(pattern);
         return NULL;
     }
-
-    TagPattern *result = xcalloc(1, sizeof(*result));
-    result->code = compiled;
-    return result;
+    return pattern;
 }
 
-/* An entry of the name table is the group's number in two bytes, and then its name. */
-static void add_groups(const pcre2_code *code, const char *path, const PCRE2_SIZE *bounds,
-                       TagChanges *changes)
+bool tag_pattern_match(Pattern *pattern, const char *path, TagChanges *changes)
 {
-    PCRE2_SPTR entry = NULL;
-
-    pcre2_pattern_info(code, PCRE2_INFO_NAMETABLE, &entry);
-    for (uint32_t i = pattern_number(code, PCRE2_INFO_NAMECOUNT); i > 0; i--) {
-        const PCRE2_SIZE *group = bounds + 2 * (size_t)(entry[0] << 8 | entry[1]);
-
-        if (group[0] != PCRE2_UNSET)
-            tags_set(changes, span_of((const char *)entry + 2),
-                     (Span){path + group[0], group[1] - group[0]});
-        entry += pattern_number(code, PCRE2_INFO_NAMEENTRYSIZE);
-    }
-}
-
-bool tag_pattern_match(const TagPattern *pattern, const char *path, TagChanges *changes)
-{
-    pcre2_match_data *match = pcre2_match_data_create_from_pattern(pattern->code, NULL);
+    Span whole = span_of(path);
     TagChanges last = {0};
     bool found = false;
 
     for (size_t from = 0;
-         match != NULL && pcre2_match(pattern->code, (PCRE2_SPTR)path, strlen(path), from,
-                                      PCRE2_NOTEMPTY, match, NULL) > 0;) {
-        const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(match);
+         from < whole.length && pattern_match(pattern, whole, from) == MATCH_YES;) {
+        Span matched = pattern_matched(pattern);
 
-        last.members.length = 0;
-        add_groups(pattern->code, path, bounds, &last);
-        from = bounds[1];
+        from = (size_t)(matched.data - path) + matched.length + span_is_empty(matched);
+        if (span_is_empty(matched))
+            continue;
         found = true;
+        last.members.length = 0;
+        for (size_t i = 0; i < pattern_group_count(pattern); i++) {
+            if (pattern_group(pattern, i).data != NULL)
+                tags_set(&last, span_of(pattern_group_name(pattern, i)), pattern_group(pattern, i));
+        }
     }
     tags_add_all(changes, &last);
     tags_free(&last);
-    pcre2_match_data_free(match);
     return found;
-}
-
-void tag_pattern_free(TagPattern *pattern)
-{
-    if (pattern != NULL)
-        pcre2_code_free(pattern->code);
-    free(pattern);
 }

@@ -2,6 +2,7 @@
 #ifndef LOADER_TAGS_H
 #define LOADER_TAGS_H
 
+#include "base/pattern.h"
 #include "db/connection.h"
 
 /* Changes to make to a run's tags; of two to one key, the later wins. Zeroed is none. */
@@ -23,13 +24,9 @@ bool tags_apply(Db *db, int32_t run_id, const TagChanges *changes, bool *changed
 void tags_free(TagChanges *changes);
 
 /* A PCRE2 pattern whose named groups become tags. */
-typedef struct TagPattern TagPattern;
-
-TagPattern *tag_pattern_new(const char *pattern, Error *error);
+Pattern *tag_pattern_new(const char *pattern, Error *error);
 
 /* Adds the groups of the last match in a path, the one nearest the run. False if there is none. */
-bool tag_pattern_match(const TagPattern *pattern, const char *path, TagChanges *changes);
-
-void tag_pattern_free(TagPattern *pattern);
+bool tag_pattern_match(Pattern *pattern, const char *path, TagChanges *changes);
 
 #endif

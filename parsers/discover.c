@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/message.h"
+#include "parsers/described/described.h"
 #include "parsers/pipe.h"
 #include "parsers/unpack.h"
 
@@ -42,8 +43,8 @@ static bool is_worth_unpacking(void *context, Span name, Span head)
     const Discovery *discovery = context;
 
     /* What a compressed member holds shows only once it is on disk. */
-    if (unpack_recognises(head) || name_without_compression(name).length < name.length ||
-        span_ends_with(name, ".tgz"))
+    if (unpack_recognises(head) || is_utf16(head) ||
+        name_without_compression(name).length < name.length || span_ends_with(name, ".tgz"))
         return true;
     for (const Parser *const *parser = parsers; *parser != NULL; parser++) {
         if (uses(discovery, *parser) && (*parser)->wants(name, head))
@@ -183,13 +184,16 @@ static void report_nothing_found(Discovery *discovery, const char *path)
     Error error;
 
     for (const Parser *const *parser = parsers; *parser != NULL; parser++) {
-        if (uses(discovery, *parser))
+        if (uses(discovery, *parser) && (*parser)->name != NULL)
             buffer_printf(&wanted, "looked for %s\n", (*parser)->looks_for);
     }
+    if (discovery->only == NULL || discovery->only->name == NULL)
+        formats_list(&wanted, true, "looked for ", "\n");
     error_set(&error, "nothing to load in %s", path);
     error_detail(&error, "%s", buffer_text(&wanted));
     error_hint(&error,
-               "a path is a log, a run's folder, a folder of runs, or a tar or zip archive");
+               "a path is a log, a run's folder, a folder of runs, or a tar or zip archive; "
+               "--parser NAME --dry-run shows why a file is not of a format");
     report_failure(discovery, &error);
     buffer_free(&wanted);
 }

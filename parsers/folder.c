@@ -215,14 +215,15 @@ bool lone_file_was(const Source *source, const char *uid, int64_t bytes)
     return answer;
 }
 
-static void add_lone_file(Folder *folder, Entry *entry, const Parser *parser,
-                          bool (*confirms)(Span))
+Source *folder_add_lone_file(Folder *folder, Entry *entry, const Parser *parser,
+                             bool (*confirms)(Span))
 {
     Site site = site_inside(&folder->site, entry->name);
     Error error;
     Reader *reader = reader_open(site.path, &error);
     Span start = reader ? reader_peek(reader, LONE_FILE_KNOWN_BY) : (Span){0};
     char *uid = lone_file_uid(start);
+    Source *source = NULL;
 
     entry->is_claimed = confirms == NULL || confirms(start);
     if (reader == NULL || !reader_close(reader, &error)) {
@@ -234,14 +235,17 @@ static void add_lone_file(Folder *folder, Entry *entry, const Parser *parser,
         if (!span_drop(&name, ".xplane"))
             span_drop(&name, ".trace");
 
-        Source *source = folder_add_source(folder, parser, name, &site);
+        source = folder_add_source(folder, parser, name, &site);
         source->uid = xstrdup(uid);
         source->is_known_by_start = true;
-        if (!folder_add_file(folder, source, 0, entry->name))
+        if (!folder_add_file(folder, source, 0, entry->name)) {
             folder_drop_source(folder);
+            source = NULL;
+        }
     }
     free(uid);
     site_free(&site);
+    return source;
 }
 
 void folder_add_lone_files(Folder *folder, const Parser *parser, bool (*confirms)(Span start))
@@ -249,7 +253,7 @@ void folder_add_lone_files(Folder *folder, const Parser *parser, bool (*confirms
     array_each(entry, &folder->entries) {
         if (entry->is_file && !entry->is_claimed && !folder_is_owned(folder) &&
             parser->wants(span_of(entry->name), folder_head(folder, entry)))
-            add_lone_file(folder, entry, parser, confirms);
+            folder_add_lone_file(folder, entry, parser, confirms);
     }
 }
 

@@ -77,6 +77,10 @@ void folder_list_file(const Folder *folder, Source *source, int role, const char
  */
 void folder_add_lone_files(Folder *folder, const Parser *parser, bool (*confirms)(Span start));
 
+/* The same for one file. Null if it is not taken. */
+Source *folder_add_lone_file(Folder *folder, Entry *entry, const Parser *parser,
+                             bool (*confirms)(Span start));
+
 #define LONE_FILE_KNOWN_BY ((size_t)1 << 20)
 
 /* The uid of a lone file that starts so, which the caller frees. */

@@ -26,7 +26,7 @@ typedef struct {
 } DatabaseForm;
 
 struct Parser {
-    const char *name;
+    const char *name;      /* null for those of described formats, which go by their own */
     const char *looks_for; /* completes "looked for ..." */
 
     /* Whether a file with this name and these first bytes can be part of a run. */

@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,11 +15,15 @@
 #define MAGIC_SIZE 8
 #define BLOCK_SIZE ((size_t)128 * 1024)
 
+#define EXPANSION_ALWAYS_ALLOWED (INT64_C(512) << 20)
+#define GREATEST_EXPANSION 500
+
 struct Reader {
     char *path;
     int fd;
     Decoder *decoder; /* a compressed file has one of these two */
     struct archive *decompressor;
+    iconv_t from_utf16; /* or this, or none */
     Buffer buffer;
     size_t consumed;  /* bytes at the start of the buffer that were handed out */
     int64_t position; /* of the buffer's end */
@@ -70,7 +75,7 @@ static bool is_compressed(int fd)
         if (memcmp(start.data, compressions[i].magic.data, compressions[i].magic.length) == 0)
             return true;
     }
-    return decoder_recognises(start);
+    return decoder_recognises(start) || is_utf16(start);
 }
 
 static void fail_to_decompress(Reader *reader)
@@ -106,6 +111,41 @@ static void start_decompressing(Reader *reader)
     }
 }
 
+static void start_converting(Reader *reader)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+
+    if ((intptr_t)converter == -1)
+        reader->failed = !fail_errno(&reader->error, "cannot read the UTF-16 of %s", reader->path);
+    else
+        reader->from_utf16 = converter;
+}
+
+/* As read() does. What is not converted, for want of room or of its other half, is read again. */
+static ssize_t read_utf16(Reader *reader, char *out, size_t size)
+{
+    char block[4096], *in = block;
+    ssize_t count = read(reader->fd, block, sizeof(block));
+    size_t left = count < 0 ? 0 : (size_t)count, room = size;
+
+    bool is_wrong =
+        iconv(reader->from_utf16, &in, &left, &out, &room) == (size_t)-1 && errno == EILSEQ;
+    if (count < 0 || (is_wrong && room == size))
+        return -1;
+    lseek(reader->fd, -(off_t)left, SEEK_CUR);
+    return (ssize_t)(size - room);
+}
+
+bool reader_check_expansion(int64_t compressed, int64_t expanded, Error *error)
+{
+    if (expanded <= EXPANSION_ALWAYS_ALLOWED || expanded / GREATEST_EXPANSION <= compressed)
+        return true;
+    error_set(error, "it decompresses to over %d MiB, and past the limit of %d times its size",
+              (int)(EXPANSION_ALWAYS_ALLOWED >> 20), GREATEST_EXPANSION);
+    error_hint(error, "if it is a real log, decompress it first");
+    return false;
+}
+
 Reader *reader_of_pipe(int fd, const char *name)
 {
     Reader *reader = xcalloc(1, sizeof(*reader));
@@ -126,7 +166,9 @@ Reader *reader_open(const char *path, Error *error)
 
     Reader *reader = reader_of_pipe(fd, path);
     reader->decoder = decoder_new(fd, read_magic(fd, (char[MAGIC_SIZE]){0}));
-    if (reader->decoder == NULL && is_compressed(fd))
+    if (is_utf16(read_magic(fd, (char[MAGIC_SIZE]){0})))
+        start_converting(reader);
+    else if (reader->decoder == NULL && is_compressed(fd))
         start_decompressing(reader);
     return reader;
 }
@@ -164,6 +206,7 @@ static bool refill(Reader *reader, size_t size)
     char *space = buffer->data + buffer->length;
     ssize_t count = reader->decoder ? decoder_read(reader->decoder, space, size, &reader->error)
                     : reader->decompressor ? archive_read_data(reader->decompressor, space, size)
+                    : reader->from_utf16   ? read_utf16(reader, space, size)
                     : reader->end != 0     ? pread(reader->fd, space, size, reader->position)
                                            : read(reader->fd, space, size);
     if (count < 0 && reader->decompressor != NULL) {
@@ -178,6 +221,11 @@ static bool refill(Reader *reader, size_t size)
         translate_line_ends(reader, space, (size_t)count);
         buffer->length += (size_t)count;
         reader->position += count;
+    }
+    if (count > 0 && (reader->decoder != NULL || reader->decompressor != NULL) &&
+        !reader_check_expansion(lseek(reader->fd, 0, SEEK_CUR), reader->position, &reader->error)) {
+        error_context(&reader->error, "%s", reader->path);
+        reader->failed = true;
     }
     return count > 0;
 }
@@ -247,8 +295,12 @@ void reader_select(Reader *reader, LineRange range)
 Span reader_rest(Reader *reader)
 {
     /* Most files that are read whole are small, and many. */
-    for (size_t size = 16384; refill(reader, size); size = BLOCK_SIZE)
-        continue;
+    for (size_t size = 16384; refill(reader, size); size = BLOCK_SIZE) {
+        if (reader->buffer.length > READER_LARGEST_WHOLE)
+            reader->failed =
+                !fail(&reader->error, "%s is read whole, and is larger than the limit of %zu GiB",
+                      reader->path, READER_LARGEST_WHOLE >> 30);
+    }
 
     Span text = unread(reader);
     reader->consumed += text.length;
@@ -297,6 +349,8 @@ bool reader_close(Reader *reader, Error *error)
 
     archive_read_free(reader->decompressor);
     decoder_free(reader->decoder);
+    if (reader->from_utf16 != NULL)
+        iconv_close(reader->from_utf16);
     close(reader->fd);
     buffer_free(&reader->buffer);
     free(reader->path);

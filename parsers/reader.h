@@ -1,7 +1,7 @@
 /*
  * parsers/reader.h: streams a log: plain, or compressed with gzip, bzip2, xz, lz4 or as in
- * decoder.h. What is common to all text input is settled here: a byte-order mark, CRLF or CR, and
- * the NULs that a crash leaves at the edge of a line.
+ * decoder.h. What is common to all text input is settled here: a byte-order mark, UTF-16, CRLF or
+ * CR, and the NULs that a crash leaves at the edge of a line.
  */
 #ifndef PARSERS_READER_H
 #define PARSERS_READER_H
@@ -10,6 +10,7 @@
 #include "base/error.h"
 
 #define READER_LONGEST_LINE ((size_t)256 << 20)
+#define READER_LARGEST_WHOLE ((size_t)2 << 30) /* of what must be in memory at once */
 #define READER_HEAD_SIZE 8192
 
 typedef struct Reader Reader;
@@ -76,6 +77,12 @@ typedef struct {
 
 /* With a null path it starts empty. The caller closes `fd`. */
 bool spool_make(Spool *spool, const char *path, Error *error);
+
+/*
+ * False if so much has come of so few compressed bytes that it cannot be a log. Those of real runs
+ * shrink to between a 5th and a 100th.
+ */
+bool reader_check_expansion(int64_t compressed, int64_t expanded, Error *error);
 
 bool path_is_compressed(const char *path);
 

@@ -7,9 +7,11 @@
 #include "base/dict.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "parsers/cycle.h"
 #include "parsers/progress.h"
 
 #define PROBLEMS_SHOWN 5
+#define CYCLE_NAMES_SHOWN 10
 #define LINES_BETWEEN_PROGRESS 4096
 
 /* Where an attribute's text lies in Sink.attr_text, which moves as it grows. */
@@ -35,6 +37,7 @@ struct Sink {
     Dict idents;             /* "DOMAIN VALUE" */
     ARRAY(Ident) stored_ids; /* for each of those, the output's number or 0 */
     Ident stored_count;
+    Edges edges;
 
     ARRAY(Attr) attrs;
     ARRAY(Extent) attr_extents;
@@ -284,6 +287,9 @@ void sink_emit(Sink *sink, const Event *event)
 {
     Event out = *event;
 
+    if (event->kind == KIND_TASK_EDGE && event->task != 0 && event->peer != 0)
+        array_push(&sink->edges, (Edge){event->peer, event->task});
+
     store_ident(sink, &out.task);
     store_ident(sink, &out.worker);
     store_ident(sink, &out.data);
@@ -335,9 +341,28 @@ void sink_remark(Sink *sink, const char *topic, const char *text)
     emit_about_run(sink, "runsilo.note", KIND_NOTE, topic, span_of(text));
 }
 
+static void name_any_cycle(Sink *sink)
+{
+    Idents cycle = cycle_among(&sink->edges, sink->idents.keys.count);
+    Buffer names = {0};
+
+    for (size_t i = 0; i < cycle.count && i < CYCLE_NAMES_SHOWN; i++)
+        buffer_printf(&names, "%.*s -> ",
+                      SPAN_ARGS(text_fit(sink_ident_value(sink, cycle.items[i]), 60)));
+    if (cycle.count > 0)
+        sink_note(sink, "cycle",
+                  "its tasks depend on one another in a cycle, so none of these can run: %s%s%.*s",
+                  buffer_text(&names), cycle.count > CYCLE_NAMES_SHOWN ? "... -> " : "",
+                  SPAN_ARGS(text_fit(sink_ident_value(sink, cycle.items[0]), 60)));
+    buffer_free(&names);
+    free(cycle.items);
+    free(sink->edges.items);
+}
+
 bool sink_finish(Sink *sink, SinkTotals *totals, Error *error)
 {
     close_file(sink);
+    name_any_cycle(sink);
     status_clear();
     if (sink->rejected_lines > PROBLEMS_SHOWN)
         say("warning: %s: %" PRId64 " more lines skipped", sink->source->name,

@@ -24,7 +24,7 @@ char *source_name_as(const Source *source, const char *given)
 
 void source_free(Source *source)
 {
-    if (source->details != NULL)
+    if (source->details != NULL && source->free_details != NULL)
         source->free_details(source->details);
     strings_free(&source->tags);
     array_each(file, &source->files) {

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     const Parser *parser;
     const char *system;
+    const char *format_id; /* if set, a copy that was stored under another is read again */
     char *name;
     size_t top_length; /* of the start of `name` that --name replaces; 0 for all of it */
     char *uid;         /* from the content, so that a moved or grown copy is the same run */

@@ -19,3 +19,11 @@ Kind kind_labelled(Span label)
     }
     return KIND_NONE;
 }
+
+bool kind_is_timed(Kind kind)
+{
+    return (kind >= KIND_ENGINE_START && kind <= KIND_JOB) || kind == KIND_STAGE_RUN ||
+           (kind >= KIND_ATTEMPT_PREPARE && kind <= KIND_ATTEMPT_DONE) ||
+           kind == KIND_ATTEMPT_STEP || kind == KIND_WORKER_JOIN || kind == KIND_WORKER_LEAVE ||
+           (kind >= KIND_REPLICA && kind <= KIND_SPAN_KEPT);
+}

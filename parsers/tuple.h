@@ -66,6 +66,9 @@ Span kind_label(Kind kind);
 /* KIND_NONE if no kind has that label. */
 Kind kind_labelled(Span label);
 
+/* Whether an event of that kind must have a time. */
+bool kind_is_timed(Kind kind);
+
 /* An entry of the run's dictionary, from sink_ident(). 0 is none. */
 typedef int32_t Ident;
 

@@ -20,6 +20,7 @@ typedef struct {
     void *context;
     size_t left_out;
     char *block;
+    int64_t written;
 } Unpacking;
 
 bool unpack_recognises(Span head)
@@ -66,6 +67,12 @@ static bool write_member(Unpacking *unpacking, const char *path, ssize_t count, 
     int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     bool written = fd >= 0;
     while (written && count > 0 && !interrupted()) {
+        unpacking->written += count;
+        if (!reader_check_expansion(archive_filter_bytes(unpacking->archive, -1),
+                                    unpacking->written, error)) {
+            close(fd);
+            return false;
+        }
         written = write_all(fd, (Span){unpacking->block, (size_t)count});
         if (written)
             count = archive_read_data(unpacking->archive, unpacking->block, BLOCK_SIZE);

@@ -68,15 +68,14 @@ static bool add_folder(Catalog *catalog, const char *ending, const char *folder,
 
 static bool add_folders_of_variable(Catalog *catalog, const char *ending, Error *error)
 {
-    const char *variable = getenv("RUNSILO_QUERIES");
-    char *list = xstrdup(variable ? variable : ""), *rest = list;
+    Strings folders = paths_in_variable("RUNSILO_QUERIES");
     bool ok = true;
 
-    for (const char *folder; ok && (folder = strsep(&rest, ":")) != NULL;)
-        ok = *folder == '\0' || add_folder(catalog, ending, folder, 0, error);
+    array_each(folder, &folders)
+        ok = ok && add_folder(catalog, ending, *folder, 0, error);
     if (!ok)
         error_context(error, "RUNSILO_QUERIES");
-    free(list);
+    strings_free(&folders);
     return ok;
 }
 
@@ -105,9 +104,9 @@ bool catalog_open(Catalog *catalog, CatalogKind kind, const Words *folders, Erro
             add_entry(catalog, asset->path, asset->text);
     }
 
-    bool ok = add_folders_of_variable(catalog, ending, error);
-    array_each(folder, folders)
-        ok = ok && add_folder(catalog, ending, *folder, 0, error);
+    bool ok = folders == NULL || add_folders_of_variable(catalog, ending, error);
+    for (size_t i = 0; ok && folders != NULL && i < folders->count; i++)
+        ok = add_folder(catalog, ending, folders->items[i], 0, error);
     if (catalog->count > 0)
         qsort(catalog->items, catalog->count, sizeof(*catalog->items), by_topic_and_name);
     return ok;

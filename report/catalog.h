@@ -25,7 +25,7 @@ typedef enum {
 
 /*
  * Lists the built-in queries, then those under each folder of RUNSILO_QUERIES and of `folders`.
- * Of two with one name, the later replaces the earlier.
+ * Of two with one name, the later replaces the earlier. With null `folders`, only the built-in.
  */
 bool catalog_open(Catalog *catalog, CatalogKind kind, const Words *folders, Error *error);
 

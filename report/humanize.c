@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-static bool has_unit(const Column *column, const char *unit, const char *name_ending)
+bool column_has_unit(const Column *column, const char *unit, const char *name_ending)
 {
     return column->unit ? strcmp(column->unit, unit) == 0
                         : span_ends_with(span_of(column->name), name_ending);
@@ -44,11 +44,11 @@ static void add_number(Buffer *out, const Column *column, const char *text, doub
         buffer_add(out, text);
         return;
     }
-    if (has_unit(column, "seconds", "_s"))
+    if (column_has_unit(column, "seconds", "_s"))
         add_rounded(out, largest < 1 ? value * 1000 : value, 3, largest < 1 ? " ms" : " s");
-    else if (has_unit(column, "bytes", "_bytes"))
+    else if (column_has_unit(column, "bytes", "_bytes"))
         add_bytes(out, value);
-    else if (has_unit(column, "percent", "_pct"))
+    else if (column_has_unit(column, "percent", "_pct"))
         add_rounded(out, value, 1, "%");
     else if (column->type == CELL_DECIMAL && strlen(strchrnul(text, '.')) > strlen(".123456"))
         buffer_printf(out, fabs(value) < 1000 ? "%.6g" : "%.3f", value);
@@ -101,7 +101,7 @@ void humanize(Buffer *out, const Column *column, const char *value, double large
         buffer_add(out, *value == 't' ? "yes" : "no");
     else if (column->type == CELL_TIMESTAMP)
         add_timestamp(out, span_of(value));
-    else if (column->type == CELL_JSON && has_unit(column, "tags", "tags"))
+    else if (column->type == CELL_JSON && column_has_unit(column, "tags", "tags"))
         add_tags(out, span_of(value));
     else
         text_add_printable(out, span_of(value));

@@ -4,6 +4,9 @@
 
 #include "report/writer.h"
 
+/* By its declared unit, or if it has none, by how its name ends. */
+bool column_has_unit(const Column *column, const char *unit, const char *name_ending);
+
 /* Appends printable text. `largest` is the column's greatest magnitude, so that it has one unit. */
 void humanize(Buffer *out, const Column *column, const char *value, double largest);
 

@@ -1,9 +1,5 @@
 #include "report/query.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <yaml.h>
-
 #include "base/text.h"
 #include "report/yaml_json.h"
 
@@ -11,8 +7,7 @@
 
 typedef struct {
     Query *query;
-    yaml_document_t document;
-    Error *error;
+    YamlFile file;
 } Header;
 
 static const struct {
@@ -21,82 +16,9 @@ static const struct {
 } param_types[] = {{"run", SQL_INTEGER},   {"runs", SQL_TEXT}, {"integer", SQL_BIGINT},
                    {"number", SQL_DOUBLE}, {"text", SQL_TEXT}, {"boolean", SQL_BOOLEAN}};
 
-#define reject(...) (describe_mistake(__VA_ARGS__), false)
-
-static void describe_mistake(Header *header, const yaml_node_t *node, const char *format, ...)
-    PRINTF_LIKE(3, 4);
-
-static void describe_mistake(Header *header, const yaml_node_t *node, const char *format, ...)
-{
-    char cause[512];
-    va_list args;
-
-    va_start(args, format);
-    vsnprintf(cause, sizeof(cause), format, args);
-    va_end(args);
-    error_set(header->error, "%s:%zu: %s", header->query->path, node->start_mark.line + 1, cause);
-}
-
-static yaml_node_t *node_at(Header *header, int index)
-{
-    return yaml_document_get_node(&header->document, index);
-}
-
-static bool read_text(Header *header, const yaml_node_t *node, const char **text)
-{
-    if (node->type != YAML_SCALAR_NODE)
-        return reject(header, node, "expected a single value here");
-
-    Span value = {(const char *)node->data.scalar.value, node->data.scalar.length};
-    span_drop(&value, "\n");
-    *text = arena_copy(&header->query->arena, value);
-    return true;
-}
-
-static bool read_words(Header *header, const yaml_node_t *node, Words *words)
-{
-    if (node->type != YAML_SEQUENCE_NODE)
-        return reject(header, node, "expected a list here, such as [a, b]");
-    for (const int *item = node->data.sequence.items.start; item < node->data.sequence.items.top;
-         item++) {
-        const char *word = NULL;
-        if (!read_text(header, node_at(header, *item), &word))
-            return false;
-        array_push(words, word);
-    }
-    return true;
-}
-
-typedef bool MemberReader(Header *header, const yaml_node_t *key_node, const char *key,
-                          const yaml_node_t *value);
-
-static bool read_mapping(Header *header, const yaml_node_t *node, MemberReader *read_member)
-{
-    if (node->type != YAML_MAPPING_NODE)
-        return reject(header, node, "expected keys with values here, such as {description: ...}");
-    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
-         pair < node->data.mapping.pairs.top; pair++) {
-        const yaml_node_t *key_node = node_at(header, pair->key);
-        const char *key = NULL;
-
-        if (!read_text(header, key_node, &key) ||
-            !read_member(header, key_node, key, node_at(header, pair->value)))
-            return false;
-    }
-    return true;
-}
-
-static bool reject_key(Header *header, const yaml_node_t *node, const char *key, const char *known)
-{
-    describe_mistake(header, node, "unknown key \"%s\"", key);
-    error_hint(header->error, "the keys here are %s; inside { }, quote text that has a comma",
-               known);
-    return false;
-}
-
 static bool read_type(Header *header, const yaml_node_t *node, QueryParam *param)
 {
-    if (!read_text(header, node, &param->type))
+    if (!yaml_read_text(&header->file, node, &param->type))
         return false;
     for (size_t i = 0; i < LENGTH(param_types); i++) {
         if (strcmp(param->type, param_types[i].name) == 0) {
@@ -104,14 +26,15 @@ static bool read_type(Header *header, const yaml_node_t *node, QueryParam *param
             return true;
         }
     }
-    return reject(header, node, "a type is run, runs, integer, number, text or boolean, not \"%s\"",
-                  param->type);
+    return yaml_reject(&header->file, node,
+                       "a type is run, runs, integer, number, text or boolean, not \"%s\"",
+                       param->type);
 }
 
 static bool read_default(Header *header, const yaml_node_t *node, QueryParam *param)
 {
     param->is_required = false;
-    if (!read_text(header, node, &param->default_value))
+    if (!yaml_read_text(&header->file, node, &param->default_value))
         return false;
 
     Span value = span_of(param->default_value);
@@ -121,68 +44,65 @@ static bool read_default(Header *header, const yaml_node_t *node, QueryParam *pa
     return true;
 }
 
-static bool read_param_member(Header *header, const yaml_node_t *key_node, const char *key,
+static bool read_param_member(void *context, const yaml_node_t *key_node, const char *key,
                               const yaml_node_t *value)
 {
+    Header *header = context;
     QueryParam *param = array_last(&header->query->params);
 
     if (strcmp(key, "type") == 0)
         return read_type(header, value, param);
     if (strcmp(key, "description") == 0)
-        return read_text(header, value, &param->description);
+        return yaml_read_text(&header->file, value, &param->description);
     if (strcmp(key, "default") == 0)
         return read_default(header, value, param);
     if (strcmp(key, "choices") == 0)
-        return read_words(header, value, &param->choices);
-    return reject_key(header, key_node, key, "type, description, default and choices");
+        return yaml_read_words(&header->file, value, &param->choices);
+    return yaml_reject_key(&header->file, key_node, "type, description, default and choices");
 }
 
-static bool read_param(Header *header, const yaml_node_t *key_node, const char *key,
+static bool read_param(void *context, const yaml_node_t *key_node, const char *key,
                        const yaml_node_t *value)
 {
+    Header *header = context;
     Error cause;
 
     array_push(&header->query->params,
                (QueryParam){key, "text", SQL_TEXT, .description = "", .is_required = true});
-    if (!read_mapping(header, value, read_param_member))
+    if (!yaml_read_mapping(&header->file, value, read_param_member, header))
         return false;
 
     const QueryParam *param = array_last(&header->query->params);
     if ((strcmp(param->type, "run") == 0) != (strcmp(key, "run_id") == 0))
-        return reject(header, key_node, "run_id, and no other parameter, has the type run");
+        return yaml_reject(&header->file, key_node,
+                           "run_id, and no other parameter, has the type run");
     if (param->default_value != NULL && !query_param_accepts(param, param->default_value, &cause))
-        return reject(header, key_node, "bad default: %s", cause.message);
+        return yaml_reject(&header->file, key_node, "bad default: %s", cause.message);
     return true;
 }
 
-static bool read_column_member(Header *header, const yaml_node_t *key_node, const char *key,
+static bool read_column_member(void *context, const yaml_node_t *key_node, const char *key,
                                const yaml_node_t *value)
 {
+    Header *header = context;
     QueryColumn *column = array_last(&header->query->columns);
 
     if (strcmp(key, "description") == 0)
-        return read_text(header, value, &column->description);
+        return yaml_read_text(&header->file, value, &column->description);
     if (strcmp(key, "unit") == 0)
-        return read_text(header, value, &column->unit);
+        return yaml_read_text(&header->file, value, &column->unit);
     if (strcmp(key, "link") == 0)
-        return read_text(header, value, &column->link);
-    return reject_key(header, key_node, key, "description, unit and link");
+        return yaml_read_text(&header->file, value, &column->link);
+    return yaml_reject_key(&header->file, key_node, "description, unit and link");
 }
 
-static bool read_column(Header *header, const yaml_node_t *key_node, const char *key,
+static bool read_column(void *context, const yaml_node_t *key_node, const char *key,
                         const yaml_node_t *value)
 {
+    Header *header = context;
     (void)key_node;
     array_push(&header->query->columns, (QueryColumn){.name = key, .description = ""});
-    return read_mapping(header, value, read_column_member);
-}
-
-static bool read_names(Header *header, const yaml_node_t *node, Words *names)
-{
-    if (node->type != YAML_SCALAR_NODE)
-        return read_words(header, node, names);
-    array_push(names, NULL);
-    return read_text(header, node, array_last(names));
+    return yaml_read_mapping(&header->file, value, read_column_member, header);
 }
 
 static bool read_chart_type(Header *header, const yaml_node_t *node)
@@ -196,75 +116,80 @@ static bool read_chart_type(Header *header, const yaml_node_t *node)
         {"errorbars", "scatter"}, {"spans", "spans"}};
     const char *type = NULL;
 
-    if (!read_text(header, node, &type))
+    if (!yaml_read_text(&header->file, node, &type))
         return false;
     for (size_t i = 0; i < LENGTH(types); i++) {
         if (strcmp(type, types[i][0]) == 0) {
+            header->query->chart.type = types[i][0];
             header->query->chart.wrapper = types[i][1];
             return true;
         }
     }
-    return reject(header, node,
-                  "a chart is line, step, scatter, bar, errorbars, histogram, stack, spans, "
-                  "timeline, lanes, graph, flame, "
-                  "network, table, figures, shares or findings, not \"%s\"",
-                  type);
+    return yaml_reject(&header->file, node,
+                       "a chart is line, step, scatter, bar, errorbars, histogram, stack, spans, "
+                       "timeline, lanes, graph, flame, "
+                       "network, table, figures, shares or findings, not \"%s\"",
+                       type);
 }
 
-static bool read_chart_member(Header *header, const yaml_node_t *key_node, const char *key,
+static bool read_chart_member(void *context, const yaml_node_t *key_node, const char *key,
                               const yaml_node_t *value)
 {
+    Header *header = context;
     QueryChart *chart = &header->query->chart;
 
     if (strcmp(key, "type") == 0)
         return read_chart_type(header, value);
     if (strcmp(key, "x") == 0 || strcmp(key, "y") == 0)
-        return read_names(header, value, *key == 'x' ? &chart->x : &chart->y);
+        return yaml_read_words(&header->file, value, *key == 'x' ? &chart->x : &chart->y);
     if (strcmp(key, "series") == 0 || strcmp(key, "flag") == 0)
-        return read_text(header, value, *key == 's' ? &chart->series : &chart->flag);
+        return yaml_read_text(&header->file, value, *key == 's' ? &chart->series : &chart->flag);
     return strcmp(key, "timed") == 0 || strcmp(key, "names") == 0 ||
-           reject_key(header, key_node, key, "type, x, y, series, flag, names and timed");
+           yaml_reject_key(&header->file, key_node, "type, x, y, series, flag, names and timed");
 }
 
 static bool read_chart(Header *header, const yaml_node_t *node)
 {
     QueryChart *chart = &header->query->chart;
     Buffer json = {0};
-    bool ok = read_mapping(header, node, read_chart_member) &&
-              (yaml_add_json(&json, &header->document, node) || reject(header, node, "too deep"));
+    bool ok =
+        yaml_read_mapping(&header->file, node, read_chart_member, header) &&
+        (yaml_add_json(&json, &header->file, node) || yaml_reject(&header->file, node, "too deep"));
     Span wrapper = span_of(chart->wrapper);
 
     chart->json = arena_copy(&header->query->arena, buffer_span(&json));
     buffer_free(&json);
     if (ok && (span_equals(wrapper, "line") || span_equals(wrapper, "scatter")) &&
         (chart->x.count == 0 || chart->y.count == 0))
-        return reject(header, node, "this type of chart needs an x and a y");
+        return yaml_reject(&header->file, node, "this type of chart needs an x and a y");
     if (ok && span_equals(wrapper, "stack") && (chart->x.count != 2 || chart->y.count == 0))
-        return reject(header, node, "a stack needs a y, and as x the two ends of its bars");
+        return yaml_reject(&header->file, node,
+                           "a stack needs a y, and as x the two ends of its bars");
     if (ok && span_equals(wrapper, "spans") && (chart->x.count != 2 || chart->series == NULL))
-        return reject(header, node, "spans need a series, and as x their two ends");
+        return yaml_reject(&header->file, node, "spans need a series, and as x their two ends");
     return ok;
 }
 
-static bool read_top_member(Header *header, const yaml_node_t *key_node, const char *key,
+static bool read_top_member(void *context, const yaml_node_t *key_node, const char *key,
                             const yaml_node_t *value)
 {
+    Header *header = context;
     Query *query = header->query;
 
     if (strcmp(key, "title") == 0)
-        return read_text(header, value, &query->title);
+        return yaml_read_text(&header->file, value, &query->title);
     if (strcmp(key, "description") == 0)
-        return read_text(header, value, &query->description);
+        return yaml_read_text(&header->file, value, &query->description);
     if (strcmp(key, "needs") == 0)
-        return read_words(header, value, &query->needs);
+        return yaml_read_words(&header->file, value, &query->needs);
     if (strcmp(key, "params") == 0)
-        return read_mapping(header, value, read_param);
+        return yaml_read_mapping(&header->file, value, read_param, header);
     if (strcmp(key, "columns") == 0)
-        return read_mapping(header, value, read_column);
+        return yaml_read_mapping(&header->file, value, read_column, header);
     if (strcmp(key, "chart") == 0)
         return read_chart(header, value);
-    return reject_key(header, key_node, key,
-                      "title, description, needs, params, columns and chart");
+    return yaml_reject_key(&header->file, key_node,
+                           "title, description, needs, params, columns and chart");
 }
 
 /* The header without its "-- ", and on the same line numbers as in the file. */
@@ -291,22 +216,17 @@ static bool extract_yaml(const Query *query, Buffer *yaml, Error *error)
 
 static bool read_header(Query *query, Error *error)
 {
-    Header header = {.query = query, .error = error};
+    Header header = {query, {query->path, &query->arena, error}};
     Buffer yaml = {0};
-    yaml_parser_t parser;
+    bool ok = extract_yaml(query, &yaml, error) &&
+              yaml_open(&header.file, buffer_span(&yaml), "the header");
 
-    bool ok = extract_yaml(query, &yaml, error);
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)buffer_text(&yaml), yaml.length);
-    if (ok && !yaml_parser_load(&parser, &header.document)) {
-        ok = fail(error, "%s:%zu: the header is not YAML: %s", query->path,
-                  parser.problem_mark.line + 1, parser.problem);
-    } else if (ok) {
-        const yaml_node_t *top = yaml_document_get_root_node(&header.document);
-        ok = top == NULL || read_mapping(&header, top, read_top_member);
-        yaml_document_delete(&header.document);
+    if (ok) {
+        const yaml_node_t *top = yaml_top(&header.file);
+
+        ok = top == NULL || yaml_read_mapping(&header.file, top, read_top_member, &header);
+        yaml_close(&header.file);
     }
-    yaml_parser_delete(&parser);
     buffer_free(&yaml);
     return ok;
 }
@@ -331,7 +251,7 @@ Query *query_parse(const char *name, const char *path, const char *text, Error *
     query->title = query->name = arena_copy(&query->arena, span_of(name));
     query->path = arena_copy(&query->arena, span_of(path));
     query->description = "";
-    query->chart = (QueryChart){"{}", "table"};
+    query->chart = (QueryChart){"{}", "table", "table"};
     query->is_per_run = uses_run_id(text);
     if (read_header(query, error))
         return query;

@@ -6,8 +6,6 @@
 #include "base/error.h"
 #include "db/bind.h"
 
-typedef ARRAY(const char *) Words;
-
 typedef struct {
     const char *name;
     const char *type; /* run, runs, integer, number, text or boolean */
@@ -26,7 +24,8 @@ typedef struct {
 } QueryColumn;
 
 typedef struct {
-    const char *json;    /* all of it, for the page */
+    const char *json; /* all of it, for the page */
+    const char *type;
     const char *wrapper; /* the file of sql/charts/ that its type uses */
     Words x, y;
     const char *series, *flag;

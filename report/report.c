@@ -21,7 +21,7 @@ static bool check_assignment(const Query *query, const char *assignment, Error *
     return false;
 }
 
-static const char *assigned_value(const Words *assignments, const char *name)
+const char *report_assigned_value(const Words *assignments, const char *name)
 {
     const char *last = NULL;
 
@@ -41,7 +41,7 @@ bool report_bind(const Query *query, const Words *assignments, Arguments *argume
     }
     array_push(arguments, (Param){"run_id", SQL_INTEGER, NULL});
     array_each(param, &query->params) {
-        const char *value = assigned_value(assignments, param->name);
+        const char *value = report_assigned_value(assignments, param->name);
 
         if (strcmp(param->name, "run_id") == 0)
             continue;
@@ -150,14 +150,41 @@ static bool write_for_runs(Db *db, SqlRequest *request, const Words *selectors, 
     char id_text[24];
     bool ok = report_choose_runs(db, selectors, &runs, error) && db_guard_planner(db, error);
 
+    TagTable tags = {0};
+
+    if (ok && writer->with_tags) {
+        char *ids = runs_as_array(&runs);
+
+        ok = tag_table_read(db, ids, &tags, error);
+        request->tags = &tags;
+        free(ids);
+    }
     array_each(run, &runs) {
+        request->run_id = run->run_id;
         run_id->value = int_text(id_text, run->run_id);
         request->run_label = runs.count > 1 ? run->label : NULL;
         ok = ok && say_what_is_missing(db, request->query, run, error) &&
              results_write(db, request, writer, error);
     }
     run_id->value = NULL;
+    request->tags = NULL;
+    tag_table_free(&tags);
     runs_free(&runs);
+    return ok;
+}
+
+/* A row with no run_id is of all the runs, and has the tags on which they agree. */
+static bool write_across_runs(Db *db, SqlRequest *request, const Strings *groups, Writer *writer,
+                              Error *error)
+{
+    TagTable tags = {0};
+    bool ok = !writer->with_tags ||
+              tag_table_read(db, groups->count ? *array_last(groups) : NULL, &tags, error);
+
+    request->tags = &tags;
+    ok = ok && results_write(db, request, writer, error);
+    request->tags = NULL;
+    tag_table_free(&tags);
     return ok;
 }
 
@@ -171,14 +198,14 @@ bool report_write(Db *db, const Query *query, const Words *selectors, Arguments 
               report_resolve_groups(db, query, selectors, arguments, &groups, error) &&
               (query->is_per_run
                    ? write_for_runs(db, &request, selectors, arguments->items, writer, error)
-                   : results_write(db, &request, writer, error));
+                   : write_across_runs(db, &request, &groups, writer, error));
 
     /* The snapshot ends first, since a table may sit in a pager for hours. */
     ok = db_end(db, ok, error);
     strings_free(&groups);
-    if (ok)
-        writer_finish(writer);
-    else
+    if (!ok)
         writer_abandon(writer);
+    else if (!writer->keeps_rows)
+        writer_finish(writer);
     return ok;
 }

@@ -13,6 +13,9 @@ typedef ARRAY(Param) Arguments;
  */
 bool report_bind(const Query *query, const Words *assignments, Arguments *arguments, Error *error);
 
+/* The last value that is assigned to a name, or null. */
+const char *report_assigned_value(const Words *assignments, const char *name);
+
 /* Like runs_select(), but with no selectors the warehouse must hold exactly one run. */
 bool report_choose_runs(Db *db, const Words *selectors, RunList *runs, Error *error);
 

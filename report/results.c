@@ -21,12 +21,16 @@ static void add_columns(const SqlRequest *request, const PGresult *result, Write
         writer_add_column(writer, (Column){name, cell_type(PQftype(result, i)),
                                            declared_unit(request->query, name)});
     }
+    for (size_t i = 0; request->tags != NULL && i < request->tags->columns.count; i++)
+        writer_add_column(writer, request->tags->columns.items[i]);
 }
 
 void results_add(const SqlRequest *request, const PGresult *result, Writer *writer)
 {
-    const char *values[PQnfields(result) + 1];
+    size_t tag_count = request->tags ? request->tags->columns.count : 0;
+    const char *values[1 + (size_t)PQnfields(result) + tag_count];
     int first = request->run_label != NULL;
+    int id_column = tag_count > 0 && request->run_id == 0 ? PQfnumber(result, "run_id") : -1;
 
     values[0] = request->run_label;
     if (writer->columns.count == 0)
@@ -34,6 +38,10 @@ void results_add(const SqlRequest *request, const PGresult *result, Writer *writ
     for (int row = 0; row < PQntuples(result) && writer->columns.count > 0; row++) {
         for (int i = 0; i < PQnfields(result); i++)
             values[first + i] = db_text(result, row, i);
+        if (tag_count > 0)
+            tag_table_get(request->tags,
+                          id_column < 0 ? request->run_id : (int32_t)db_int(result, row, id_column),
+                          values + first + PQnfields(result));
         writer_add_row(writer, values);
     }
 }

@@ -4,6 +4,7 @@
 
 #include "db/connection.h"
 #include "report/query.h"
+#include "report/tag_table.h"
 #include "report/writer.h"
 
 typedef struct {
@@ -12,6 +13,8 @@ typedef struct {
     const Param *params;    /* if null, the SQL may be several statements */
     const Query *query;     /* gives the columns' units; may be null */
     const char *run_label;  /* if set, the value of a leading column "run" */
+    const TagTable *tags;   /* if set, columns after the rest */
+    int32_t run_id;         /* whose tags those are, unless a row has a run_id of its own */
     bool keeps_writer_open; /* more rows of the same shape follow, and the caller finishes it */
 } SqlRequest;
 

@@ -35,7 +35,9 @@ typedef struct {
 typedef struct {
     FILE *out;
     Format format;
-    bool is_raw; /* leaves CSV text as it is, even if a spreadsheet would run it */
+    bool with_tags;  /* a report adds its runs' tags */
+    bool keeps_rows; /* report_write() leaves a table's rows in it, and prints nothing */
+    bool is_raw;     /* leaves CSV text as it is, even if a spreadsheet would run it */
 
     ARRAY(Column) columns;
     size_t row_count;

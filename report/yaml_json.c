@@ -5,7 +5,7 @@
 #define DEEPEST_NODE 8
 #define LONGEST_JSON ((size_t)1 << 20)
 
-static bool add_node(Buffer *out, yaml_document_t *document, const yaml_node_t *node, int depth)
+static bool add_node(Buffer *out, YamlFile *file, const yaml_node_t *node, int depth)
 {
     bool ok = depth < DEEPEST_NODE && out->length < LONGEST_JSON;
 
@@ -17,7 +17,7 @@ static bool add_node(Buffer *out, yaml_document_t *document, const yaml_node_t *
         buffer_add_char(out, '[');
         for (const int *item = first; ok && item < node->data.sequence.items.top; item++) {
             buffer_add(out, item == first ? "" : ",");
-            ok = add_node(out, document, yaml_document_get_node(document, *item), depth + 1);
+            ok = add_node(out, file, yaml_node(file, *item), depth + 1);
         }
         buffer_add_char(out, ']');
     } else {
@@ -26,46 +26,33 @@ static bool add_node(Buffer *out, yaml_document_t *document, const yaml_node_t *
         buffer_add_char(out, '{');
         for (const yaml_node_pair_t *pair = first; ok && pair < node->data.mapping.pairs.top;
              pair++) {
-            const yaml_node_t *key = yaml_document_get_node(document, pair->key);
+            const yaml_node_t *key = yaml_node(file, pair->key);
 
             buffer_add(out, pair == first ? "" : ",");
-            ok = key->type == YAML_SCALAR_NODE && add_node(out, document, key, depth + 1);
+            ok = key->type == YAML_SCALAR_NODE && add_node(out, file, key, depth + 1);
             buffer_add_char(out, ':');
-            ok = ok &&
-                 add_node(out, document, yaml_document_get_node(document, pair->value), depth + 1);
+            ok = ok && add_node(out, file, yaml_node(file, pair->value), depth + 1);
         }
         buffer_add_char(out, '}');
     }
     return ok;
 }
 
-bool yaml_add_json(Buffer *out, yaml_document_t *document, const yaml_node_t *node)
+bool yaml_add_json(Buffer *out, YamlFile *file, const yaml_node_t *node)
 {
-    return add_node(out, document, node, 0);
+    return add_node(out, file, node, 0);
 }
 
 bool yaml_text_add_json(Buffer *out, const char *path, Span text, Error *error)
 {
-    Buffer clean = {0};
-    yaml_document_t document;
-    yaml_parser_t parser;
+    YamlFile file = {path, .error = error};
 
-    text_add_clean(&clean, text);
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)buffer_text(&clean), clean.length);
+    if (!yaml_open(&file, text, "it"))
+        return false;
 
-    bool ok =
-        yaml_parser_load(&parser, &document) || fail(error, "%s:%zu: it is not YAML: %s", path,
-                                                     parser.problem_mark.line + 1, parser.problem);
-    if (ok) {
-        const yaml_node_t *top = yaml_document_get_root_node(&document);
-
-        ok =
-            (top != NULL && top->type == YAML_MAPPING_NODE && yaml_add_json(out, &document, top)) ||
-            fail(error, "%s:1: expected keys with plain values and lists", path);
-        yaml_document_delete(&document);
-    }
-    yaml_parser_delete(&parser);
-    buffer_free(&clean);
+    const yaml_node_t *top = yaml_top(&file);
+    bool ok = (top != NULL && top->type == YAML_MAPPING_NODE && yaml_add_json(out, &file, top)) ||
+              fail(error, "%s:1: expected keys with plain values and lists", path);
+    yaml_close(&file);
     return ok;
 }

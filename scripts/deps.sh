@@ -27,6 +27,11 @@ codec header   snappy-c.h  libsnappy-dev      snappy
 otf2  header   otf2/otf2.h libotf2-trace-dev  -
 page  program  npm         npm                nodejs
 run   server   initdb      postgresql         postgresql
+plot  program  gnuplot     gnuplot-nox        gnuplot
+recipe module  pandas      python3-pandas     pandas
+recipe module  sqlalchemy  python3-sqlalchemy sqlalchemy
+recipe module  jsonschema  python3-jsonschema jsonschema
+recipe rpackage RPostgreSQL r-cran-rpostgresql r-rpostgresql
 test  header   CUnit/Basic.h libcunit1-dev    cunit
 test  program  zstd        zstd               -
 test  zones    UTC         tzdata             tzdata
@@ -37,6 +42,8 @@ test  module   yaml        python3-yaml       pyyaml
 browser program chromium   chromium           -
 browser program lighttpd   lighttpd           -
 browser program pdftotext  poppler-utils      poppler
+fuzz  program  clang       clang              clang
+fuzz  fuzzer   libFuzzer   libclang-rt-dev    compiler-rt
 lint  program  clang-format clang-format      clang-format
 lint  program  clang-tidy  clang-tidy         clang-tools
 lint  program  sqlfluff    sqlfluff           sqlfluff
@@ -73,6 +80,8 @@ has() {
     program) command -v "$2" ;;
     library) "${PKG_CONFIG:-pkg-config}" --exists "$2" ;;
     module) "$(find_python)" -c "import $2" ;;
+    fuzzer) ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*.a || ls "$(clang -print-resource-dir)"/lib/*/libclang_rt.fuzzer*.a ;;
+    rpackage) Rscript -e "library($2)" ;;
     server) has_server ;;
     zones) [ -f "${TZDIR:-/usr/share/zoneinfo}/$2" ] || [ -f "${CONDA_PREFIX:-}/share/zoneinfo/$2" ] ;;
     esac >/dev/null 2>&1
@@ -88,7 +97,7 @@ missing_packages() {
 
 # One environment serves for the demo and the tests alike.
 advise() {
-    conda=$(echo "$NEEDS" | awk -v asked=" $* " '$1 != "" && $5 != "-" && ($1 != "lint" || index(asked, " lint ")) { printf " %s", $5 }')
+    conda=$(echo "$NEEDS" | awk -v asked=" $* " '$1 != "" && $5 != "-" && ($1 !~ /lint|recipe|fuzz/ || index(asked, " " $1 " ")) { printf " %s", $5 }')
     cat >&2 <<EOF
 With root on Debian or Ubuntu:
     apt-get install $missing

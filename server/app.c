@@ -1,6 +1,7 @@
 #include "server/app.h"
 
 #include "base/assets.h"
+#include "report/functions.h"
 
 #define CONTENT_POLICY                                                                     \
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:;" \
@@ -15,6 +16,7 @@ bool app_start(App *app, Error *error)
     Db *db = pool_take(&app->pool, error);
     if (db == NULL)
         return false;
+    functions_refresh(db);
     console_start(app, db);
     pool_give_back(&app->pool, db);
     return true;

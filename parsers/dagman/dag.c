@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     Dag *dag;
     const char *top, *fence;
-    int depth;
+    int depth, files_read;
     Buffer scratch;
     bool failed;
     Error *error;
@@ -317,6 +317,11 @@ static void read_file(Reading *reading, Scope *scope, const char *file, const Co
         return;
     }
 
+    if (++reading->files_read > DAG_MOST_FILES_READ) {
+        refuse(reading, from, "includes and splices, counted each time, pass", DAG_MOST_FILES_READ);
+        return;
+    }
+
     char *name = from == NULL ? xstrdup(file) : NULL;
     if (from != NULL && (name = locate(reading, file)) == NULL) {
         char *reason = xasprintf("there is no file %s among the logs", file);
@@ -351,6 +356,10 @@ static const Splice *splice_named(const Scope *scope, Span name)
 static void add_edges(Reading *reading, const Command *command, const Numbers *parents,
                       const Numbers *children)
 {
+    if (parents->count * children->count > DAG_MOST_EDGES_OF_LINE) {
+        refuse(reading, command, "the edges of this one line pass", DAG_MOST_EDGES_OF_LINE);
+        return;
+    }
     if (reading->dag->edges.count + parents->count * children->count > DAG_MOST_EDGES) {
         refuse(reading, command, "with this line the DAG's edges pass", DAG_MOST_EDGES);
         return;

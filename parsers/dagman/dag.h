@@ -8,6 +8,8 @@
 #define DAG_DEEPEST_FILE 64
 #define DAG_MOST_NODES 20000000
 #define DAG_MOST_EDGES 100000000
+#define DAG_MOST_EDGES_OF_LINE 10000000
+#define DAG_MOST_FILES_READ 200000
 
 typedef struct {
     int32_t file; /* from 0, in Dag.files */

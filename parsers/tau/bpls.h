@@ -5,14 +5,12 @@
 #ifndef PARSERS_TAU_BPLS_H
 #define PARSERS_TAU_BPLS_H
 
-#include <sys/types.h>
-
+#include "base/child.h"
 #include "parsers/reader.h"
 
 typedef struct {
     Reader *output;
-    pid_t pid;
-    Spool messages;
+    Child child;
 } Bpls;
 
 /* The program is RUNSILO_BPLS, or else bpls on the PATH. `arguments` ends with null. */

@@ -1,7 +1,7 @@
 -- ---
 -- title: Resources asked for and not used
 -- description: >
---   A category that used under half of the two or more cores that it asked for, or under a quarter
+--   The two worst categories that used under half of the two or more cores that they asked for, or under a quarter
 --   of a gibibyte or more. Idle cores cost what tasks on the critical path queued, at most.
 -- needs: [attempt]
 -- params:
@@ -61,4 +61,6 @@ SELECT
     'Ask for less, so that more tasks fit on a worker.' AS next_step,
     'resource_usage' AS report
 FROM judged
-WHERE wastes_cores OR wastes_memory;
+WHERE wastes_cores OR wastes_memory
+ORDER BY cost_s DESC, attempts * (asked_bytes - used_bytes) DESC NULLS LAST, category ASC
+LIMIT 2;

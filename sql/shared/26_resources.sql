@@ -4,8 +4,11 @@ SELECT
     task_id,
     try,
     coalesce((request -> 'cores')::double precision, cores) AS requested_cores,
-    coalesce(recorded.cpu_s, (usage -> 'cpu_s')::double precision) / nullif(
-        coalesce(recorded.wall_s, (usage -> 'wall_s')::double precision, execution_s), 0
+    coalesce(
+        coalesce(recorded.cpu_s, (usage -> 'cpu_s')::double precision) / nullif(
+            coalesce(recorded.wall_s, (usage -> 'wall_s')::double precision, execution_s), 0
+        ),
+        (usage -> 'cpu_pct')::double precision / 100
     ) AS used_cores,
     coalesce((request -> 'memory_bytes')::bigint, attempt.memory_bytes) AS requested_memory_bytes,
     greatest(recorded.memory_bytes, (usage -> 'memory_bytes')::bigint) AS used_memory_bytes,
@@ -23,7 +26,7 @@ LEFT JOIN (
     WHERE type = 'invocation'
     GROUP BY run_id, task_id, try
 ) AS recorded USING (run_id, task_id, try)
-WHERE coalesce(dispatch_s, start_s) IS NOT NULL;
+WHERE coalesce(dispatch_s, start_s, execution_s) IS NOT NULL;
 COMMENT ON VIEW attempt_resource IS
 'One row per attempt that was sent to a worker. What was not measured is null.';
 COMMENT ON COLUMN attempt_resource.run_id IS 'The run.';

@@ -164,7 +164,8 @@ AS $$
                     SELECT to_s, -cores FROM held
                 ) AS change
             ) AS counted
-        )
+        ),
+        (SELECT sum(cores) FROM worker WHERE run_id = of_run)
     ))
 $$;
 COMMENT ON FUNCTION usual_cores IS
@@ -193,7 +194,10 @@ BEGIN
         SELECT
             task_id AS id, ordinal, execution_s,
             ceil(coalesce(nullif(attempt.cores, 0), 1))::integer AS width,
-            coalesce(reported_s, end_s, attempt.done_s) - coalesce(dispatch_s, start_s) AS hold_s,
+            coalesce(
+                coalesce(reported_s, end_s, attempt.done_s) - coalesce(dispatch_s, start_s),
+                execution_s
+            ) AS hold_s,
             attempt.done_s - coalesce(reported_s, end_s) + coalesce(ready_s - prepare_s, 0) AS lag_s
         FROM task
         LEFT JOIN attempt USING (run_id, task_id)

@@ -30,7 +30,8 @@ AS $$
                 FROM run_summary WHERE run_id = of_run
             )) AS kind,
             cause || CASE
-                WHEN cause = 'nonzero exit' THEN coalesce(' ' || exit_code, '') ELSE ''
+                WHEN cause IN ('nonzero exit', 'failed') THEN coalesce(' ' || nullif(exit_code, 0), '')
+                ELSE ''
             END AS cause,
             coalesce(lost_s, elapsed(dispatch_s, attempt.done_s), 0) AS lost_s
         FROM attempt

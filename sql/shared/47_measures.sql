@@ -87,7 +87,7 @@ AS $$
             END,
             sum(busy_s) / (SELECT count(*) FROM lane WHERE run_id = of_run)
         FROM busy_time(of_run)
-        WHERE NOT EXISTS (SELECT FROM path) AND (SELECT NOT has_entity(of_run, 'function_total'))
+        WHERE (SELECT NOT has_entity(of_run, 'attempt') AND NOT has_entity(of_run, 'function_total'))
         GROUP BY 1
     )
 
@@ -95,7 +95,9 @@ AS $$
     UNION ALL
     SELECT 'executing', name, elapsed(0, duration_s) FROM measured
     UNION ALL
-    SELECT 'idle', NULL, elapsed(coalesce(sum(elapsed(0, duration_s)), 0), makespan_of(of_run))
+    SELECT
+        CASE WHEN has_entity(of_run, 'attempt') THEN 'not timed' ELSE 'idle' END, NULL,
+        elapsed(coalesce(sum(elapsed(0, duration_s)), 0), makespan_of(of_run))
     FROM measured
     HAVING NOT EXISTS (SELECT FROM path) AND makespan_of(of_run) IS NOT NULL
 $$;

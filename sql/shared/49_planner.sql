@@ -1,5 +1,11 @@
--- These are called for run after run by queries that keep the planner's defaults. Each plans its
--- own work as a report on one run does: see db_guard_planner().
+CREATE OR REPLACE FUNCTION planner_guard() RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN 'SET enable_nestloop = off SET enable_mergejoin = off SET enable_seqscan = off '
+    'SET jit = off SET work_mem = ''64MB''';
+COMMENT ON FUNCTION planner_guard IS
+'Internal: the clauses that make a function plan its work as db_guard_planner() has a report do.';
+
+-- These are called for run after run by queries that keep the planner's defaults.
 DO $$
 DECLARE
     name regproc;
@@ -8,11 +14,7 @@ BEGIN
         critical_phases, path_starts, setbacks, core_uses, path_stragglers, usual_cores,
         makespan_estimates, run_measures, makespan_parts
     }'::regproc[] LOOP
-        EXECUTE format(
-            'ALTER FUNCTION %s SET enable_nestloop = off SET enable_mergejoin = off '
-            'SET enable_seqscan = off SET jit = off SET work_mem = ''64MB''',
-            name
-        );
+        EXECUTE format('ALTER FUNCTION %s %s', name, planner_guard());
     END LOOP;
 END
 $$;

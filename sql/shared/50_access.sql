@@ -121,7 +121,8 @@ BEGIN
         ('step'), ('session'), ('invocation'), ('attempt_trouble'), ('attempt_cause'),
         ('job'), ('stage'), ('stage_run'), ('stage_edge'), ('lane'), ('activity'), ('message'),
         ('thread'), ('token'), ('attempt_resource'), ('critical_phase'), ('setback'), ('core_use'),
-        ('straggler'), ('host_pace')
+        ('straggler'), ('host_pace'), ('named_event'), ('dated_task'), ('dated_attempt'),
+        ('dated_worker'), ('dated_transfer'), ('dated_activity')
     LOOP
         EXECUTE format('GRANT SELECT ON %I TO PUBLIC', name);
     END LOOP;

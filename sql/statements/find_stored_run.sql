@@ -7,7 +7,8 @@ SELECT
     skipped_lines,
     uid,
     is_provisional,
-    notes ? 'reduced' AS is_reduced
+    notes ? 'reduced' AS is_reduced,
+    info ->> 'format_id' AS format_id
 FROM run
 WHERE
     (

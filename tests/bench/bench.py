@@ -9,6 +9,7 @@ import dashboard
 import dataflow
 import estimate
 import eta
+import formats
 import functions
 import taskvine
 from measure import measure
@@ -19,6 +20,7 @@ SECTIONS = {
     "dashboard": dashboard.run,
     "dataflow": dataflow.run,
     "functions": functions.run,
+    "formats": formats.run,
     "eta": eta.run,
     "estimate": estimate.run,
 }

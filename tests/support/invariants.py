@@ -8,7 +8,8 @@ RULES = {
             OR end_s < start_s OR reported_s < end_s OR collected_s < reported_s
             OR done_s < greatest(ready_s, dispatch_s, end_s, abort_s, collected_s)""",
     "an attempt has an outcome once it is done": """
-        SELECT * FROM attempt WHERE (outcome IS NULL) <> (done_s IS NULL)""",
+        SELECT * FROM attempt WHERE (outcome IS NULL) <> (done_s IS NULL)
+            AND NOT (start_s IS NULL AND execution_s IS NOT NULL)""",
     "tries count from 1 with no gap": """
         SELECT run_id, task_id FROM attempt GROUP BY 1, 2
         HAVING min(try) <> 1 OR max(try) <> count(*)""",

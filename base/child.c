@@ -1,0 +1,51 @@
+#include "base/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+bool child_start(Child *child, const char *const argv[], int input_fd, int output_fd, Error *error)
+{
+    posix_spawn_file_actions_t actions;
+    int fd = memfd_create("messages", MFD_CLOEXEC);
+
+    *child = (Child){strrchr(argv[0], '/') ? strrchr(argv[0], '/') + 1 : argv[0]};
+    if (fd < 0 || (child->messages = fdopen(fd, "r")) == NULL)
+        return fail_errno(error, "cannot run %s", argv[0]);
+    posix_spawn_file_actions_init(&actions);
+    if (input_fd < 0)
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    else
+        posix_spawn_file_actions_adddup2(&actions, input_fd, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, fd, STDERR_FILENO);
+
+    int code = posix_spawnp(&child->pid, argv[0], &actions, NULL, (char *const *)argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (code != 0)
+        fclose(child->messages);
+    return code == 0 || fail(error, "cannot run %s: %s", argv[0], strerror(code));
+}
+
+bool child_finish(Child *child, Error *error)
+{
+    char said[1500] = "";
+    int status = 0;
+
+    while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    rewind(child->messages);
+    said[fread(said, 1, sizeof(said) - 1, child->messages)] = '\0';
+    fclose(child->messages);
+    if (status == 0)
+        return true;
+    error_set(error, "%s %s %d", child->name,
+              WIFEXITED(status) ? "exited with" : "was ended by signal",
+              WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
+    error_detail(error, "%s", said);
+    return false;
+}

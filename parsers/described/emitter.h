@@ -1,0 +1,27 @@
+/*
+ * parsers/described/emitter.h: turns facts into events. It numbers the tries, and fills in the
+ * steps that a log leaves out, so that a format need say only what its lines say.
+ */
+#ifndef PARSERS_DESCRIBED_EMITTER_H
+#define PARSERS_DESCRIBED_EMITTER_H
+
+#include "parsers/described/matcher.h"
+#include "parsers/trace/tracer.h"
+
+typedef struct Subject Subject;
+
+/* Set the sink and zero the rest. */
+typedef struct {
+    Sink *sink;
+    ARRAY(Subject) subjects; /* by ident */
+    Tracer tracer;
+    int64_t tasks;
+    bool has_edges, has_engine;
+} Emitter;
+
+void emitter_add(Emitter *emitter, const Matcher *matcher, const Fact *fact, Place place);
+
+/* Emits what only the end of the log settles, and frees the emitter. */
+void emitter_finish(Emitter *emitter);
+
+#endif

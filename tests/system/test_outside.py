@@ -1,0 +1,152 @@
+"""Reports as SQL functions, --with-tags, the recipes of docs/outside.md, and --plot."""
+import os
+import re
+import shutil
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from support.harness import ROOT, picked
+from support.samples import DATA, EXAMPLES, LOOP, RELAY, TINY, TINY_DAG, TINY_KEPLER, write
+
+SWEEP = DATA / "taskvine" / "sweep"
+needs_gnuplot = pytest.mark.skipif(not shutil.which("gnuplot"), reason="gnuplot is not installed")
+
+
+def recipes(language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / "outside.md").read_text(), re.S)
+
+
+def test_each_function_gives_what_its_report_does(silo):
+    silo.load(TINY, TINY_DAG, LOOP, TINY_KEPLER)
+    for name in silo.report_names():
+        query = f"SELECT run.name AS run, own.* FROM run, report.{name}(run.run_id) AS own"
+        assert silo.rows("sql", query) == silo.report(name, "*"), name
+    assert silo.rows("sql", "SELECT * FROM report.compare(b => '{2}', a => '{1}')") == silo.rows(
+        "compare", "id:1", "id:2"
+    )
+
+
+def test_an_upgrade_renews_the_functions_and_keeps_views_on_them(silo):
+    silo.load(TINY)
+    silo.run(
+        "sql",
+        """CREATE VIEW mine AS SELECT tasks FROM report.summary(1);
+        DROP FUNCTION report.failures;
+        CREATE FUNCTION report.failures(run_id integer) RETURNS integer RETURN 0;
+        CREATE OR REPLACE FUNCTION percent_text(part float8, whole float8) RETURNS text RETURN '';
+        COMMENT ON SCHEMA report IS 'runsilo 0.0.1 abc'; UPDATE warehouse SET code = '0.0.1 abc'""",
+    )
+    assert silo.sql("SELECT count(*), percent_text(1, 4) FROM report.failures(1)") == [(3, "25%")]
+    assert silo.value("SELECT * FROM mine") == 4
+
+
+def test_an_older_program_leaves_a_newer_ones_functions_alone(silo):
+    silo.run("sql", "DROP FUNCTION report.failures; UPDATE warehouse SET code = '99.0.0 abc'")
+    assert silo.value("SELECT to_regproc('report.failures')") is None
+
+
+def test_views_with_names_and_dates(silo):
+    silo.load(TINY)
+    assert silo.sql(
+        "SELECT at::text, task, worker FROM named_event WHERE kind = 'attempt.dispatch' ORDER BY 1"
+    )[-1] == ("2023-11-14 22:13:44+00", "2", "alpha:1001")
+    assert silo.value("SELECT to_at::text FROM dated_worker WHERE host = 'beta'") == (
+        "2023-11-14 22:13:38+00"
+    )
+
+
+def test_with_tags(silo):
+    silo.load(SWEEP, "--tag", "site=a")
+    silo.run("tag", "two", "workers=2")
+    rows = silo.rows("report", "summary", "-r", "one-a", "-r", "two", "--with-tags")
+    assert [picked(row, "run", "tag_site", "tag_workers") for row in rows] == [
+        ("one-a", "a", None),
+        ("two", "a", 2),
+    ]
+    assert [row["tag_workers"] for row in silo.rows("report", "trend", "--with-tags")][-1] == 2
+    row = silo.rows("report", "scaling", "--with-tags")[0]
+    assert picked(row, "tag_site", "tag_workers") == ("a", None)
+
+
+@pytest.mark.parametrize(
+    "language, command, probe",
+    [
+        ("python", [sys.executable, "-c"], "import pandas, sqlalchemy"),
+        ("r", ["Rscript", "-e"], "library(RPostgreSQL)"),
+    ],
+)
+def test_the_recipes(silo, language, command, probe):
+    if not shutil.which(command[0]) or subprocess.run([*command, probe]).returncode != 0:
+        pytest.skip(f"this fails: {probe}")
+    silo.load(SWEEP / "one-a")
+    [recipe] = recipes(language)
+    shown = subprocess.check_output(
+        [*command, recipe.replace("\n\n", "\n")],
+        text=True,
+        env={**os.environ, "RUNSILO_URL": silo.url},
+    )
+    assert re.search(r"one-a +fit +5(\.0)?\n", shown)
+
+
+def test_the_sql_of_the_docs(silo):
+    """Grafana's macros are replaced by what it makes of them."""
+    silo.load(EXAMPLES / "mapreduce.tar.zst")
+    counts = []
+    for query in recipes("sql"):
+        query = query.replace("$__timeFilter(started_at)", "started_at > '2020-01-01'")
+        counts.append(len(silo.rows("sql", query.replace("${run:sqlstring}", "'mapreduce'"))))
+    assert counts == [1, 1, 297 + 4]
+
+
+def texts_of(svg):
+    return {
+        "".join(each.itertext()).strip() for each in ElementTree.parse(svg).iterfind(".//{*}text")
+    }
+
+
+@needs_gnuplot
+@pytest.mark.parametrize(
+    "run, arguments, texts",
+    [
+        (TINY, "task_concurrency", {"Time (s)", "Waiting"}),
+        (TINY, "task_execution_time --title Mine --log y", {"Mine", "failed or lost", "make"}),
+        (TINY, "worker_lifetime --xlabel Long", {"Long", "beta:1002"}),
+        (TINY, "critical_path", {"recovery"}),
+        (RELAY, "critical_participation", {"CP", "Share"}),
+        (SWEEP, "scaling --log xy", {"workers", "Ideal"}),
+        (SWEEP, "trend", {"makespan_s"}),
+        (SWEEP, "task_completion_percentiles -r *", {"one-a", "two", "Completion (s)"}),
+    ],
+)
+def test_plots(silo, tmp_path, run, arguments, texts):
+    silo.load(run)
+    silo.run("report", *arguments.split(), "--plot", tmp_path / "a.svg")
+    assert texts <= texts_of(tmp_path / "a.svg")
+
+
+@needs_gnuplot
+def test_log_text_stays_text_in_a_histogram_of_any_size(silo, tmp_path):
+    marker = tmp_path / "ran"
+    names = ["`touch ran`", "\"; system('touch ran'); \"", "a_b^2 @x %s $1 \\101"]
+    for name in names:
+        silo.load(TINY, "--name", name)
+    query = "-- ---\n-- chart: {type: histogram, x: execution_s}\n-- ---\n"
+    write(tmp_path, {"own.sql": query + "SELECT execution_s FROM attempt WHERE run_id = :run_id"})
+    for ending in ("svg", "pdf", "png"):
+        options = ["--queries", tmp_path, "--plot", f"a.{ending}", "--size", "600x400px"]
+        silo.run("report", "own", "-r", "*", *options, cwd=tmp_path)
+    assert set(names) <= texts_of(tmp_path / "a.svg") and not marker.exists()
+    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+    assert (tmp_path / "a.png").read_bytes()[16:24] == (600).to_bytes(4) + (400).to_bytes(4)
+
+
+def test_what_cannot_be_plotted(silo, tmp_path):
+    silo.load(TINY)
+    plot = ["--plot", tmp_path / "a.svg"]
+    assert "cannot draw" in silo.run("report", "failures", *plot, status=2).stderr
+    assert "--size is" in silo.run("report", "file_sizes", *plot, "--size=3", status=2).stderr
+    missing = silo.but(PATH="/nonexistent").run("report", "file_sizes", *plot, status=1)
+    assert "gnuplot-nox" in missing.stderr and list(tmp_path.iterdir()) == []
