@@ -4,7 +4,9 @@
 # make lint     clang-format, clang-tidy, sqlfluff, shellcheck, black, flake8, mypy, tsc and Biome
 # make format   rewrites the C, Python and TypeScript in the project's style
 # make docs     regenerates docs/reports.md and docs/schema.md
-# make install-compat   installs runsilo under PREFIX, with links named as the tools it replaces
+# make install  installs under PREFIX and DESTDIR; install-compat adds links for the replaced tools
+# make dist     writes a tarball that builds without npm, and make deb a Debian package, in build/
+# make test-citus, make test-install and make fuzz run the tests that take too long for make test
 # make bench    prints the figures of docs/performance.md; ONLY=dagman prints one section
 
 VERSION := 0.1.0
@@ -32,7 +34,9 @@ ASSETS := $(sort $(shell find sql queries formats -name '*.sql' -o -name '*.yaml
 WEB_FILES := $(shell find web/src -type f) web/build.js
 
 NODE_MODULES := web/node_modules/.package-lock.json
-PAGE := $(if $(shell command -v npm),$(BUILD)/page/app.js)
+# A tarball has the page ready in web/built.
+BUILT_PAGE := $(wildcard web/built/*)
+PAGE := $(if $(BUILT_PAGE)$(shell command -v npm),$(BUILD)/page/app.js)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/assets.o
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 
@@ -60,7 +64,7 @@ SANITIZED = BUILD=$(BUILD)/sanitized \
 	$(if $(HAS_FUZZER),CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link',CFLAGS='$(SANITIZE)')
 
 .PHONY: all demo test suite suite-sanitized lint tidy format docs bench install install-compat
-.PHONY: fuzz browser clean libraries
+.PHONY: dist deb test-citus test-install fuzz browser clean libraries
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
@@ -97,7 +101,8 @@ $(BUILD)/assets.c: $(ASSETS) $(shell find sql queries formats -type d) scripts/e
 # Without npm, or with no way to its registry, all but the page is built.
 $(BUILD)/page/app.js: $(WEB_FILES) web/package-lock.json
 	@echo '  PAGE  web/'
-	@if $(MAKE) -s $(NODE_MODULES); then node web/build.js $(@D); \
+	@if [ -n '$(BUILT_PAGE)' ]; then mkdir -p $(@D) && cp $(BUILT_PAGE) $(@D); \
+	elif $(MAKE) -s $(NODE_MODULES); then node web/build.js $(@D); \
 	else echo 'warning: the libraries of the page cannot be fetched, so it is left out'; fi
 
 $(NODE_MODULES): web/package-lock.json
@@ -107,7 +112,7 @@ libraries:
 	@sh scripts/deps.sh check build
 
 demo:
-	@sh scripts/deps.sh install build codec run page
+	@sh scripts/deps.sh install build codec run $(if $(BUILT_PAGE),,page)
 	@sh scripts/deps.sh try otf2 plot
 	@$(MAKE) -j$(JOBS) all
 	@sh scripts/demo.sh $(BUILD)/runsilo
@@ -127,6 +132,12 @@ suite:
 	@$(MAKE) -j$(JOBS) $(BUILD)/runsilo $(BUILD)/unit-tests
 	$(BUILD)/unit-tests
 	RUNSILO=$(BUILD)/runsilo $(PYTHON) -m pytest -n $(JOBS) --maxprocesses 4 --dist loadfile $(ONLY)
+
+test-citus: all
+	RUNSILO=$(BUILD)/runsilo $(PYTHON) -m pytest --citus $(or $(ONLY),tests/golden tests/citus)
+
+test-install: all
+	RUNSILO=$(BUILD)/runsilo $(PYTHON) -m pytest tests/install $(ONLY)
 
 # Chromium and lighttpd come from Debian alone, so without root these tests may have to be left out.
 browser: all
@@ -157,7 +168,7 @@ lint:
 	@clang-format --dry-run --Werror $(C_FILES)
 	@$(MAKE) tidy
 	sqlfluff lint --processes $(JOBS) queries
-	shellcheck scripts/*.sh .ci/run
+	shellcheck scripts/*.sh packaging/*.sh packaging/*.bash .ci/run
 	black --check --quiet --diff $(BLACK_FLAGS)
 	flake8 scripts tests
 	mypy scripts tests/bench
@@ -188,11 +199,33 @@ bench:
 run-bench:
 	$(PYTHON) tests/bench/bench.py $(BUILD)/runsilo $(ONLY)
 
+SHARE = $(DESTDIR)$(PREFIX)/share
+
 install: all
+	@$(BUILD)/runsilo --manual > $(BUILD)/runsilo.1
 	install -D -m 755 $(BUILD)/runsilo '$(DESTDIR)$(PREFIX)/bin/runsilo'
+	install -D -m 644 $(BUILD)/runsilo.1 '$(SHARE)/man/man1/runsilo.1'
+	install -D -m 644 packaging/runsilo.bash '$(SHARE)/bash-completion/completions/runsilo'
+	install -D -m 644 packaging/runsilo.zsh '$(SHARE)/zsh/site-functions/_runsilo'
+	install -D -m 644 -t '$(SHARE)/doc/runsilo' README.md LICENSE $(wildcard $(BUILD)/page/*.txt)
+	install -D -m 644 -t '$(SHARE)/doc/runsilo/docs' docs/*
+	cp -R examples '$(SHARE)/doc/runsilo'
 
 install-compat: install
 	for name in $(COMPAT); do ln -sf runsilo '$(DESTDIR)$(PREFIX)/bin/'$$name; done
+
+NAME := runsilo-$(VERSION)
+
+dist: $(BUILD)/page/app.js
+	@test -f $<
+	@git ls-files -z | tar --null -T - -czf $(BUILD)/$(NAME).tar.gz --owner 0 --group 0 \
+		--transform 's,^page,web/built,S;s,^,$(NAME)/,S' -C $(BUILD) page
+	@echo '  TAR   $(BUILD)/$(NAME).tar.gz'
+
+deb: all
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) -s install DESTDIR=$(BUILD)/deb PREFIX=/usr
+	@sh packaging/deb.sh $(BUILD)/deb $(VERSION)
 
 clean:
 	rm -rf $(BUILD)

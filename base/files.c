@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -194,4 +195,14 @@ Strings paths_in_variable(const char *name)
         rest = span_from(rest, path.length);
     }
     return paths;
+}
+
+bool file_write(const char *path, Span bytes, bool appends, Error *error)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (appends ? O_APPEND : O_TRUNC), 0600);
+    bool ok = (fd >= 0 && write_all(fd, bytes)) || fail_errno(error, "cannot write %s", path);
+
+    if (fd >= 0)
+        close(fd);
+    return ok;
 }

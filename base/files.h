@@ -44,6 +44,9 @@ void folder_remove(const char *path);
  * crash left at its end. If it has no LF, its CRs become those. */
 bool file_read(const char *path, Buffer *out, Error *error);
 
+/* Replaces a small file's content, or adds to it. A new one is private. */
+bool file_write(const char *path, Span bytes, bool appends, Error *error);
+
 /* Writes all of `bytes`. False, with errno set, if it cannot. */
 bool write_all(int fd, Span bytes);
 

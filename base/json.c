@@ -5,6 +5,7 @@
 #include <yajl/yajl_parse.h>
 
 #include "base/buffer.h"
+#include "base/files.h"
 
 struct JsonReader {
     yajl_handle parser;
@@ -226,8 +227,19 @@ static bool check(JsonReader *reader, yajl_status status)
     return false;
 }
 
+Span json_visible(Span text)
+{
+    span_skip(&text, BYTE_ORDER_MARK);
+    while (text.length > 0 && strchr(" \t\r\n", text.data[0]) != NULL)
+        text = span_from(text, 1);
+    return text;
+}
+
 static bool parse(JsonReader *reader, Span text)
 {
+    /* As a crash leaves them. */
+    while (text.length > 0 && text.data[text.length - 1] == '\0')
+        text.length--;
     return check(reader, yajl_parse(reader->parser, (const unsigned char *)text.data, text.length));
 }
 

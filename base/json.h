@@ -76,4 +76,7 @@ typedef enum {
 
 JsonPlace json_place(const JsonReader *reader);
 
+/* From the first character that is not space, for recognising a format. */
+Span json_visible(Span text);
+
 #endif

@@ -154,6 +154,15 @@ void print_term(const char *term, const char *meaning)
     print_wrapped(meaning, width, OPTION_HELP_COLUMN);
 }
 
+void option_add_term(Buffer *term, const Option *option)
+{
+    if (option->letter != 0)
+        buffer_printf(term, "-%c, ", option->letter);
+    buffer_printf(term, "--%s", option->name);
+    if (option->argument != NULL)
+        buffer_printf(term, " %s", option->argument);
+}
+
 void command_print_help(const Command *command)
 {
     printf("Usage: runsilo %s [OPTION]... %s\n\n", command->name, command->operands);
@@ -162,11 +171,7 @@ void command_print_help(const Command *command)
     for (const Option *option = command->options; option->name != NULL; option++) {
         Buffer term = {0};
 
-        if (option->letter != 0)
-            buffer_printf(&term, "-%c, ", option->letter);
-        buffer_printf(&term, "--%s", option->name);
-        if (option->argument != NULL)
-            buffer_printf(&term, " %s", option->argument);
+        option_add_term(&term, option);
         print_term(buffer_text(&term), option->help);
         buffer_free(&term);
     }

@@ -91,6 +91,12 @@ const char *args_value(const Args *args, const char *name);
 /* All its values. The caller frees .items. */
 Words args_values(const Args *args, const char *name);
 
+/* Such as "-o, --output PATH". */
+void option_add_term(Buffer *term, const Option *option);
+
+/* What may follow `db`, a line each. */
+void db_print_actions(void);
+
 void command_print_help(const Command *command);
 
 /* Prints text in lines of up to 80 columns, the first starting at column `at`, the rest indented.

@@ -1,6 +1,6 @@
 #include "base/message.h"
 #include "base/suggest.h"
-#include "cli/shared.h"
+#include "cli/lab.h"
 #include "db/cluster.h"
 #include "db/warehouse.h"
 #include "loader/loader.h"
@@ -21,14 +21,28 @@ static bool check_embedded(const Args *args, Error *error)
 
 static bool start(const Args *args, Writer *writer, Error *error)
 {
-    Db *db = check_embedded(args, error) ? cli_open_warehouse(args, error) : NULL;
+    const char *address = args_value(args, "listen");
+    bool is_open = address != NULL && strcmp(address, "none") != 0;
+    Home home;
 
     (void)writer;
+    if (!check_embedded(args, error) || (is_open && !listen_address_check(address, error)))
+        return false;
+
+    Db *db = cli_open_warehouse(args, error);
     if (db == NULL)
         return false;
-    say("the embedded database is running");
     db_close(db);
-    return true;
+
+    bool ok = home_find(&home, error) &&
+              (address == NULL || cluster_listen(&home, is_open ? address : NULL, error));
+    if (ok && home.listen_host != NULL)
+        say("the embedded database is running, and takes passwords on %s:%s", home.listen_host,
+            home.port);
+    else if (ok)
+        say("the embedded database is running");
+    home_free(&home);
+    return ok;
 }
 
 static bool stop(const Args *args, Writer *writer, Error *error)
@@ -118,9 +132,23 @@ static bool rebuild(const Args *args, Writer *writer, Error *error)
 
 static const struct {
     const char *name;
-    bool (*run)(const Args *args, Writer *writer, Error *error);
-} actions[] = {
-    {"start", start}, {"stop", stop}, {"status", status}, {"url", url}, {"rebuild", rebuild}};
+    DbAction *run;
+    const char *operand; /* that it needs */
+} actions[] = {{"start", start},
+               {"stop", stop},
+               {"status", status},
+               {"url", url},
+               {"rebuild", rebuild},
+               {"backup", lab_backup, "FILE"},
+               {"restore", lab_restore, "FILE"},
+               {"adduser", lab_adduser, "NAME"},
+               {"distribute", lab_distribute}};
+
+void db_print_actions(void)
+{
+    for (size_t i = 0; i < LENGTH(actions); i++)
+        puts(actions[i].name);
+}
 
 static bool reject_action(const char *name, Error *error)
 {
@@ -144,8 +172,14 @@ static bool run(const Args *args, Error *error)
         index++;
     if (index == LENGTH(actions))
         return reject_action(name, error);
-    if (args->operands.count > 1 && actions[index].run != rebuild)
-        return fail_usage(error, "db %s does not expect \"%s\"", name, args->operands.items[1]);
+    size_t count = actions[index].operand ? 2 : 1;
+    if (args->operands.count < count)
+        return fail_usage(error, "db %s needs a %s", name, actions[index].operand);
+    if (args->operands.count > count && actions[index].run != rebuild)
+        return fail_usage(error, "db %s does not expect \"%s\"", name, args->operands.items[count]);
+    if ((args_flag(args, "listen") && actions[index].run != start) ||
+        (args_flag(args, "read-only") && actions[index].run != lab_adduser))
+        return fail_usage(error, "--listen goes with start, and --read-only with adduser");
 
     bool ok = cli_make_writer(args, &writer, error) && actions[index].run(args, &writer, error);
     writer_finish(&writer);
@@ -154,8 +188,8 @@ static bool run(const Args *args, Error *error)
 
 const Command db_command = {
     .name = "db",
-    .summary = "start, stop or inspect the database",
-    .operands = "start|stop|status|url|rebuild [RUN]...",
+    .summary = "start, stop, back up or share the database",
+    .operands = "ACTION [ARGUMENT]...",
     .fewest_operands = 1,
     .most_operands = ANY_NUMBER,
     .description =
@@ -167,10 +201,21 @@ const Command db_command = {
         "stop: stop it, ending any sessions.\n"
         "status: say where it is and whether it runs. Starts nothing.\n"
         "url: print a URI for other programs to connect with.\n"
-        "rebuild: derive your runs' entities again from their stored events.",
-    .options = (const Option[]){OPTIONS_OF_OUTPUT, OPTION_DB, {0}},
+        "rebuild [RUN]...: derive your runs' entities again from their stored events.\n"
+        "backup FILE: write every run to one file.\n"
+        "restore FILE: add the runs of such a file that are not there yet.\n"
+        "adduser NAME: make a login, or give one a new password, and print that.\n"
+        "distribute: on a Citus cluster, spread the runs over its workers.",
+    .options = (const Option[]){{"listen", 0, "HOST:PORT",
+                                 "with start: let others connect from now on; none ends that"},
+                                {"read-only", 0, NULL,
+                                 "with adduser: the user cannot load or change runs"},
+                                OPTIONS_OF_OUTPUT,
+                                OPTION_DB,
+                                {0}},
     .examples = "  runsilo db status\n"
-                "  pg_dump \"$(runsilo db url)\" > warehouse.sql\n"
+                "  runsilo db backup runs.backup\n"
+                "  runsilo db start --listen 0.0.0.0:5433 && runsilo db adduser ana\n"
                 "  runsilo db rebuild mapreduce\n",
     .run = run,
 };

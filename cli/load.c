@@ -29,6 +29,7 @@ const Command load_command = {
         (const Option[]){
             OPTIONS_OF_LOADING,
             {"follow", 'f', NULL, "keep up with logs as they grow, until their runs end"},
+            {"jobs", 'j', "N", "load so many runs at a time, in no fixed order"},
             {"dry-run", 0, NULL, "store nothing, and show the first events and what is skipped"},
             OPTIONS_OF_PARSING,
             OPTIONS_OF_OUTPUT,

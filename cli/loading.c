@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/message.h"
+#include "cli/jobs.h"
 #include "cli/preview.h"
 
 static TagChanges tags_for(const Loading *loading, const Source *source)
@@ -77,7 +78,9 @@ static void tell(void *context, const Source *source, const LoadResult *result)
     Loading *loading = context;
     char *name = name_for(loading, source);
 
-    cli_tell_load(loading->writer, source, name, result);
+    cli_tell_load(loading->job_socket ? NULL : loading->writer, source, name, result);
+    if (loading->job_socket)
+        jobs_tell(loading, result);
     free(name);
 }
 
@@ -127,6 +130,8 @@ static bool read_options(Loading *loading, Discovery *discovery, Error *error)
     if (ok && args_flag(args, "dry-run") && (loading->follows || loading->options.reduces))
         return fail_usage(error,
                           "--follow and --keep need the database, which --dry-run does not use");
+    if (ok && args_flag(args, "jobs") && loading->follows)
+        return fail_usage(error, "--jobs does not go with --follow");
     if (ok && args_value(args, "idle") != NULL && !loading->follows)
         return fail_usage(error, "--idle goes with --follow");
     return ok && (pattern == NULL || (loading->pattern = tag_pattern_new(pattern, error)) != NULL);
@@ -157,6 +162,24 @@ static bool has_pipe(const Args *args)
     return false;
 }
 
+static bool load_operands(Loading *loading, Discovery *discovery, Error *error)
+{
+    const Args *args = loading->args;
+    const char *text = args_value(args, "jobs");
+    int64_t jobs = 1;
+
+    if (text != NULL && (!span_to_int(span_of(text), &jobs) || jobs < 1 || jobs > MOST_JOBS))
+        return fail_usage(error, "--jobs is a number from 1 to %d, not \"%s\"", MOST_JOBS, text);
+    if (jobs == 1 || args_flag(args, "dry-run") || has_pipe(args))
+        return cli_discover(args, discovery) && !loading->has_failed;
+
+    /* What goes wrong with the database is then said once. */
+    bool ok = connect_once(loading, error);
+    db_close(loading->db);
+    loading->db = NULL;
+    return ok && jobs_discover(loading, discovery, (size_t)jobs, error);
+}
+
 bool loading_run(Loading *loading, Error *error)
 {
     Discovery discovery = {.context = loading, .on_run = on_run};
@@ -167,7 +190,7 @@ bool loading_run(Loading *loading, Error *error)
         loading->follows = false;
     }
     ok = ok && (loading->follows ? follow_operands(loading, &discovery, error)
-                                 : cli_discover(loading->args, &discovery) && !loading->has_failed);
+                                 : load_operands(loading, &discovery, error));
     db_close(loading->db);
     pattern_free(loading->pattern);
     tags_free(&loading->tags);

@@ -26,6 +26,7 @@ typedef struct Loading {
     LoadOptions options;
     TagChanges tags;
     Pattern *pattern;
+    int job_socket; /* to the first process, if this is one of several jobs */
     bool has_failed;
 } Loading;
 

@@ -5,21 +5,15 @@
 #include "base/interrupt.h"
 #include "base/message.h"
 #include "base/suggest.h"
+#include "cli/commands.h"
 #include "cli/serve.h"
-
-static const Command *const commands[] = {
-    &load_command,      &explain_command,   &compare_command,    &watch_command,
-    &serve_command,     &report_command,    &sql_command,        &runs_command,
-    &tag_command,       &rm_command,        &psql_command,       &parse_command,
-    &export_command,    &db_command,        &vine_parse_command, &vine_report_command,
-    &nl_parser_command, &nl_loader_command, &nl_dbquery_command};
 
 static void print_overview(FILE *out)
 {
-    fputs("runsilo keeps the logs of workflow runs in PostgreSQL, and answers with SQL.\n\n"
+    fputs("runsilo " TAGLINE ".\n\n"
           "Usage: runsilo COMMAND [OPTION]... [ARGUMENT]...\n\nCommands:\n",
           out);
-    for (size_t i = 0; i < LENGTH(commands); i++)
+    for (size_t i = 0; commands[i] != NULL; i++)
         fprintf(out, "  %-13s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"
           "  runsilo load vine-run-info\n"
@@ -34,11 +28,11 @@ static const Command *command_named(const char *name, Error *error)
 {
     Strings names = {0};
 
-    for (size_t i = 0; i < LENGTH(commands); i++) {
+    for (size_t i = 0; commands[i] != NULL; i++) {
         if (strcmp(commands[i]->name, name) == 0)
             return commands[i];
     }
-    for (size_t i = 0; i < LENGTH(commands); i++)
+    for (size_t i = 0; commands[i] != NULL; i++)
         array_push(&names, xstrdup(commands[i]->name));
     (void)fail_usage(error, "there is no command \"%s\"", name);
     if (!suggest_nearest(error, name, &names))
@@ -89,6 +83,10 @@ static bool dispatch(char **words, Error *error)
 
     if (span_equals(first, "--version")) {
         puts("runsilo " RUNSILO_VERSION);
+    } else if (span_equals(first, "--manual")) {
+        print_manual();
+    } else if (span_equals(first, "--complete")) {
+        print_completions(words + 1);
     } else if (span_equals(first, "help") || span_equals(first, "--help") ||
                span_equals(first, "-h")) {
         if (words[1] != NULL)
@@ -106,7 +104,7 @@ static char *own_command(char *program)
 {
     char *name = strrchr(program, '/') ? strrchr(program, '/') + 1 : program;
 
-    for (size_t i = 0; i < LENGTH(commands); i++) {
+    for (size_t i = 0; commands[i] != NULL; i++) {
         if (commands[i]->replaces_tool && strcmp(commands[i]->name, name) == 0)
             return name;
     }

@@ -69,12 +69,17 @@ bool cli_prepare_parsing(const Args *args, Discovery *discovery, ParseOptions *o
     return ok;
 }
 
+void cli_tell_passed_over(size_t files, size_t runs)
+{
+    if (files > 0 && runs > 0)
+        say("passed over %zu file%s with no run in %s", files, plural(files),
+            files == 1 ? "it" : "them");
+}
+
 bool cli_discover(const Args *args, Discovery *discovery)
 {
     discover(discovery, args->operands.items, args->operands.count);
-    if (discovery->passed_over > 0 && discovery->runs > 0)
-        say("passed over %zu file%s with no run in %s", discovery->passed_over,
-            plural(discovery->passed_over), discovery->passed_over == 1 ? "it" : "them");
+    cli_tell_passed_over(discovery->passed_over, discovery->runs);
     discovery_free(discovery);
     return discovery->failures == 0;
 }
@@ -99,8 +104,7 @@ bool cli_select_own_runs(Db *db, const Words *selectors, RunList *runs, Error *e
     return ok;
 }
 
-void cli_tell_load(Writer *writer, const Source *source, const char *wanted_name,
-                   const LoadResult *result)
+const char *cli_action_name(LoadAction action)
 {
     static const char *const actions[] = {[LOAD_ADDED] = "loaded",
                                           [LOAD_REPLACED] = "replaced",
@@ -108,6 +112,12 @@ void cli_tell_load(Writer *writer, const Source *source, const char *wanted_name
                                           [LOAD_TAGGED] = "tagged",
                                           [LOAD_KEPT] = "kept"};
 
+    return actions[action];
+}
+
+void cli_tell_load(Writer *writer, const Source *source, const char *wanted_name,
+                   const LoadResult *result)
+{
     if (result->is_renamed)
         say("another run is named %s, so %s is loaded as %s",
             wanted_name ? wanted_name : source->name, source->shown, result->name);
@@ -122,7 +132,7 @@ void cli_tell_load(Writer *writer, const Source *source, const char *wanted_name
             result->name, result->skipped_lines, plural((size_t)result->skipped_lines),
             result->run_id);
     if (writer != NULL)
-        cli_write_action(writer, result->run_id, result->name, actions[result->action]);
+        cli_write_action(writer, result->run_id, result->name, cli_action_name(result->action));
 }
 
 int32_t cli_load_run(Db *db, const Source *source, const LoadOptions *options, Writer *writer,

@@ -25,11 +25,15 @@ bool cli_make_writer(const Args *args, Writer *writer, Error *error);
 bool cli_prepare_parsing(const Args *args, Discovery *discovery, ParseOptions *options,
                          Error *error);
 
+void cli_tell_passed_over(size_t files, size_t runs);
+
 /* Searches each operand, and says how much was passed over. False if anything failed. */
 bool cli_discover(const Args *args, Discovery *discovery);
 
 /* Like runs_select(), for a command that changes runs: those of other users are left out. */
 bool cli_select_own_runs(Db *db, const Words *selectors, RunList *runs, Error *error);
+
+const char *cli_action_name(LoadAction action);
 
 /* `writer` may be null. */
 void cli_tell_load(Writer *writer, const Source *source, const char *wanted_name,

@@ -28,6 +28,12 @@ static const char settings[] = "\n# Added by runsilo, for bulk loads.\n"
                                "max_wal_size = 2GB\n"
                                "log_checkpoints = off\n";
 
+/* Only the server's own account can reach its socket. A role with no password has no other way in.
+ */
+static const char access_rules[] = "# Written by `runsilo db start --listen`.\n"
+                                   "local all all trust\n"
+                                   "host " DATABASE " all all scram-sha-256\n";
+
 static const char *user_name(void)
 {
     const struct passwd *user = getpwuid(geteuid());
@@ -52,7 +58,7 @@ static char *url_of(const Home *home, const char *database)
     forget_postgresql_variables();
     buffer_printf(&url, "postgresql:///%s?host=", database);
     add_url_encoded(&url, home->socket_folder);
-    buffer_add(&url, "&port=" HOME_PORT "&user=");
+    buffer_printf(&url, "&port=%s&user=", home->port);
     add_url_encoded(&url, user_name());
     return buffer_take(&url);
 }
@@ -162,15 +168,12 @@ static bool fail_with_log(const Launcher *launcher, const char *what, Error *err
     return false;
 }
 
-static bool append_settings(const char *data, Error *error)
+static bool write_in(const char *data, const char *name, const char *text, bool appends,
+                     Error *error)
 {
-    char *path = path_join(data, "postgresql.conf");
-    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    bool ok =
-        (fd >= 0 && write_all(fd, span_of(settings))) || fail_errno(error, "cannot write %s", path);
+    char *path = path_join(data, name);
+    bool ok = file_write(path, span_of(text), appends, error);
 
-    if (fd >= 0)
-        close(fd);
     free(path);
     return ok;
 }
@@ -185,12 +188,12 @@ static bool create(Launcher *launcher, Error *error)
     say("creating the embedded database in %s", home->path);
     folder_remove(draft);
 
-    pid_t pid =
-        launch(launcher, (const char *[]){"initdb", "--pgdata", draft_for_server, "--username",
-                                          user_name(), "--auth=trust", "--encoding=UTF8",
-                                          "--locale=C", "--no-instructions", NULL});
+    pid_t pid = launch(launcher, (const char *[]){"initdb", "--pgdata", draft_for_server,
+                                                  "--username", user_name(), "--auth-local=trust",
+                                                  "--auth-host=reject", "--encoding=UTF8",
+                                                  "--locale=C", "--no-instructions", NULL});
     bool ok = ((pid > 0 && process_wait(pid)) || fail_with_log(launcher, "create", error)) &&
-              append_settings(draft, error) &&
+              write_in(draft, "postgresql.conf", settings, true, error) &&
               (rename(draft, home->data) == 0 || fail_errno(error, "cannot create %s", home->data));
     free(draft);
     free(draft_for_server);
@@ -203,11 +206,13 @@ static bool start(Launcher *launcher, Error *error)
     char *data = path_join(launcher->cluster, "data");
     const char *sockets =
         strcmp(home->socket_folder, home->cluster) == 0 ? launcher->cluster : home->socket_folder;
+    char *addresses = xasprintf("listen_addresses=%s", home->listen_host ? home->listen_host : "");
     pid_t pid = launch(launcher, (const char *[]){"postgres", "-D", data, "-k", sockets, "-p",
-                                                  HOME_PORT, "-c", "listen_addresses=", NULL});
+                                                  home->port, "-c", addresses, NULL});
     int64_t deadline = clock_monotonic() + LONGEST_WAIT;
 
     free(data);
+    free(addresses);
     while (ping(home) != PQPING_OK) {
         if (pid < 0 || waitpid(pid, NULL, WNOHANG) != 0 || clock_monotonic() > deadline)
             return fail_with_log(launcher, "start", error);
@@ -303,4 +308,29 @@ bool cluster_stop(Home *home, bool *was_running, Error *error)
         rmdir(home->socket_folder);
     home_release_lease(home);
     return true;
+}
+
+static bool restart_on(Home *home, const char *address, Error *error)
+{
+    bool was_running;
+
+    return cluster_stop(home, &was_running, error) && home_lock(home, error) &&
+           home_set_listen(home, address, error) && ensure_server(home, error);
+}
+
+bool cluster_listen(Home *home, const char *address, Error *error)
+{
+    if (!home_lock(home, error))
+        return false;
+
+    char *before = home->listen_host ? xasprintf("%s:%s", home->listen_host, home->port) : NULL;
+    bool ok = span_same(span_of(before), span_of(address)) ||
+              (write_in(home->data, "pg_hba.conf", access_rules, false, error) &&
+               restart_on(home, address, error));
+
+    /* Or else no later command could start it. */
+    if (!ok)
+        restart_on(home, before, &(Error){0});
+    free(before);
+    return ok;
 }

@@ -17,4 +17,8 @@ Db *cluster_connect(Home *home, Error *error);
 /* Ends its sessions and waits until it is down. Sets *was_running. */
 bool cluster_stop(Home *home, bool *was_running, Error *error);
 
+/* Restarts a cluster that exists, to take passwords on HOST:PORT from now on, or with null, not to.
+ */
+bool cluster_listen(Home *home, const char *address, Error *error);
+
 #endif

@@ -312,6 +312,7 @@ bool db_guard_planner(Db *db, Error *error)
         db,
         "SET LOCAL enable_nestloop = off; SET LOCAL enable_mergejoin = off;"
         " SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL work_mem = '64MB';"
-        " SET LOCAL plan_cache_mode = force_generic_plan",
+        " SELECT set_config('plan_cache_mode', 'force_generic_plan', TRUE)"
+        " WHERE NOT is_distributed()",
         NULL, error);
 }

@@ -15,12 +15,13 @@ static bool put(CopyStream *stream, const char *bytes, size_t length, Error *err
 
 static bool start(CopyStream *stream, const CopyTable *table, Error *error)
 {
-    char *sql = xasprintf("COPY %s FROM STDIN (FORMAT binary)", table->target);
+    char *sql = xasprintf("COPY %s FROM STDIN (FORMAT %s)", table->target,
+                          stream->is_text ? "text" : "binary");
     bool ok = db_run(stream->db, sql, NULL, error);
 
     free(sql);
     stream->open = ok ? table : NULL;
-    return ok && put(stream, header, sizeof(header), error);
+    return ok && (stream->is_text || put(stream, header, sizeof(header), error));
 }
 
 bool copy_send(CopyStream *stream, CopyTable *table, Error *error)

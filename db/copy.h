@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     Db *db;
     const CopyTable *open;
+    bool is_text; /* its rows are in COPY's text format, and not the binary one */
 } CopyStream;
 
 /* Sends a table's rows. It returns before the server has stored them. */

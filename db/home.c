@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -58,12 +59,63 @@ static bool choose_account(Home *home, Error *error)
 /* A socket's path is short, and both the server and libpq read its folder as a list. */
 static char *choose_socket_folder(const Home *home)
 {
-    size_t room = sizeof(((struct sockaddr_un *)NULL)->sun_path) - sizeof("/.s.PGSQL." HOME_PORT);
+    size_t room = sizeof(((struct sockaddr_un *)NULL)->sun_path) - sizeof("/.s.PGSQL.65535");
 
     if (strlen(home->cluster) <= room && strpbrk(home->cluster, ",\"") == NULL)
         return xstrdup(home->cluster);
     return xasprintf("/tmp/runsilo-socket-%d-%016" PRIx64, (int)home->uid,
                      hash_bytes(span_of(home->cluster)));
+}
+
+static bool split_address(Span address, Span *host, Span *port)
+{
+    const char *colon = address.length ? memrchr(address.data, ':', address.length) : NULL;
+    int64_t number;
+
+    if (colon == NULL)
+        return false;
+    *host = (Span){address.data, (size_t)(colon - address.data)};
+    *port = span_from(address, host->length + 1);
+    if (span_skip(host, "["))
+        span_drop(host, "]");
+    return !span_is_empty(*host) && port->length <= 5 && span_to_int(*port, &number) &&
+           number > 0 && number < 65536;
+}
+
+bool listen_address_check(const char *address, Error *error)
+{
+    Span host, port;
+
+    return split_address(span_of(address), &host, &port) ||
+           fail_usage(error, "--listen takes HOST:PORT, such as 0.0.0.0:5433, or none; not \"%s\"",
+                      address);
+}
+
+static void read_listen(Home *home)
+{
+    char *path = path_join(home->path, "listen");
+    Buffer text = {0};
+    Span host, port;
+    bool is_set = file_read(path, &text, &(Error){0}) &&
+                  split_address(span_until(buffer_span(&text), "\n"), &host, &port);
+
+    free(home->listen_host);
+    home->listen_host = is_set ? xstrndup(host.data, host.length) : NULL;
+    snprintf(home->port, sizeof(home->port), "%.*s", SPAN_ARGS(is_set ? port : span_of("5432")));
+    buffer_free(&text);
+    free(path);
+}
+
+bool home_set_listen(Home *home, const char *address, Error *error)
+{
+    char *path = path_join(home->path, "listen");
+    bool ok = address ? file_write(path, span_of(address), false, error)
+                      : unlink(path) == 0 || errno == ENOENT ||
+                            fail_errno(error, "cannot remove %s", path);
+
+    read_listen(home);
+    free(path);
+    return ok;
 }
 
 bool home_find(Home *home, Error *error)
@@ -79,6 +131,7 @@ bool home_find(Home *home, Error *error)
     home->data = path_join(home->cluster, "data");
     home->log = path_join(home->path, "server.log");
     home->lease = path_join(home->path, "lease");
+    read_listen(home);
     if (!choose_account(home, error))
         return false;
     home->socket_folder = choose_socket_folder(home);
@@ -118,9 +171,11 @@ bool home_lock(Home *home, Error *error)
         return false;
 
     char *path = path_join(home->path, "lock");
-    home->lock_fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (home->lock_fd < 0)
+        home->lock_fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     bool ok = (home->lock_fd >= 0 && flock(home->lock_fd, LOCK_EX) == 0) ||
               fail_errno(error, "cannot lock %s", path);
+    read_listen(home); /* which may have changed while this waited */
     free(path);
     return ok && make_private(home, home->cluster, error) &&
            make_private(home, home->socket_folder, error);
@@ -206,5 +261,6 @@ void home_free(Home *home)
     free(home->data);
     free(home->log);
     free(home->lease);
+    free(home->listen_host);
     free(home->socket_folder);
 }

@@ -3,6 +3,7 @@
  *
  *     HOME/lock                held while a command creates, starts or stops the server
  *     HOME/lease               names the host on which the server runs
+ *     HOME/listen              HOST:PORT, if others may connect
  *     HOME/server.log
  *     HOME/cluster/            open only to the account that runs the server; holds its socket
  *     HOME/cluster/data/
@@ -14,14 +15,14 @@
 
 #include "base/error.h"
 
-#define HOME_PORT "5432"
-
 typedef struct {
     char *path;
     char *cluster;
     char *data;
     char *log;
     char *lease;
+    char *listen_host; /* null if it has only its socket */
+    char port[8];
     char *socket_folder; /* `cluster`, or one under /tmp if a socket there could not be named */
     uid_t uid;           /* of the server: the user's own, or for root, postgres or nobody */
     gid_t gid;
@@ -30,6 +31,9 @@ typedef struct {
 
 /* Works out the paths from RUNSILO_HOME or the XDG data folder. Creates nothing. */
 bool home_find(Home *home, Error *error);
+
+/* Remembers HOST:PORT, or with null, that there is none. */
+bool home_set_listen(Home *home, const char *address, Error *error);
 
 /* Creates the folders that are missing, and waits for the lock, which home_free() releases. */
 bool home_lock(Home *home, Error *error);
@@ -47,6 +51,9 @@ bool home_is_reachable(const Home *home);
 bool home_check_lease(const Home *home, Error *error);
 bool home_take_lease(const Home *home, Error *error);
 void home_release_lease(const Home *home);
+
+/* Only looks at its form. */
+bool listen_address_check(const char *address, Error *error);
 
 void home_free(Home *home);
 

@@ -84,13 +84,22 @@ static bool is_behind(Db *db, int64_t version, int64_t *answer, Error *error)
                   error);
 }
 
+bool db_begin_migration(Db *db, Error *error)
+{
+    /* Citus can define a function only in a transaction that has done nothing in parallel. */
+    return db_begin(db, DB_WRITE, error) &&
+           db_run(db,
+                  "SELECT pg_advisory_xact_lock(hashtextextended('runsilo migration', 0));"
+                  "SET LOCAL citus.multi_shard_modify_mode = sequential",
+                  NULL, error);
+}
+
 static bool try_to_migrate(Db *db, Error *error)
 {
     int64_t version = 0, is_due = false;
     /* The timeout keeps others from queueing behind a migration that waits for a long report. */
-    bool ok = db_begin(db, DB_WRITE, error) &&
+    bool ok = db_begin_migration(db, error) &&
               db_run(db,
-                     "SELECT pg_advisory_xact_lock(hashtextextended('runsilo migration', 0));"
                      "SET LOCAL lock_timeout = '1s'; SET LOCAL client_min_messages = error",
                      NULL, error) &&
               read_version(db, &version, error) && is_behind(db, version, &is_due, error);

@@ -16,4 +16,7 @@ bool db_migrate(Db *db, Error *error);
 /* The version and a hash of the SQL that this program keeps in a warehouse. Gives `stamp`. */
 const char *db_code_stamp(char stamp[static CODE_STAMP_SIZE]);
 
+/* A transaction in which no other runsilo changes definitions. */
+bool db_begin_migration(Db *db, Error *error);
+
 #endif

@@ -100,7 +100,11 @@ char *find_server_programs(int major, Error *error)
     } else {
         error_set(error, "the embedded database was made by PostgreSQL %d, which was not found",
                   major);
-        error_hint(error, "its data is untouched: for version %d, " INSTALL_HINT, major);
+        error_hint(error,
+                   "its data is untouched: for version %d, " INSTALL_HINT
+                   ". To move to another version, then run `runsilo db backup FILE`, and with a "
+                   "new RUNSILO_HOME, `runsilo db restore FILE`",
+                   major);
     }
     return NULL;
 }

@@ -7,9 +7,9 @@ static const char *or_null(const char *text)
     return *text ? text : NULL;
 }
 
-static bool run_with_span(Db *db, const char *sql, const RunSpan *span, Error *error)
+static PGresult *query_with_span(Db *db, const char *sql, const RunSpan *span, Error *error)
 {
-    return db_run(db, sql,
+    return db_query(db, sql,
                   PARAMS({"run_id", SQL_INTEGER, span->run_id},
                          {"origin_ns", SQL_BIGINT, or_null(span->origin_ns)},
                          {"end_ns", SQL_BIGINT, or_null(span->end_ns)}),
@@ -35,16 +35,25 @@ bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error)
     if (!db_guard_planner(db, error) || !derive_span(db, run_id, span, error))
         return false;
     for (const Asset *step = NULL; (step = asset_next("sql/derive/", step)) != NULL;) {
-        if (!run_with_span(db, step->text, span, error)) {
+        PGresult *result = query_with_span(db, step->text, span, error);
+
+        if (result == NULL) {
             error_context(error, "%s", step->path);
             return false;
         }
+        PQclear(result);
     }
     return true;
 }
 
 bool derive_run_row(Db *db, const RunSpan *span, Error *error)
 {
-    return run_with_span(db, db_statement("describe_run"), span, error) &&
-           run_with_span(db, db_statement("link_runs"), span, error);
+    PGresult *row = query_with_span(db, db_statement("describe_run"), span, error);
+    const Param *params = PARAMS({"run_id", SQL_INTEGER, span->run_id},
+                                 {"row", SQL_JSONB, PQntuples(row) ? db_text(row, 0, 0) : NULL});
+    bool ok = row != NULL && (PQntuples(row) == 0 || (db_run(db, db_statement("set_run_row"), params, error) &&
+              db_run(db, db_statement("link_runs"), params, error)));
+
+    PQclear(row);
+    return ok;
 }

@@ -21,10 +21,26 @@ static bool goes_on(const Discovery *discovery)
     return !discovery->is_stopped && !interrupted();
 }
 
+static bool claims(const Discovery *discovery, const char *what, const char *which)
+{
+    char *key = discovery->claim ? xasprintf("%s %s", what, which) : NULL;
+    bool is_ours = key == NULL || discovery->claim(discovery->claims, key);
+
+    free(key);
+    return is_ours;
+}
+
+static void pass_over(Discovery *discovery, const Site *site)
+{
+    discovery->passed_over++;
+    discovery->left_to_others += !claims(discovery, "passed over", site->location);
+}
+
 static void report_failure(Discovery *discovery, const Error *error)
 {
     discovery->failures++;
-    discovery->on_failure(discovery->context, error);
+    if (claims(discovery, "failure", error->message))
+        discovery->on_failure(discovery->context, error);
 }
 
 static bool is_first_visit(Dict *seen, const char *location, const char *uid)
@@ -55,8 +71,14 @@ static bool is_worth_unpacking(void *context, Span name, Span head)
 
 static void search_archive(Discovery *discovery, const Site *archive, const char *name)
 {
+    if (!discovery->shares_archive && !claims(discovery, "archive", archive->location)) {
+        discovery->runs++; /* for all that this search knows */
+        return;
+    }
+
     char *folder = path_join(temporary_folder(), "runsilo-XXXXXX");
     size_t left_out = 0, runs = discovery->runs, passed_over = discovery->passed_over;
+    size_t left_to_others = discovery->left_to_others;
     Error error;
 
     char *status = xasprintf("unpacking %s", archive->shown);
@@ -79,7 +101,10 @@ static void search_archive(Discovery *discovery, const Site *archive, const char
         search_folder(discovery, top);
         discovery->archive_depth--;
         /* An archive counts as one file. */
-        discovery->passed_over = passed_over + (discovery->runs == runs);
+        discovery->passed_over = passed_over;
+        discovery->left_to_others = left_to_others;
+        if (discovery->runs == runs)
+            pass_over(discovery, archive);
     } else if (!interrupted()) {
         error_context(&error, "cannot unpack %s", archive->shown);
         report_failure(discovery, &error);
@@ -100,7 +125,8 @@ static void report_sources(Discovery *discovery, Folder *folder)
                             strcmp(source[1].location, source->location) != 0);
         discovery->runs++;
         if (goes_on(discovery) &&
-            is_first_visit(&discovery->runs_seen, source->location, source->uid))
+            is_first_visit(&discovery->runs_seen, source->location, source->uid) &&
+            claims(discovery, source->location, source->uid))
             discovery->is_stopped = !discovery->on_run(discovery->context, source);
     }
 }
@@ -136,7 +162,7 @@ static void search_entry(Discovery *discovery, Folder *folder, Entry *entry)
     if (unpack_recognises(folder_head(folder, entry)))
         search_archive(discovery, &site, entry->name);
     else if (!entry->is_unreadable)
-        discovery->passed_over++;
+        pass_over(discovery, &site);
     site_free(&site);
 }
 

@@ -17,7 +17,12 @@ typedef struct {
     void (*on_failure)(void *context, const Error *error);
     /* Adds the runs in a database to a folder that stands for it. */
     bool (*read_database)(const char *uri, const DatabaseForm *form, Folder *folder, Error *error);
+    /* For several searches of the same paths at once: true for the first to ask about a key. */
+    bool (*claim)(void *claims, const char *key);
+    void *claims;
+    bool shares_archive; /* each unpacks it, and they divide its runs */
 
+    size_t left_to_others; /* of those passed over, since another search counts them */
     size_t passed_over; /* files and archives that hold no run */
     size_t runs;        /* met so far, repeats included */
     size_t failures;

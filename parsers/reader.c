@@ -55,6 +55,18 @@ Span name_without_compression(Span name)
     return name;
 }
 
+char *path_or_compressed(const char *path)
+{
+    for (size_t i = 0; i < LENGTH(compressions) && !path_is_file(path); i++) {
+        char *longer = xasprintf("%s%s", path, compressions[i].extension);
+
+        if (path_is_file(longer))
+            return longer;
+        free(longer);
+    }
+    return xstrdup(path);
+}
+
 void reader_enable_compression(struct archive *archive)
 {
     for (size_t i = 0; i < LENGTH(compressions); i++)

@@ -17,7 +17,8 @@ static Arguments arguments_of(const Query *query, Buffer *list)
         array_each(param, &query->params) {
             if (param->is_required == is_optional)
                 continue;
-            array_push(&arguments, (Param){param->name, param->sql_type});
+            
+            array_push(&arguments, (Param){param->name, param->sql_type, strcmp(param->name, "run_id") == 0 ? NO_RUN : NULL});
             buffer_add(list, list->length ? ", " : "");
             sql_add_quoted(list, '"', param->name);
             buffer_printf(list, " %s",
@@ -42,7 +43,8 @@ static char *body_of(const Query *query, const Arguments *arguments)
 
     for (const Param *param = arguments->items; param->name != NULL; param++)
         buffer_printf(&sql, ":%s ", param->name);
-    buffer_printf(&sql, "\n%s", query->sql);
+    buffer_add(&sql, "\n");
+    query_add_subquery(&sql, query);
 
     Statement statement = statement_bind(buffer_text(&sql), arguments->items);
     char *body = xstrdup(strchr(buffer_text(&statement.sql), '\n'));
@@ -107,9 +109,7 @@ void functions_refresh(Db *db)
     if (!db_ask(db, question, stamp, &is_due, &error) || !is_due)
         return;
 
-    bool ok = db_begin(db, DB_WRITE, &error) &&
-              db_run(db, "SELECT pg_advisory_xact_lock(hashtextextended('runsilo migration', 0))",
-                     NULL, &error) &&
+    bool ok = db_begin_migration(db, &error) &&
               db_ask(db, question, stamp, &is_due, &error) &&
               (!is_due || define_all(db, stamp, &error));
     if (!db_end(db, ok, &error) && !interrupted())

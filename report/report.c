@@ -39,7 +39,7 @@ bool report_bind(const Query *query, const Words *assignments, Arguments *argume
         if (!check_assignment(query, *assignment, error))
             return false;
     }
-    array_push(arguments, (Param){"run_id", SQL_INTEGER, NULL});
+    array_push(arguments, (Param){"run_id", SQL_INTEGER, NO_RUN});
     array_each(param, &query->params) {
         const char *value = report_assigned_value(assignments, param->name);
 
@@ -166,7 +166,7 @@ static bool write_for_runs(Db *db, SqlRequest *request, const Words *selectors, 
         ok = ok && say_what_is_missing(db, request->query, run, error) &&
              results_write(db, request, writer, error);
     }
-    run_id->value = NULL;
+    run_id->value = NO_RUN;
     request->tags = NULL;
     tag_table_free(&tags);
     runs_free(&runs);

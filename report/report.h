@@ -6,6 +6,9 @@
 #include "report/runs.h"
 #include "report/writer.h"
 
+/* For :run_id where only the columns are wanted. Citus cannot plan with a null. */
+#define NO_RUN "0"
+
 /* The query's parameters with their values, and room for run_id. */
 typedef ARRAY(Param) Arguments;
 

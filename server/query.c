@@ -154,7 +154,7 @@ static bool add_part(Asking *asking, const RunRef *run, Buffer *out, Error *erro
             cache_put(&asking->app->cache, buffer_span(&key), span_from(buffer_span(out), start));
         asking->was_computed = true;
     }
-    asking->arguments.items[0].value = NULL;
+    asking->arguments.items[0].value = NO_RUN;
     buffer_add_char(out, '}');
     buffer_free(&key);
     return ok;

@@ -6,8 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from support.citus import CitusCluster
 from support.harness import ROOT, STARTED, Cluster, Runsilo
 from support.samples import SHARED
+
+
+def pytest_addoption(parser):
+    parser.addoption("--citus", action="store_true", help="run on a distributed warehouse")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -31,12 +36,11 @@ def bpls():
 
 
 @pytest.fixture(scope="session")
-def cluster():
-    home = Path(tempfile.mkdtemp(prefix="runsilo-test-"))
-    running = Cluster(home)
-    yield running
-    running.stop()
-    shutil.rmtree(home)
+def cluster(pytestconfig):
+    with tempfile.TemporaryDirectory(prefix="runsilo-test-") as home:
+        running = (CitusCluster if pytestconfig.option.citus else Cluster)(Path(home))
+        yield running
+        running.stop()
 
 
 @pytest.fixture(autouse=True)

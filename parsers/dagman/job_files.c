@@ -21,7 +21,11 @@ typedef struct {
 
 static char *full_path(const JobFiles *files, const char *path)
 {
-    return path[0] == '/' ? xstrdup(path) : path_join(files->workflow->path, path);
+    char *joined = path[0] == '/' ? xstrdup(path) : path_join(files->workflow->path, path);
+    char *found = path_or_compressed(joined);
+
+    free(joined);
+    return found;
 }
 
 static void append_file(const char *path, bool only_tail, Buffer *out)
@@ -47,7 +51,7 @@ static const Submit *submit_of(JobFiles *files, const DagNode *node)
 
     if (files->submit_file == NULL || strcmp(file, files->submit_file) != 0) {
         char *path = full_path(files, file);
-        bool is_nearby = file[0] != '/' && !span_starts_with(span_of(file), "..");
+        bool is_nearby = file[0] != '/' && strstr(file, "..") == NULL;
 
         files->submit_file = file;
         files->submit_text.length = 0;

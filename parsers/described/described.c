@@ -181,6 +181,7 @@ typedef struct {
     Rows rows;
     Buffer row; /* while it is open inside quotes */
     int32_t first_line;
+    bool has_record;
 } Log;
 
 static void reject(Log *log, Line line, const char *reason)
@@ -197,6 +198,7 @@ static void take_record(Log *log, Line line)
     Place place = {sink_place(log->sink).file, line.number};
     Error error;
 
+    log->has_record = true;
     if (status == RECORD_RUNAWAY) {
         error_set(&error, "%s:%d: %s", log->file->shown, line.number, matcher->fault);
         error_hint(&error, "anchor it with ^, and take out repeats of repeats, such as (a+)+");
@@ -270,6 +272,18 @@ static int year_of(const char *path)
     return stat(path, &status) == 0 && gmtime_r(&status.st_mtime, &utc) ? utc.tm_year + 1900 : 1970;
 }
 
+/* Whether the log ends before the first row, or before the engine that it tells of has started. */
+static bool has_barely_begun(const Log *log)
+{
+    array_each(rule, &log->matcher.format->rules) {
+        array_each(event, &rule->events) {
+            if (event->kind == KIND_ENGINE_STOP && !log->emitter.has_engine)
+                return true;
+        }
+    }
+    return !log->has_record;
+}
+
 static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 {
     const LogFormat *format = source->details;
@@ -293,6 +307,8 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
                "a quote is never closed");
     if (format->columns.count > 0 && log.rows.separator == 0)
         fail_without_header(&log);
+    if (has_barely_begun(&log))
+        sink_setting(sink, "log_stops_short", span_of("1"));
     emitter_finish(&log.emitter);
     tell_assumptions(sink, &log.matcher);
     sink_setting(sink, "format_id", span_of(format->id));

@@ -51,7 +51,7 @@ typedef struct {
 static bool wants(Span name, Span head)
 {
     (void)name;
-    head = span_trim(head);
+    head = json_visible(head);
     return span_starts_with(head, "{") && span_contains(span_until(head, "["), "\"archive\"") &&
            span_contains(head, "/jobs/");
 }

@@ -9,7 +9,7 @@
 
 static bool starts_with_event(Span head)
 {
-    head = span_trim(head);
+    head = json_visible(head);
     if (!span_skip(&head, "{"))
         return false;
     head = span_until(span_trim(head), ",");

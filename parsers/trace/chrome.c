@@ -10,26 +10,18 @@
 
 #define LIST_KEY "traceEvents"
 
-static char first_visible(Span text)
-{
-    span_skip(&text, BYTE_ORDER_MARK);
-    while (text.length > 0 && strchr(" \t\r\n", text.data[0]) != NULL)
-        text = span_from(text, 1);
-    return text.length > 0 ? text.data[0] : '\0';
-}
-
 static bool has_events(Span start)
 {
-    if (first_visible(start) == '{')
+    if (span_starts_with(json_visible(start), "{"))
         return span_contains(start, "\"" LIST_KEY "\"");
-    return first_visible(start) == '[' && span_contains(start, "\"ph\"") &&
+    return span_starts_with(json_visible(start), "[") && span_contains(start, "\"ph\"") &&
            (span_contains(start, "\"ts\"") || span_contains(start, "\"pid\""));
 }
 
 /* Other members may fill the head, as PyTorch's list of devices does. */
 static bool wants(Span name, Span head)
 {
-    return has_events(head) || (span_contains(name, ".json") && first_visible(head) == '{' &&
+    return has_events(head) || (span_contains(name, ".json") && span_starts_with(json_visible(head), "{") &&
                                 head.length > READER_HEAD_SIZE / 2);
 }
 

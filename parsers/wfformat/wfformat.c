@@ -14,7 +14,7 @@ typedef struct {
 static bool wants(Span name, Span head)
 {
     (void)name;
-    return span_starts_with(span_trim(head), "{") &&
+    return span_starts_with(json_visible(head), "{") &&
            (span_contains(head, "\"schemaVersion\"") || span_contains(head, "\"specification\"")) &&
            (span_contains(head, "\"workflow\"") || span_contains(head, "WfCommons"));
 }

@@ -43,15 +43,22 @@
 --   run_id: {link: run, description: Its id.}
 -- chart: {type: scatter, x: started_at, y: value, series: series}
 -- ---
+WITH chosen AS MATERIALIZED (
+    SELECT
+        each.run_id,
+        CASE WHEN nullif(:'of', '') IS NOT NULL THEN (
+            SELECT rounded(sum(own.total) / sum(own.count)::float8)
+            FROM run_measures(each.run_id) AS own
+            WHERE own.name = :'of'
+        ) END AS mean
+    FROM chosen_runs(:'runs', :'since', :last, :with_failed) AS each
+)
+
 SELECT
     run.name AS run,
     run.started_at,
     CASE
-        WHEN nullif(:'of', '') IS NOT NULL THEN (
-            SELECT rounded(sum(own.total) / sum(own.count)::float8)
-            FROM run_measures(run.run_id) AS own
-            WHERE own.name = :'of'
-        )
+        WHEN nullif(:'of', '') IS NOT NULL THEN chosen.mean
         WHEN :'metric' = 'makespan_s' THEN run.makespan_s
         WHEN :'metric' = 'execution_s' THEN run_summary.execution_s
         WHEN :'metric' = 'tasks' THEN run_summary.tasks
@@ -63,7 +70,7 @@ SELECT
     END AS value,
     coalesce(run.tags ->> :'series', run.system) AS series,
     run.run_id
-FROM chosen_runs(:'runs', :'since', :last, :with_failed)
+FROM chosen
 INNER JOIN run USING (run_id)
 INNER JOIN run_summary USING (run_id)
 ORDER BY run.started_at, run.run_id;

@@ -20,7 +20,7 @@ LEFT JOIN (
     SELECT
         run_id, task_id, try,
         elapsed(0, sum(cpu_s)) AS cpu_s,
-        sum(duration_s) AS wall_s,
+        elapsed(0, sum(duration_s)) AS wall_s,
         max(memory_bytes) AS memory_bytes
     FROM step
     WHERE type = 'invocation'

@@ -176,19 +176,24 @@ $$;
 COMMENT ON FUNCTION actor_outlook IS 'Internal to run_progress.';
 
 CREATE OR REPLACE FUNCTION milestones(of_run integer) RETURNS SETOF double precision
-LANGUAGE sql STABLE
+LANGUAGE plpgsql STABLE
 AS $$
-    SELECT done_s + seconds(origin_ns - (SELECT origin_ns FROM run WHERE run_id = of_run))
-    FROM task INNER JOIN run USING (run_id)
-    WHERE run_id = ANY((SELECT run_family(of_run))::integer[]) AND task.state = 'succeeded'
-        AND role = 'user'
-        AND done_s IS NOT NULL
-    UNION ALL
-    SELECT seconds(time_ns + dur_ns - (SELECT origin_ns FROM run WHERE run_id = of_run))
-    FROM event
-    WHERE
-        run_id = of_run AND kind = 'span' AND dur_ns IS NOT NULL
-        AND NOT EXISTS (SELECT FROM task WHERE run_id = of_run)
+DECLARE
+    own_ns CONSTANT bigint := (SELECT origin_ns FROM run WHERE run_id = of_run);
+    member integer;
+BEGIN
+    FOREACH member IN ARRAY run_family(of_run) LOOP
+        RETURN QUERY
+        SELECT done_s + seconds(origin_ns - own_ns)
+        FROM task INNER JOIN run USING (run_id)
+        WHERE run_id = member AND task.state = 'succeeded' AND role = 'user' AND done_s IS NOT NULL;
+    END LOOP;
+    IF NOT has_entity(of_run, 'task') THEN
+        RETURN QUERY
+        SELECT seconds(time_ns + dur_ns - own_ns) FROM event
+        WHERE run_id = of_run AND kind = 'span' AND dur_ns IS NOT NULL;
+    END IF;
+END
 $$;
 COMMENT ON FUNCTION milestones IS
 'When each task of a run and its sub-workflows succeeded, or if it has none, each activity ended.';

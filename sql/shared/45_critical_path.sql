@@ -90,54 +90,65 @@ AS $$
 #variable_conflict use_column
 DECLARE
     start CONSTANT record := path_starts(of_run);
+    last_task CONSTANT integer := start.last_task;
     waits CONSTANT jsonb := start.waits;
-    lowest_try integer[] := '{}';
-    own attempt;
-    began_s float8;
-    its task;
-    parents integer[];
-    passed_on integer[] := '{}';
 BEGIN
-    SELECT * INTO own FROM attempt WHERE run_id = of_run AND task_id = start.last_task
-    ORDER BY try DESC LIMIT 1;
-    steps_to_end := 0;
-    WHILE own.task_id IS NOT NULL LOOP
-        task_id := own.task_id;
-        try := own.try;
-        RETURN NEXT;
-        steps_to_end := steps_to_end + 1;
-        lowest_try[own.task_id] := own.try;
-        began_s := coalesce(own.dispatch_s, own.start_s, own.abort_s, own.done_s, 'infinity');
-
-        SELECT * INTO its FROM task WHERE run_id = of_run AND task_id = own.task_id;
-        parents := own.task_id
-            || ARRAY(SELECT parent_id FROM edge WHERE run_id = of_run AND child_id = own.task_id)
-            || (waits ->> own.task_id::text)::integer[]
-            || (waits ->> its.stage_id::text)::integer[];
-        -- A recovery task is made when the task that needs it has all else that it waits for.
-        IF its.role <> 'recovery' THEN
-            passed_on := '{}';
-        END IF;
-
-        SELECT earlier.* INTO own
-        FROM (
-            SELECT unnest(parents), began_s UNION ALL SELECT unnest(passed_on), own.ready_s
-        ) AS candidate (id, by_s)
+    -- Only where time stands still can the walk come round, so `seen` goes back no further.
+    RETURN QUERY
+    WITH RECURSIVE own AS (
+        (
+            SELECT
+                0 AS steps, task_id, try, ready_s,
+                coalesce(dispatch_s, start_s, abort_s, done_s, 'infinity') AS began_s,
+                'infinity'::float8 AS earliest_s, '{}'::jsonb AS seen, '{}'::integer[] AS passed_on
+            FROM attempt WHERE run_id = of_run AND task_id = last_task
+            ORDER BY try DESC LIMIT 1
+        )
+        UNION ALL
+        SELECT
+            steps + 1, earlier.task_id, earlier.try, earlier.ready_s, earlier.began_s,
+            least(earliest_s, own.began_s), its.seen, its.passed_on || its.parents
+        FROM own
         CROSS JOIN LATERAL (
-            SELECT * FROM attempt
-            WHERE
-                run_id = of_run AND task_id = id AND try < coalesce(lowest_try[id], try + 1)
-                AND by_s >= CASE
-                    WHEN id = own.task_id THEN least(dispatch_s, start_s, abort_s, done_s)
-                    ELSE least(end_s, abort_s, done_s)
-                END
-            ORDER BY try DESC
+            SELECT
+                own.task_id
+                || ARRAY(SELECT parent_id FROM edge WHERE run_id = of_run AND child_id = task_id)
+                || (waits ->> task_id::text)::integer[]
+                || (waits ->> stage_id::text)::integer[] AS parents,
+                -- A recovery task is made when the task that needs it has all else that it awaits.
+                CASE role WHEN 'recovery' THEN own.passed_on ELSE '{}' END AS passed_on,
+                CASE WHEN own.began_s < earliest_s THEN '{}' ELSE own.seen END
+                || jsonb_build_object(task_id, own.try) AS seen
+            FROM task WHERE run_id = of_run AND task_id = own.task_id
+            LIMIT 1
+        ) AS its
+        CROSS JOIN LATERAL (
+            SELECT
+                task_id, try, ready_s,
+                coalesce(dispatch_s, start_s, abort_s, done_s, 'infinity') AS began_s
+            FROM (
+                SELECT unnest(parents) AS id, own.began_s AS by_s
+                UNION ALL
+                SELECT unnest(its.passed_on), own.ready_s
+            ) AS candidate
+            CROSS JOIN LATERAL (
+                SELECT * FROM attempt
+                WHERE
+                    run_id = of_run AND task_id = id
+                    AND try < coalesce((its.seen ->> id::text)::integer, try + 1)
+                    AND by_s >= CASE
+                        WHEN id = own.task_id THEN least(dispatch_s, start_s, abort_s, done_s)
+                        ELSE least(end_s, abort_s, done_s)
+                    END
+                ORDER BY try DESC
+                LIMIT 1
+            ) AS latest
+            ORDER BY coalesce(done_s, end_s, abort_s) DESC NULLS LAST, execution_s DESC, task_id
             LIMIT 1
         ) AS earlier
-        ORDER BY coalesce(done_s, end_s, abort_s) DESC NULLS LAST, execution_s DESC, task_id
-        LIMIT 1;
-        passed_on := passed_on || parents;
-    END LOOP;
+    )
+
+    SELECT steps, task_id, try FROM own;
 END
 $$;
 COMMENT ON FUNCTION critical_attempts IS
@@ -273,8 +284,8 @@ AS $$
         ) AS stay
     ),
 
-    overlay (what, from_s, to_s) AS (
-        SELECT 'lull', from_s, to_s FROM lull
+    overlay AS (
+        SELECT 'lull' AS what, from_s, to_s FROM lull
         UNION ALL
         SELECT 'worker', join_s, coalesce(leave_s, 'infinity') FROM worker WHERE run_id = of_run
         UNION ALL
@@ -291,8 +302,10 @@ AS $$
             AND start_s IS NOT NULL
     ),
 
-    change (at_s, what, delta, mark) AS (
-        SELECT unnest(ARRAY[from_s, to_s]), what, unnest(ARRAY[1, -1]), NULL::bigint
+    change AS (
+        SELECT
+            unnest(ARRAY[from_s, to_s]) AS at_s, what, unnest(ARRAY[1, -1]) AS delta,
+            NULL::bigint AS mark
         FROM overlay WHERE from_s < to_s
         UNION ALL
         SELECT at_s, NULL, 0, mark FROM marked

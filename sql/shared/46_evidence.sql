@@ -121,8 +121,8 @@ AS $$
         SELECT * FROM worker WHERE run_id = of_run AND join_s IS NOT NULL AND cores > 0
     ),
 
-    change (at_s, cores, busy, waiting) AS (
-        SELECT join_s, cores, 0::float8, 0::float8 FROM offered
+    change AS (
+        SELECT join_s AS at_s, cores, 0::float8 AS busy, 0::float8 AS waiting FROM offered
         UNION ALL
         SELECT leave_s, -cores, 0, 0 FROM offered WHERE leave_s IS NOT NULL
         UNION ALL

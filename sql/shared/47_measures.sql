@@ -7,10 +7,11 @@ RETURNS TABLE (
 )
 LANGUAGE sql STABLE
 AS $$
-    WITH timed (kind, name, seconds) AS (
+    WITH timed AS (
         SELECT
-            CASE WHEN stage_id IS NULL THEN 'category' ELSE 'stage' END,
-            coalesce(category, '(none)'), coalesce((usage -> 'busy_s')::float8, execution_s)
+            CASE WHEN stage_id IS NULL THEN 'category' ELSE 'stage' END AS kind,
+            coalesce(category, '(none)') AS name,
+            coalesce((usage -> 'busy_s')::float8, execution_s) AS seconds
         FROM attempt INNER JOIN task USING (run_id, task_id)
         WHERE run_id = of_run AND outcome = 'succeeded' AND role IN ('user', 'auxiliary')
         UNION ALL

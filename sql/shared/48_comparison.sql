@@ -222,7 +222,7 @@ AS $$
         SELECT side, worker.* FROM used INNER JOIN worker USING (run_id)
     ),
 
-    fact (side, kind, name, value) AS (
+    fact (side, kind, name, value) AS MATERIALIZED (
         SELECT side, 'tag', key, value FROM used, jsonb_each_text(tags)
         UNION
         SELECT side, CASE WHEN key LIKE '%version' THEN 'version' ELSE 'setting' END, key, value

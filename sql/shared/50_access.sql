@@ -20,6 +20,21 @@ COMMENT ON FUNCTION lock_run IS
 'Waits for the lock that load, rm and rebuild take on a run, and holds it to the transaction''s '
 'end.';
 
+CREATE OR REPLACE FUNCTION free_run_name(of_owner text, wanted text) RETURNS text
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+    candidate text := wanted;
+BEGIN
+    FOR number IN 2..2147483647 LOOP
+        EXIT WHEN NOT EXISTS (SELECT FROM run WHERE owner = of_owner AND name = candidate);
+        candidate := wanted || '-' || number;
+    END LOOP;
+    RETURN candidate;
+END
+$$;
+COMMENT ON FUNCTION free_run_name IS 'Internal: the first of NAME, NAME-2... that no run has.';
+
 CREATE OR REPLACE FUNCTION erase_run(of_run integer, part text) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
@@ -35,6 +50,10 @@ BEGIN
     SELECT run.owner, run.name INTO stored FROM public.run WHERE run_id = of_run;
     IF NOT FOUND THEN
         RETURN FALSE;
+    END IF;
+    IF NOT has_table_privilege(session_user, 'public.run', 'INSERT') THEN
+        RAISE insufficient_privilege
+        USING MESSAGE = format('%s may only read this warehouse', session_user);
     END IF;
     IF stored.owner <> session_user
         AND NOT (SELECT rolsuper FROM pg_roles WHERE rolname = session_user) THEN
@@ -56,9 +75,48 @@ COMMENT ON FUNCTION erase_run IS
 'Locks one of your runs and deletes its `entities`, its `contents` (tuples too) or `all` of it. '
 'False if there is no such run.';
 
+-- A run's own row is written last, so rows may also be those of the id that this session has drawn.
+CREATE OR REPLACE FUNCTION check_added_rows() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    id integer;
+BEGIN
+    FOR id IN
+        SELECT DISTINCT run_id FROM added
+        WHERE NOT pg_has_role((SELECT relowner FROM pg_class WHERE oid = TG_RELID), 'USAGE')
+    LOOP
+        BEGIN
+            CONTINUE WHEN coalesce(
+                (SELECT owner = session_user FROM public.run WHERE run_id = id),
+                id = currval('public.run_id_seq')
+            );
+        EXCEPTION WHEN object_not_in_prerequisite_state THEN NULL;
+        END;
+        RAISE insufficient_privilege USING MESSAGE = format('the run with id %s is not yours', id);
+    END LOOP;
+    RETURN NULL;
+END
+$$;
+COMMENT ON FUNCTION check_added_rows IS 'Internal to allow_loading.';
+
+CREATE OR REPLACE FUNCTION is_distributed() RETURNS boolean
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+    IF to_regclass('pg_catalog.pg_dist_partition') IS NULL THEN
+        RETURN FALSE;
+    END IF;
+    RETURN 'public.event'::regclass IN (SELECT logicalrelid FROM pg_dist_partition);
+END
+$$;
+COMMENT ON FUNCTION is_distributed IS 'Whether `runsilo db distribute` has been run.';
+
 CREATE OR REPLACE FUNCTION allow_loading(role_name name) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
+DECLARE
+    unguarded text;
 BEGIN
     IF NOT (
         has_database_privilege(session_user, current_database(), 'CREATE')
@@ -72,6 +130,20 @@ BEGIN
     END IF;
     -- Two GRANTs on one table at once fail with "tuple concurrently updated".
     PERFORM pg_advisory_xact_lock(hashtextextended('runsilo grants', 0));
+    -- The guard slows a load, so a warehouse gets it only with its second loader. Citus forbids it.
+    FOR unguarded IN
+        SELECT name FROM public.run_tables()
+        WHERE role_name <> current_user AND NOT public.is_distributed() AND NOT EXISTS (
+            SELECT FROM pg_trigger
+            WHERE tgrelid = format('public.%I', name)::regclass AND tgname = 'only_own_runs'
+        )
+    LOOP
+        EXECUTE format(
+            'CREATE TRIGGER only_own_runs AFTER INSERT ON public.%I REFERENCING NEW TABLE AS added '
+            'EXECUTE FUNCTION public.check_added_rows()',
+            unguarded
+        );
+    END LOOP;
     EXECUTE format(
         'GRANT INSERT ON public.run, %s TO %I',
         (SELECT string_agg(format('public.%I', name), ', ') FROM public.run_tables()),
@@ -84,6 +156,39 @@ $$;
 COMMENT ON FUNCTION allow_loading IS
 'Lets a role load runs. For those who may create objects in the database, whom `load` admits '
 'itself.';
+
+CREATE OR REPLACE FUNCTION add_user(role_name text, password_hash text, may_load boolean)
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    known CONSTANT pg_roles := (SELECT each FROM pg_roles AS each WHERE rolname = role_name);
+BEGIN
+    IF role_name !~ '^[[:alnum:]_][[:alnum:]_.@-]*$' OR octet_length(role_name) > 63 THEN
+        RAISE 'a user''s name has up to 63 letters, digits and any of _.@-';
+    ELSIF known.rolsuper OR role_name IN (session_user, 'runsilo_console') THEN
+        RAISE '% is the database''s own role, so choose another name', role_name;
+    END IF;
+    EXECUTE format(
+        '%s ROLE %I LOGIN PASSWORD %L',
+        CASE WHEN known.rolname IS NULL THEN 'CREATE' ELSE 'ALTER' END, role_name, password_hash
+    );
+    -- Before PostgreSQL 15 everyone may create tables, and so admit themselves as loaders.
+    IF has_schema_privilege('public', 'public', 'CREATE') THEN
+        REVOKE CREATE ON SCHEMA public FROM PUBLIC;
+    END IF;
+    IF may_load THEN
+        PERFORM allow_loading(role_name::name);
+    ELSE
+        EXECUTE format(
+            'REVOKE INSERT, UPDATE ON run, %s FROM %I',
+            (SELECT string_agg(name, ', ') FROM run_tables()), role_name
+        );
+        EXECUTE format('REVOKE ALL ON SEQUENCE run_id_seq FROM %I', role_name);
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION add_user IS 'Internal to `runsilo db adduser`.';
 
 -- With few runs analysed, the planner knows every run_id and so takes a new one for a single row.
 -- Once there are more runs than its list of common values holds, it guesses well enough.

@@ -19,20 +19,21 @@ CREATE OR REPLACE FUNCTION define_report(
 LANGUAGE plpgsql SET check_function_bodies = off
 AS $$
 DECLARE
-    definition CONSTANT text := format(
-        'FUNCTION report.%I(%s) RETURNS TABLE (%s) LANGUAGE sql STABLE SET search_path = public %s '
-        'AS %L',
-        name, arguments,
-        (
-            SELECT string_agg(format('%I %s', label, type::oid::regtype), ', ' ORDER BY place)
-            FROM unnest(string_to_array(column_names, ' '), string_to_array(column_types, ' '))
-                WITH ORDINALITY AS each (label, type, place)
-        ),
-        CASE WHEN starts_with(arguments, '"run_id"') THEN planner_guard() END,
-        body
-    );
+    result CONSTANT text := format('RETURNS TABLE (%s) LANGUAGE sql STABLE', (
+        SELECT string_agg(format('%I %s', label, type::oid::regtype), ', ' ORDER BY place)
+        FROM unnest(string_to_array(column_names, ' '), string_to_array(column_types, ' '))
+            WITH ORDINALITY AS each (label, type, place)
+    ));
     earlier CONSTANT regprocedure := to_regproc(format('report.%I', name));
+    definition text;
 BEGIN
+    IF is_distributed() THEN
+        body := call_of_planned('report_' || name, arguments, result, body);
+    END IF;
+    definition := format(
+        'FUNCTION report.%I(%s) %s SET search_path = public %s AS %L', name, arguments, result,
+        CASE WHEN starts_with(arguments, '"run_id"') THEN planner_guard() END, body
+    );
     -- Replacing it keeps the views that users have built on it, but cannot change its shape.
     BEGIN
         EXECUTE 'CREATE OR REPLACE ' || definition;

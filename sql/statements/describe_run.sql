@@ -1,4 +1,5 @@
--- Fills the derived columns of a run's own row.
+-- The derived columns of a run's own row, as JSON for set_run_row.sql. Citus cannot read a
+-- distributed table and change `run` in one statement.
 WITH last_engine_event AS (
     SELECT
         kind,
@@ -35,29 +36,29 @@ ending AS (
     LEFT JOIN last_engine_event ON TRUE
 )
 
-UPDATE run
-SET
-    origin_ns = :origin_ns,
-    started_at = CASE
+SELECT jsonb_build_object(
+    'origin_ns', :origin_ns,
+    'started_at', CASE
         WHEN ending.info ->> 'clock' IS DISTINCT FROM 'relative'
             THEN 'epoch'::timestamptz + (:origin_ns / 1000 || ' microseconds')::interval
     END,
-    makespan_s = seconds(:end_ns - :origin_ns),
-    info = ending.info,
-    notes = ending.notes,
-    child_uids = (
-        SELECT array_agg(DISTINCT ident.value)
+    'makespan_s', seconds(:end_ns - :origin_ns),
+    'info', ending.info,
+    'notes', ending.notes,
+    'child_uids', (
+        SELECT array_agg(DISTINCT ident.value)::text
         FROM event
         INNER JOIN ident ON event.run_id = ident.run_id AND event.data = ident.id
         WHERE event.run_id = :run_id AND event.kind = 'task.runs'
     ),
-    state = CASE WHEN ending.is_complete THEN 'complete' ELSE 'incomplete' END,
-    outcome = CASE
+    'state', CASE WHEN ending.is_complete THEN 'complete' ELSE 'incomplete' END,
+    'outcome', CASE
         WHEN NOT ending.is_complete THEN NULL
         WHEN ending.exit_code = 0 THEN 'succeeded'
         WHEN ending.exit_code <> 0 THEN 'failed'
         WHEN run_summary.failed_tasks + run_summary.unfinished_tasks > 0 THEN 'failed'
         WHEN run_summary.tasks > 0 THEN 'succeeded'
     END
+)
 FROM ending, run_summary
-WHERE run.run_id = :run_id AND run_summary.run_id = :run_id;
+WHERE run_summary.run_id = :run_id;

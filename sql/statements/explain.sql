@@ -21,7 +21,7 @@ setback AS MATERIALIZED (SELECT :run_id AS run_id, * FROM setbacks(:run_id)),
 core_use AS MATERIALIZED (SELECT :run_id AS run_id, * FROM core_uses(:run_id)),
 straggler AS MATERIALIZED (SELECT :run_id AS run_id, * FROM path_stragglers(:run_id)),
 
-found (finding, cost_s, message, next_step, report) AS (
+found (finding, cost_s, message, next_step, report) AS MATERIALIZED (
 {{findings}})
 
 SELECT

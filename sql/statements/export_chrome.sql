@@ -64,7 +64,7 @@ dependency AS (
     WHERE edge.run_id = :run_id AND parent.to_ns <= child.from_ns
 ),
 
-listed (ph, pid, tid, at_ns, dur_ns, name, cat, id, args) AS (
+listed (ph, pid, tid, at_ns, dur_ns, name, cat, id, args) AS MATERIALIZED (
     SELECT
         'M', pid, NULL::integer, NULL::bigint, NULL::bigint, 'process_name', NULL, NULL::bigint,
         json_build_object('name', name)

@@ -25,7 +25,7 @@ slice AS MATERIALIZED (
 ),
 
 -- A name that is none of SnailTrail's types becomes the operator.
-stretch (from_lane, to_lane, start_ns, end_ns, type, operator, is_message) AS (
+stretch (from_lane, to_lane, start_ns, end_ns, type, operator, is_message) AS MATERIALIZED (
     SELECT
         sender.value, receiver.value, start_ns, end_ns, named.type,
         CASE WHEN named.type IS NULL THEN named.value ELSE operator.value END, from_lane <> to_lane

@@ -1,5 +1,5 @@
 -- For `runsilo runs`. :ids is null for all runs. :sort is a column's name or tag:KEY.
-WITH listed AS (
+WITH listed AS MATERIALIZED (
     SELECT
         run.run_id AS id,
         run.name,

@@ -1,6 +1,5 @@
 -- The runs as JSON. :ids is null for all, or for those loaded from :folder if that is given.
-SELECT coalesce(json_agg(listed ORDER BY id), '[]')
-FROM (
+WITH listed AS MATERIALIZED (
     SELECT
         run.run_id AS id, name, owner, system, state, outcome, started_at, makespan_s,
         tasks, failed_attempts, workers, tags, parent_run_id,
@@ -23,4 +22,6 @@ FROM (
     WHERE
         run.run_id = ANY(:ids::integer[])
         OR (:ids IS NULL AND (:folder IS NULL OR starts_with(source || '/', :folder || '/')))
-) AS listed;
+)
+
+SELECT coalesce(json_agg(listed ORDER BY id), '[]') FROM listed;

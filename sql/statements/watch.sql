@@ -55,7 +55,7 @@ waiting AS (
     ORDER BY link, time_ns DESC
 ),
 
-line (place, age, label, text) AS (
+line (place, age, label, text) AS MATERIALIZED (
     SELECT
         1, 0, 'progress',
         concat_ws(

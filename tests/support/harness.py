@@ -24,10 +24,7 @@ REPORT_FILES = sorted(set(ROOT.glob("queries/*/*.sql")) - set(ROOT.glob("queries
 class Runsilo:
     def __init__(self, **environment):
         self.environment = environment
-
-    @property
-    def url(self):
-        return self.environment["RUNSILO_DB"]
+        self.url = environment.get("RUNSILO_DB")
 
     def but(self, **environment):
         return Runsilo(**{**self.environment, **environment})
@@ -88,6 +85,18 @@ def finish(process, status=0):
     stdout, stderr = process.communicate(timeout=300)
     assert status is None or process.returncode == status, f"{process.args}: {stderr}"
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def waiting(silo):
+    """The number of sessions that wait for a lock."""
+    return silo.value("SELECT count(*) FROM pg_locks WHERE NOT granted")
+
+
+@contextlib.contextmanager
+def holding(silo, statement):
+    with silo.connection() as connection:
+        connection.cursor().execute(statement)
+        yield
 
 
 def wait_until(condition):

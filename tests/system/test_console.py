@@ -1,7 +1,7 @@
 """The SQL console can read the warehouse, and do nothing else."""
 import pytest
 
-from support.harness import wait_until
+from support.harness import Runsilo, wait_until
 from support.samples import TINY
 from support.web import serving
 
@@ -14,7 +14,7 @@ def console(cluster):
     """With a login of its own, as the embedded database gets."""
     cluster.execute("DROP ROLE IF EXISTS runsilo_console; CREATE ROLE runsilo_console LOGIN")
     with cluster.database() as url:
-        silo = cluster.owner.but(RUNSILO_DB=url)
+        silo = Runsilo(RUNSILO_DB=url)
         silo.load(TINY)
         reader = f"{url}&user=runsilo_console"
         with serving(silo, "--console-db", reader, "--console-timeout", "1.5") as client:

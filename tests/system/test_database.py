@@ -1,7 +1,6 @@
 """The embedded cluster, and the format version of any warehouse."""
 import os
 import shutil
-import signal
 import stat
 import tempfile
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import psycopg2
 import pytest
 
-from support.harness import BINARY, ROOT, Runsilo, finish, wait_until
+from support.harness import BINARY, ROOT, Runsilo, finish
 from support.samples import TINY
 
 
@@ -39,15 +38,6 @@ def test_a_long_and_awkward_home(embedded, tmp_path):
     silo = embedded(tmp_path / ("x" * 110) / 'it\'s, "é" $HOME')
     assert silo.load(TINY) == [("tiny", "loaded")]
     psycopg2.connect(silo.run("db", "url").stdout.strip()).close()
-
-
-def test_a_killed_server_comes_back_with_its_runs(embedded, tmp_path):
-    silo = embedded()
-    silo.load(TINY)
-    pid = int((tmp_path / "home/cluster/data/postmaster.pid").read_text().split()[0])
-    os.killpg(pid, signal.SIGKILL)
-    wait_until(lambda: silo.run("runs", status=None).returncode == 0)
-    assert silo.summary()["attempts"] == 6
 
 
 def test_another_hosts_lease_is_respected(embedded, tmp_path):

@@ -1,22 +1,12 @@
-"""Loads, removals and reports at the same time, by one user and by several."""
-import contextlib
+"""Loads, removals and reports at the same time."""
+import json
+import shutil
 
 import pytest
 
 from support import invariants
-from support.harness import Runsilo, finish, wait_until
-from support.samples import TINY, copy_vine_run, first_lines, write_vine_chain
-
-
-def waiting(silo):
-    return silo.value("SELECT count(*) FROM pg_locks WHERE NOT granted")
-
-
-@contextlib.contextmanager
-def holding(silo, statement):
-    with silo.connection() as connection:
-        connection.cursor().execute(statement)
-        yield
+from support.harness import finish, holding, picked, wait_until, waiting
+from support.samples import TINY, copy_vine_run, first_lines, write, write_vine_chain
 
 
 def queued(silo, *commands):
@@ -73,7 +63,36 @@ def test_many_loads_at_once(silo, tmp_path):
     invariants.check_entities(silo)
 
 
-def test_a_report_on_several_runs_sees_one_snapshot(silo, tmp_path):
+def test_one_run_loaded_eight_times_at_once(silo, tmp_path):
+    run = write_vine_chain(tmp_path / "run", 500)
+    loads = [silo.start("load", run, "--format", "csv") for _ in range(8)]
+    told = sorted(finish(load).stdout.splitlines()[1] for load in loads)
+    assert told == ["1,run,loaded"] + ["1,run,unchanged"] * 7
+    invariants.check_entities(silo)
+
+
+def test_jobs_load_each_run_once(silo, tmp_path):
+    for pid in range(1, 10):
+        write_vine_chain(tmp_path / "all" / f"run{pid}", pid, pid)
+    for pid in (8, 9):
+        shutil.make_archive(tmp_path / "all" / f"run{pid}", "zip", tmp_path / "all" / f"run{pid}")
+        shutil.rmtree(tmp_path / "all" / f"run{pid}")
+    write(tmp_path / "all", {"notes.txt": "no log", "cut.zip": "PK\3\4" + "x" * 99})
+    packed = shutil.make_archive(tmp_path / "packed", "tar", tmp_path / "all")
+    for path, action in ((tmp_path / "all", "loaded"), (packed, "unchanged")):
+        result = silo.run("load", path, "--jobs", 3, "--format", "json", status=1)
+        assert sorted(picked(row, "name", "action") for row in json.loads(result.stdout)) == [
+            (f"run{pid}", action) for pid in range(1, 10)
+        ]
+        assert result.stderr.count("cannot unpack") == 1
+    assert "passed over 1 file " in silo.run("load", tmp_path / "all", "-j3", status=1).stderr
+    assert silo.value("SELECT sum(tasks) FROM run_summary") == 45
+    invariants.check_entities(silo)
+    assert "from 1 to 64" in silo.run("load", packed, "--jobs", 0, status=2).stderr
+
+
+@pytest.mark.parametrize("change", ["rm", "reload"])
+def test_a_report_on_several_runs_sees_one_snapshot(silo, tmp_path, change):
     silo.load(write_vine_chain(tmp_path / "a", 2, 1), write_vine_chain(tmp_path / "b", 3, 2))
     (tmp_path / "slow.sql").write_text(
         "SELECT (SELECT count(*) FROM task WHERE run_id = :run_id) AS n FROM pg_advisory_lock(7)"
@@ -83,78 +102,7 @@ def test_a_report_on_several_runs_sees_one_snapshot(silo, tmp_path):
             "report", "slow", "--queries", tmp_path, "--run", "*", "--format", "csv"
         )
         wait_until(lambda: waiting(silo) == 1)
-        silo.run("rm", "b", "--yes")
+        longer = write_vine_chain(tmp_path / "b", 9, 2)
+        silo.run(*(["rm", "b", "--yes"] if change == "rm" else ["load", longer]))
     assert finish(report).stdout == "run,n\na,2\nb,3\n"
-
-
-@pytest.fixture(scope="module")
-def roles(cluster):
-    for role in ("alice", "bob", "carol"):
-        cluster.execute(f"CREATE ROLE {role} LOGIN")
-
-
-@pytest.fixture
-def lab(cluster, roles):
-    """An empty database of alice's, in which bob may create too and carol may only connect."""
-    with cluster.database("OWNER alice") as url:
-        admin = Runsilo(RUNSILO_DB=url)
-        with admin.connection() as connection:
-            connection.cursor().execute(
-                """REVOKE CREATE ON SCHEMA public FROM PUBLIC;
-                GRANT CREATE ON SCHEMA public TO alice, bob; COMMIT"""
-            )
-        yield [admin.as_role(role) for role in ("alice", "bob", "carol")]
-
-
-def test_two_users_create_the_warehouse_and_load_at_once(lab, tmp_path):
-    alice, bob, carol = lab
-    runs = [write_vine_chain(tmp_path / f"run{pid}", 100, pid) for pid in (1, 2)]
-    for load in [user.start("load", run) for run in runs for user in (alice, bob)]:
-        finish(load)
-    assert carol.sql("SELECT owner, name FROM run ORDER BY 1, 2") == [
-        (owner, name) for owner in ("alice", "bob") for name in ("run1", "run2")
-    ]
-    invariants.check_entities(carol)
-    invariants.check_reports(carol)
-
-
-def test_names_mean_ones_own_runs_first(lab, tmp_path):
-    alice, bob, carol = lab
-    alice.load(write_vine_chain(tmp_path / "a" / "exp", 2, 1))
-    bob.load(write_vine_chain(tmp_path / "b" / "exp", 3, 2))
-    assert [user.summary("exp")["tasks"] for user in (alice, bob)] == [2, 3]
-    assert alice.summary("bob:exp")["tasks"] == 3
-    assert [row["run"] for row in alice.report("summary", "*:exp")] == ["exp", "bob:exp"]
-    assert "say OWNER:exp" in carol.run("report", "summary", "--run", "exp", status=1).stderr
-
-
-def test_only_the_owner_changes_a_run(lab):
-    alice, bob, _ = lab
-    alice.load(TINY)
-    bob.load(TINY)
-    for command in (
-        ["rm", "alice:tiny", "--yes"],
-        ["tag", "id:1", "a=b"],
-        ["db", "rebuild", "id:1"],
-    ):
-        assert "alice:tiny is not yours" in bob.run(*command, status=1).stderr
-    assert "belongs to alice" in bob.run("sql", "SELECT erase_run(1, 'all')", status=1).stderr
-    assert "permission denied" in bob.run("sql", "DELETE FROM event", status=1).stderr
-    assert "UPDATE 0" in bob.run("sql", "UPDATE run SET name = 'x' WHERE run_id = 1").stderr
-    bob.run("tag", "tiny", "a=b")
-    bob.run("db", "rebuild")
-    bob.run("rm", "*", "--yes")
-    assert bob.sql("SELECT owner, name, tags FROM run") == [("alice", "tiny", {})]
-
-
-def test_a_reader_is_told_how_to_be_let_in(lab):
-    alice, _, carol = lab
-    assert "GRANT CREATE ON SCHEMA public TO carol" in carol.run("runs", status=1).stderr
-    alice.run("runs")
-    statement = "select allow_loading('carol')"
-    assert (
-        f'ask alice to run: runsilo sql "{statement}"' in carol.run("load", TINY, status=1).stderr
-    )
-    carol.run("sql", statement, status=1)
-    alice.run("sql", statement)
-    assert carol.load(TINY) == [("tiny", "loaded")]
+    assert silo.value("SELECT count(*) FROM task") == {"rm": 2, "reload": 11}[change]

@@ -1,0 +1,23 @@
+# All that runsilo needs to be built and run, for those without root. docs/install.md has the steps.
+name: runsilo
+channels: [conda-forge, nodefaults]
+dependencies:
+  - c-compiler
+  - expat
+  - gnuplot
+  - libarchive
+  - libmicrohttpd
+  - libpq
+  - lz4-c
+  - make
+  - nodejs
+  - pcre2
+  - pkg-config
+  - postgresql
+  - snappy
+  - tzdata
+  - xxhash
+  - yajl
+  - yaml
+  - zlib
+  - zstd

@@ -1,0 +1,136 @@
+#include "loader/backup.h"
+
+#include "base/message.h"
+#include "db/copy.h"
+#include "loader/derive.h"
+#include "parsers/reader.h"
+
+#define BATCH ((size_t)256 << 10)
+
+typedef struct {
+    Db *db;
+    const char *path;
+    Reader *reader;
+    Line line;
+    char *maker;
+    int64_t keeps_ids;
+    RestoreListener *listen;
+    void *context;
+} Restoring;
+
+static bool is_damaged(const Restoring *restoring, Error *error)
+{
+    return fail(error, "%s:%d: the backup is damaged or cut short", restoring->path,
+                restoring->line.number);
+}
+
+static bool advance(Restoring *restoring, Error *error)
+{
+    return reader_next_line(restoring->reader, &restoring->line) ||
+           (reader_check(restoring->reader, error) && is_damaged(restoring, error));
+}
+
+/* The names go into SQL, so they must be plain. */
+static char *target_of(Span heading)
+{
+    Span table;
+
+    if (!span_split(&heading, '\t', &table) || !span_starts_with(heading, "run_id,") ||
+        !(span_equals(table, "event") || span_equals(table, "ident") ||
+          span_equals(table, "load_problem")))
+        return NULL;
+    for (size_t i = 0; i < heading.length; i++) {
+        if (heading.data[i] == '\0' || !strchr("abcdefghijklmnopqrstuvwxyz_,", heading.data[i]))
+            return NULL;
+    }
+    return xasprintf("%.*s (%.*s)", SPAN_ARGS(table), SPAN_ARGS(heading));
+}
+
+/* Each row gets the run's new id in place of its old. With an id of 0 they are passed over. */
+static bool copy_rows(Restoring *restoring, Span heading, int32_t run_id, Error *error)
+{
+    char *target = target_of(heading);
+    CopyStream stream = {restoring->db, .is_text = true};
+    CopyTable table = {target};
+    bool ok = target != NULL || is_damaged(restoring, error);
+
+    while (ok && (ok = advance(restoring, error)) && !span_equals(restoring->line.text, "\\.")) {
+        Span rest = restoring->line.text;
+
+        if (run_id != 0 && span_skip_past(&rest, "\t"))
+            buffer_printf(&table.rows, "%d\t%.*s\n", run_id, SPAN_ARGS(rest));
+        ok = table.rows.length < BATCH || copy_send(&stream, &table, error);
+    }
+    ok = copy_finish(&stream, ok && copy_send(&stream, &table, error), error);
+    buffer_free(&table.rows);
+    free(target);
+    return ok;
+}
+
+static bool restore_run(Restoring *restoring, Span json, Error *error)
+{
+    Db *db = restoring->db;
+    char *row = xstrndup(json.data, json.length);
+    PGresult *placed =
+        db_query(db, db_statement("restore_run"),
+                 PARAMS({"row", SQL_JSONB, row}, {"maker", SQL_TEXT, restoring->maker},
+                        {"keeps_ids", SQL_BOOLEAN, restoring->keeps_ids ? "t" : "f"}),
+                 error);
+    bool ok = placed != NULL, is_new = ok && db_int(placed, 0, 2);
+    int32_t run_id = ok ? (int32_t)db_int(placed, 0, 0) : 0;
+    RunSpan span;
+
+    if (ok)
+        status_show(db_text(placed, 0, 1));
+    for (Span rest; ok && (ok = advance(restoring, error)) &&
+                    (rest = restoring->line.text, span_skip(&rest, "table\t"));)
+        ok = copy_rows(restoring, rest, is_new ? run_id : 0, error);
+    if (ok && is_new)
+        ok = derive_entities(db, run_id, &span, error) && derive_run_row(db, &span, error);
+    if (ok)
+        restoring->listen(restoring->context, run_id, db_text(placed, 0, 1), is_new);
+    PQclear(placed);
+    free(row);
+    return ok;
+}
+
+static bool read_heading(Restoring *restoring, Error *error)
+{
+    int64_t version = 0, own_version = 0;
+    Span rest, digits;
+
+    if (!reader_next_line(restoring->reader, &restoring->line) ||
+        (rest = restoring->line.text, !span_skip(&rest, BACKUP_MARK)) ||
+        !span_split(&rest, '\t', &digits) || !span_to_int(digits, &version))
+        return reader_check(restoring->reader, error) &&
+               fail(error, "%s is no backup that `runsilo db backup` made", restoring->path);
+    restoring->maker = xstrndup(rest.data, rest.length);
+    return db_ask(restoring->db, "SELECT format_version FROM warehouse", NULL, &own_version,
+                  error) &&
+           (version <= own_version ||
+            fail(error, "%s was made by a later runsilo, so upgrade this one", restoring->path));
+}
+
+bool backup_restore(Db *db, const char *path, RestoreListener *listen, void *context, Error *error)
+{
+    Restoring restoring = {db, path, reader_open(path, error), .listen = listen,
+                           .context = context};
+
+    if (restoring.reader == NULL)
+        return false;
+
+    /* Ids stay as they were in a warehouse that has given out none. */
+    bool ok = db_begin(db, DB_WRITE, error) && read_heading(&restoring, error) &&
+              db_ask(db,
+                     "SELECT has_sequence_privilege('run_id_seq', 'UPDATE') AND "
+                     "pg_sequence_last_value('run_id_seq') IS NULL",
+                     NULL, &restoring.keeps_ids, error) &&
+              advance(&restoring, error);
+    for (Span rest; ok && (rest = restoring.line.text, span_skip(&rest, "run\t"));)
+        ok = restore_run(&restoring, rest, error);
+    ok = ok && (span_equals(restoring.line.text, "end") || is_damaged(&restoring, error));
+    ok = db_end(db, ok, error);
+    reader_close(restoring.reader, &(Error){0});
+    free(restoring.maker);
+    return ok;
+}

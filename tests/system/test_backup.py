@@ -1,0 +1,92 @@
+"""What was stored stays: through a backup, on another server, and under a later runsilo."""
+import gzip
+import os
+import shlex
+import subprocess
+
+import pytest
+
+from support import invariants
+from support.harness import ROOT, Runsilo
+from support.samples import DATA, EXAMPLES, LOOP, TINY, TINY_DAG, TINY_SPARK, copy_vine_run
+
+TABLES = "run event ident load_problem task attempt worker edge file run_summary".split()
+
+
+def contents(silo):
+    rows = "SELECT to_jsonb(own) - 'owner' FROM {} AS own ORDER BY 1"
+    return {table: silo.sql(rows.format(table)) for table in TABLES}
+
+
+@pytest.fixture
+def stocked(silo, tmp_path):
+    junk = "a\ttab, a \\ and \\.\r \xe9\n\\.\n"
+    odd = copy_vine_run(TINY, tmp_path / 'o"d\td', transactions=lambda text: text + junk)
+    silo.load(TINY_SPARK, TINY_DAG, odd, EXAMPLES / "partitions.tar.zst", "--tag", "site=l\\ab\n")
+    silo.load(LOOP, "--keep", "anomalies")
+    silo.run("rm", "id:1", "--yes")
+    return silo
+
+
+@pytest.mark.parametrize("programs", ["RUNSILO_PG_BIN", "RUNSILO_OTHER_PG_BIN"])
+def test_to_an_embedded_database_and_back(stocked, embedded, cluster, tmp_path, programs):
+    if "OTHER" in programs and programs not in os.environ:
+        pytest.skip(f"{programs} names no other version of PostgreSQL")
+    other = embedded().but(RUNSILO_PG_BIN=os.environ.get(programs, ""))
+    before = contents(stocked)
+    stocked.run("db", "backup", tmp_path / "one")
+    assert {row["action"] for row in other.rows("db", "restore", tmp_path / "one")} == {"restored"}
+    assert contents(other) == before
+
+    other.run("db", "backup", tmp_path / "two")
+    with cluster.database() as url:
+        back = Runsilo(RUNSILO_DB=url)
+        back.run("db", "restore", tmp_path / "two")
+        assert contents(back) == before
+        assert back.load(TINY_DAG) == [("tiny", "unchanged")]
+        assert back.rows("load", TINY_SPARK)[0]["id"] == 8
+
+
+def test_into_a_warehouse_that_has_runs(stocked, cluster, tmp_path):
+    stocked.run("db", "backup", tmp_path / "all")
+    with cluster.database() as url:
+        other = Runsilo(RUNSILO_DB=url)
+        other.load(TINY, LOOP)
+        done = {row["name"]: row["action"] for row in other.rows("db", "restore", tmp_path / "all")}
+        assert (done["tiny"], done["tiny-2"], done["loop"]) == ("kept", "restored", "kept")
+        assert other.summary("tiny-2") == stocked.summary("tiny")
+        invariants.check_entities(other)
+
+
+def test_a_damaged_backup_restores_nothing(stocked, tmp_path):
+    stocked.run("db", "backup", tmp_path / "all")
+    stocked.run("rm", "*", "--yes")
+    packed = (tmp_path / "all").read_bytes()
+    text = subprocess.check_output(["zstd", "-dc"], input=packed)
+    for told, damaged in [
+        ("damaged or cut short", packed[:-9]),
+        ("damaged or cut short", text.removesuffix(b"end\n")),
+        ("damaged or cut short", text.replace(b"table\tident", b"table\tpg_authid")),
+        ("made by a later runsilo", text.replace(b"backup\t", b"backup\t9", 1)),
+        ("is no backup", b"PGDMP"),
+    ]:
+        (tmp_path / "bad").write_bytes(damaged)
+        assert told in stocked.run("db", "restore", tmp_path / "bad", status=1).stderr
+        assert not any(contents(stocked).values())
+
+
+@pytest.mark.parametrize("dump", sorted(DATA.glob("warehouses/*.sql.gz")), ids=lambda dump: dump.name)
+def test_an_earlier_format_opens_whole(cluster, dump):
+    """Its runs are the inputs of golden cases, and are named after those."""
+    with cluster.database("") as url:
+        psql = ["psql", url, "-q", "-v", "ON_ERROR_STOP=1"]
+        subprocess.run(psql, input=gzip.decompress(dump.read_bytes()), check=True)
+        silo = Runsilo(RUNSILO_DB=url)
+        runs = silo.sql("SELECT name, tags ->> 'cases' FROM run")
+        assert len(runs) >= 5
+        for run, cases in runs:
+            for case in (ROOT / "tests" / "golden" / name for name in cases.split()):
+                command = shlex.split((case / "command").read_text(), comments=True)
+                assert silo.run(*command, "--run", run).stdout == (case / "expected.csv").read_text()
+        invariants.check_entities(silo)
+        assert silo.load(TINY)[0][1] == "unchanged"
