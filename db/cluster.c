@@ -19,6 +19,7 @@
 #define DATABASE "runsilo"
 #define POLL_INTERVAL (5 * MILLISECOND)
 #define LONGEST_WAIT (10 * MINUTE) /* recovery from a crash replays up to max_wal_size */
+#define LONGEST_DYING (10 * SECOND)
 #define LOG_TAIL_BYTES 1200
 
 /* Written once, so that the user can change them. */
@@ -223,6 +224,20 @@ static bool start(Launcher *launcher, Error *error)
     return true;
 }
 
+/* The processes of a server that was killed hold its lock and memory until the last has ended. */
+static bool start_patiently(Launcher *launcher, Error *error)
+{
+    int64_t deadline = clock_monotonic() + LONGEST_DYING;
+
+    while (!start(launcher, error)) {
+        if (number_in(launcher->home, "postmaster.pid") == 0 || clock_monotonic() > deadline ||
+            interrupted())
+            return false;
+        clock_sleep(LONGEST_DYING / 50);
+    }
+    return true;
+}
+
 /* Waits out a server that is starting or stopping. True if it then takes connections. */
 static bool settles_as_running(const Home *home)
 {
@@ -242,7 +257,7 @@ static bool ensure_server(const Home *home, Error *error)
         return home_take_lease(home, error);
 
     bool ok = launcher_open(&launcher, home, error) && home_take_lease(home, error) &&
-              (cluster_exists(home) || create(&launcher, error)) && start(&launcher, error);
+              (cluster_exists(home) || create(&launcher, error)) && start_patiently(&launcher, error);
     launcher_close(&launcher);
     return ok;
 }

@@ -6,13 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from support.citus import CitusCluster
+from support import citus
 from support.harness import ROOT, STARTED, Cluster, Runsilo
 from support.samples import SHARED
 
 
 def pytest_addoption(parser):
     parser.addoption("--citus", action="store_true", help="run on a distributed warehouse")
+
+
+def pytest_sessionstart(session):
+    if session.config.option.citus and not citus.is_installed():
+        pytest.exit(f"the extension citus is not installed in the PostgreSQL of {citus.BIN}", 1)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -38,7 +43,7 @@ def bpls():
 @pytest.fixture(scope="session")
 def cluster(pytestconfig):
     with tempfile.TemporaryDirectory(prefix="runsilo-test-") as home:
-        running = (CitusCluster if pytestconfig.option.citus else Cluster)(Path(home))
+        running = (citus.CitusCluster if pytestconfig.option.citus else Cluster)(Path(home))
         yield running
         running.stop()
 

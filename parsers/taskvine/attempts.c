@@ -41,7 +41,9 @@ void vine_settle_clocks(VineRun *run)
 
     for (size_t i = 0; i < run->workers.count; i++)
         bounds[i] = (struct Bounds){INT64_MIN, INT64_MAX};
-    array_each(attempt, &run->attempts) {
+    for (size_t i = 0; i < run->attempts.count; i++) {
+        const Attempt *attempt = spilling_at(&run->attempts, i);
+
         if (attempt->worker == 0 || attempt->start_ns == 0 || attempt->end_ns < attempt->start_ns ||
             heard_ns(run, attempt) == 0)
             continue;
@@ -321,8 +323,8 @@ void vine_emit_attempts(VineRun *run)
 {
     int64_t last_sent_ns = 0;
 
-    array_each(attempt, &run->attempts)
-        last_sent_ns = later(last_sent_ns, attempt->entered[STATE_RUNNING].ns);
+    for (int32_t at = 1; (size_t)at <= run->attempts.count; at++)
+        last_sent_ns = later(last_sent_ns, vine_attempt(run, at)->entered[STATE_RUNNING].ns);
 
     for (int32_t task = 1; (size_t)task <= run->tasks.count; task++) {
         int64_t try_number = 1;

@@ -304,7 +304,8 @@ static int32_t attempt_started(VineRun *run, int32_t worker, int64_t start_ns)
     int64_t key[2] = {worker, start_ns};
 
     for (size_t i = copies->indexed; i < run->attempts.count; i++) {
-        int64_t start[2] = {run->attempts.items[i].worker, run->attempts.items[i].start_ns};
+        const Attempt *attempt = spilling_at(&run->attempts, i);
+int64_t start[2] = {attempt->worker, attempt->start_ns};
         bool added;
 
         dict_add(&copies->starts, DICT_KEY(start), &added);
@@ -346,7 +347,7 @@ static void replay_arrival(VineRun *run, const Movement *arrival)
 
 static void replay_next(VineRun *run)
 {
-    const Movement *movement = &run->movements.items[run->copies->replayed++];
+    const Movement *movement = spilling_at(&run->movements, run->copies->replayed++);
 
     if (movement->type == MOVEMENT_ARRIVAL)
         replay_arrival(run, movement);
@@ -369,7 +370,7 @@ const Movement *copies_take_arrival(VineRun *run, int32_t worker, Ident file, in
     size_t seen = 0;
 
     for (size_t i = run->copies->replayed; i < run->movements.count && seen < LOOK_AHEAD; i++) {
-        const Movement *movement = &run->movements.items[i];
+        const Movement *movement = spilling_at(&run->movements, i);
 
         if (movement->type != MOVEMENT_ARRIVAL)
             continue;

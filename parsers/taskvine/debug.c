@@ -297,8 +297,8 @@ void vine_read_debug(VineRun *run, const SourceFile *file)
     Debug log = {.run = run, .clock = debug_clock_start(run, file)};
     Line line;
 
-    array_each(movement, &run->movements)
-        log.has_sandbox_names = log.has_sandbox_names || movement->sandbox_name != 0;
+    for (int32_t at = 1; (size_t)at <= run->movements.count; at++)
+        log.has_sandbox_names |= vine_movement(run, at)->sandbox_name != 0;
     vine_rewind_tasks(run);
     sink_open(run->sink, file);
     run->debug_log = sink_place(run->sink).file;

@@ -139,11 +139,11 @@ void debug_clock_set(DebugClock *clock, const DebugLine *line, int64_t twin_ns)
 /* The next change of state in transactions, which debug has not reached. */
 static int64_t ceiling(DebugClock *clock)
 {
-    const int64_t *milestones = clock->run->milestones.items;
-
     for (; clock->next_milestone < clock->run->milestones.count; clock->next_milestone++) {
-        if (milestones[clock->next_milestone] > clock->floor_ns)
-            return milestones[clock->next_milestone];
+        int64_t milestone = *spilling_at(&clock->run->milestones, clock->next_milestone);
+
+        if (milestone > clock->floor_ns)
+            return milestone;
     }
     return INT64_MAX;
 }

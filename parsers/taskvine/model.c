@@ -70,7 +70,7 @@ int32_t vine_change_state(VineRun *run, int32_t number, TaskState state)
         int32_t next = before ? vine_attempt(run, before)->next : task->first_attempt;
 
         if (next == 0) {
-            array_push(&run->attempts, (Attempt){.task = number, .exit_code = NO_EXIT_CODE});
+            spilling_push(&run->attempts, (Attempt){.task = number, .exit_code = NO_EXIT_CODE});
             next = (int32_t)run->attempts.count;
             *(before ? &vine_attempt(run, before)->next : &task->first_attempt) = next;
         }
@@ -112,8 +112,8 @@ void vine_define_task(VineRun *run, int32_t number, Span command)
 File *vine_file(VineRun *run, Ident ident)
 {
     while (run->files.count < (size_t)ident)
-        array_push(&run->files, (File){0});
-    return &run->files.items[ident - 1];
+        spilling_push(&run->files, (File){0});
+    return spilling_at(&run->files, ident - 1);
 }
 
 Ident vine_file_ident(VineRun *run, Span name)
@@ -246,12 +246,12 @@ void vine_run_free(VineRun *run)
     dict_free(&run->allocations);
     dict_free(&run->addresses);
     dict_free(&run->worker_names);
-    free(run->milestones.items);
+    spilling_free(&run->milestones);
     free(run->tasks.items);
-    free(run->attempts.items);
+    spilling_free(&run->attempts);
     free(run->usages.items);
     free(run->workers.items);
     free(run->first_at_address.items);
-    free(run->files.items);
-    free(run->movements.items);
+    spilling_free(&run->files);
+    spilling_free(&run->movements);
 }

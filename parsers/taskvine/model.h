@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/dict.h"
+#include "parsers/spill.h"
 #include "parsers/taskvine/resources.h"
 #include "parsers/taskvine/taskvine.h"
 
@@ -130,11 +131,11 @@ typedef struct {
     Ident debug_log;           /* the file of stamps that are cut to 10 ms */
     bool debug_outlasts;       /* debug goes on where transactions stops */
     bool logs_output_sizes;    /* 7.10 gives every new output's size as 0 */
-    ARRAY(int64_t) milestones; /* when transactions saw a task change state */
+    SPILLING(int64_t) milestones; /* when transactions saw a task change state */
 
     Dict task_ids;
     ARRAY(Task) tasks;
-    ARRAY(Attempt) attempts;
+    SPILLING(Attempt) attempts;
     Dict allocations; /* keys are Allocations */
     ARRAY(const char *) usages;
 
@@ -143,8 +144,8 @@ typedef struct {
     ARRAY(int32_t) first_at_address;
     Dict worker_names;
 
-    ARRAY(File) files; /* by ident */
-    ARRAY(Movement) movements;
+    SPILLING(File) files; /* by ident */
+    SPILLING(Movement) movements;
     Copies *copies;
 } VineRun;
 
@@ -156,7 +157,7 @@ static inline Task *vine_task(const VineRun *run, int32_t number)
 
 static inline Attempt *vine_attempt(const VineRun *run, int32_t number)
 {
-    return &run->attempts.items[number - 1];
+    return spilling_at(&run->attempts, number - 1);
 }
 
 static inline Worker *vine_worker(const VineRun *run, int32_t number)
@@ -166,7 +167,7 @@ static inline Worker *vine_worker(const VineRun *run, int32_t number)
 
 static inline Movement *vine_movement(const VineRun *run, int32_t number)
 {
-    return &run->movements.items[number - 1];
+    return spilling_at(&run->movements, number - 1);
 }
 
 File *vine_file(VineRun *run, Ident ident);

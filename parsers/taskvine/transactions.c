@@ -59,7 +59,7 @@ static Attempt *enter(Transactions *log, int64_t id, TaskState state)
 
     if (attempt->entered[state].ns == 0)
         attempt->entered[state] = log->now;
-    array_push(&run->milestones, log->now.ns);
+    spilling_push(&run->milestones, log->now.ns);
     return attempt;
 }
 
@@ -250,7 +250,7 @@ static bool read_movement(Transactions *log, MovementType type, Span worker, Spa
     else
         movement.sandbox_name = sink_ident(run->sink, "sandbox_name", name);
     movement.worker = worker_with_id(log, worker);
-    array_push(&run->movements, movement);
+    spilling_push(&run->movements, movement);
     if (type != MOVEMENT_ARRIVAL)
         array_push(&log->unowned, (int32_t)run->movements.count);
     return true;
@@ -268,7 +268,7 @@ static Expected read_disconnection(Transactions *log, Span id, Span reason)
         return NULL;
     vine_worker(run, number)->left = log->now;
     vine_worker(run, number)->leave_word = arena_copy(&run->arena, reason);
-    array_push(&run->movements,
+    spilling_push(&run->movements,
                (Movement){.type = MOVEMENT_LEAVE, .at = log->now, .worker = number});
     return NULL;
 }
@@ -322,7 +322,7 @@ static Expected read_manager(Transactions *log, Span rest)
     Span what = span_next_word(&rest);
     if (span_equals(what, "END")) {
         run->ended = log->now;
-        array_push(&run->milestones, log->now.ns);
+        spilling_push(&run->milestones, log->now.ns);
     } else if (!span_equals(what, "START")) {
         return "MANAGER pid START or MANAGER pid END";
     } else if (run->started.ns == 0) {

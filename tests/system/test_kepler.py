@@ -224,3 +224,20 @@ def test_the_observable_in_the_manual(silo, tmp_path):
     silo.run("load", TINY_KEPLER)
     rows = silo.rows("report", "pauses", "--queries", write(tmp_path, {"pauses.sql": query}))
     assert {"actor": "Bob's Wörk", "longest_pause_s": 1} in rows
+
+
+@pytest.mark.parametrize("kind", ["external", "expanding"])
+def test_a_doctype_reads_nothing_and_ends(silo, tmp_path, kind):
+    (tmp_path / "outside").write_text("<not closed")
+    doubled = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 12))
+    doctype = {
+        "external": f'SYSTEM "{tmp_path}/outside" [<!ENTITY e11 SYSTEM "{tmp_path}/outside">]',
+        "expanding": f'[<!ENTITY e0 "text">{doubled}]',
+    }[kind]
+    moml = f'<!DOCTYPE entity {doctype}><entity name="w">&e11;</entity>'
+    stored = moml.encode().hex().encode().hex()
+    edited = re.sub(r"(?m)^\\\\x\w+", lambda _: f"\\\\x{stored}", TINY)
+    assert edited != TINY
+    # Had the file been read, the XML would be broken.
+    load_text(silo, tmp_path, edited)
+    assert silo.value("SELECT notes ? 'links' FROM run") == (kind == "expanding")

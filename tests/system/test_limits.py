@@ -34,7 +34,7 @@ WIDE = "".join(f"JOB {node} s\n" for node in nodes("p", 4000) + nodes("c", 4000)
 WIDE += f"PARENT {' '.join(nodes('p', 4000))} CHILD {' '.join(nodes('c', 4000))}\n"
 DAGS = {
     "limit of 10000000": {"a.dag": WIDE},
-    "64 deep": {"a.dag": "INCLUDE 0.inc\n"}
+    "limit of 64": {"a.dag": "INCLUDE 0.inc\n"}
     | {f"{n}.inc": f"INCLUDE {n + 1}.inc\n" for n in range(70)},
     "200000": {"a.dag": "SPLICE s 0.spl\n", "40.spl": "\n"}
     | {f"{n}.spl": f"SPLICE a {n + 1}.spl\nSPLICE b {n + 1}.spl\n" for n in range(40)},
@@ -62,7 +62,7 @@ def test_what_decompresses_to_too_much(tmp_path):
 def test_deep_nesting(tmp_path):
     trace = '{"traceEvents":[{"ph":"X","ts":1,"dur":1,"args":' + "[" * 10**6
     write(tmp_path, {"t.json": trace, "formats/deep.yaml": "rules: " + "[" * 10**6})
-    assert "1000 deep" in refusal(tmp_path / "t.json")
+    assert "nests deeper than the limit of 1000" in refusal(tmp_path / "t.json")
     assert "deep.yaml:1: " in refusal(TINY, "--formats", tmp_path / "formats")
 
 
@@ -92,11 +92,26 @@ def test_a_cycle_is_named_and_every_report_ends(silo, tmp_path):
 
 def test_nothing_outside_what_was_given_is_read(tmp_path):
     outside = write(tmp_path, {"outside": f"executable = {SECRET}\nJOB {SECRET} s\n"}) / "outside"
-    dag = f"JOB a {outside}\nJOB b sub/../../outside\nJOB c link\nINCLUDE ../outside\n"
+    dag = f"JOB a {outside}\nJOB b sub/../../outside\nJOB c link\n"
     run = write(tmp_path / "run", {"a.dag": dag, "jobstate.log": STARTED, "sub/x": ""})
     assert SECRET not in Runsilo().run("parse", run).stdout
 
+    # DAGMan itself follows an INCLUDE anywhere, and so does a load of a folder. An archive's may not.
+    (run / "a.dag").write_text(f"{dag}INCLUDE {outside}\nINCLUDE {'../' * 20}{outside}\n")
     (run / "link").symlink_to(outside)
     with tarfile.open(tmp_path / "run.tar", "w") as archive:
         archive.add(run, "run")
     assert SECRET not in Runsilo().run("parse", tmp_path / "run.tar").stdout
+
+
+def test_an_archive_writes_nothing_outside(tmp_path):
+    with tarfile.open(tmp_path / "run.tar", "w") as archive:
+        archive.add(TINY, "run")
+        for name in (f"{'../' * 20}{tmp_path}/climbed", "run/door/through"):
+            door = tarfile.TarInfo("run/door")
+            door.type, door.linkname = tarfile.SYMTYPE, str(tmp_path)
+            archive.addfile(door)
+            archive.addfile(tarfile.TarInfo(name))
+        archive.addfile(tarfile.TarInfo(f"{tmp_path}/absolute"))
+    Runsilo().run("parse", tmp_path / "run.tar", status=None)
+    assert [path.name for path in tmp_path.iterdir()] == ["run.tar"]

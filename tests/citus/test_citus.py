@@ -1,0 +1,137 @@
+"""What is particular to a distributed warehouse. `make test-citus` runs the golden cases on one too."""
+import contextlib
+import gzip
+import re
+import subprocess
+
+import pytest
+
+from support import invariants
+from support.harness import Runsilo, finish, wait_until, waiting
+from support.samples import DATA, EXAMPLES, TINY, TINY_DAG, TINY_SPARK, write_vine_chain
+from support.web import serving
+
+RUNS = (TINY, TINY_DAG, TINY_SPARK, EXAMPLES / "eviction.tar.zst")
+
+
+def answers(silo):
+    reports = {name: silo.report(name, "*") for name in invariants.REPORTS}
+    return reports, silo.rows("compare", "id:1", "id:4"), silo.rows("runs")
+
+
+@pytest.fixture
+def undistributed(cluster):
+    return Runsilo(RUNSILO_DB=cluster.coordinator.url_of(cluster.new_database()))
+
+
+def test_a_warehouse_with_runs_is_distributed_and_answers_as_before(undistributed):
+    silo = undistributed
+    silo.load(*RUNS)
+    before = answers(silo)
+    silo.run("db", "distribute")
+    silo.run("db", "distribute")
+    assert answers(silo) == before
+
+    kinds = dict(silo.sql("SELECT table_name::text, distribution_column FROM citus_tables"))
+    assert kinds.pop("run") == "<none>"
+    assert kinds == {name: "run_id" for (name,) in silo.sql("SELECT name FROM run_tables()")}
+    groups = "SELECT count(DISTINCT colocation_id) FROM citus_tables WHERE table_name::text <> 'run'"
+    assert silo.value(groups) == 1
+
+    silo.run("db", "rebuild")
+    assert answers(silo) == before
+    silo.run("rm", "*", "--yes")
+    assert silo.value("SELECT count(*) FROM event") == 0
+
+
+def test_work_on_one_run_touches_one_shard(silo):
+    silo.load(*RUNS)
+    shards = "SELECT get_shard_id_for_distribution_column(name::regclass, 1) FROM run_tables()"
+    own = {shard for (shard,) in silo.sql(shards)}
+    shown = silo.but(PGOPTIONS="-c citus.log_remote_commands=on")
+    tables = "|".join(name for (name,) in silo.sql("SELECT name FROM run_tables()"))
+    for command in ["explain", "id:1"], ["report", "task_concurrency", "--run", "id:1"], ["db", "rebuild", "id:1"]:
+        touched = re.findall(rf"\b(?:{tables})_(\d{{6}})\b", shown.run(*command).stderr)
+        assert touched and set(map(int, touched)) <= own, command
+
+
+@contextlib.contextmanager
+def stopped(worker):
+    worker.stop()
+    yield
+    worker.start()
+
+
+def test_a_worker_stopped_during_a_load(silo, cluster, tmp_path):
+    silo.load(write_vine_chain(tmp_path / "early" / "run", 50))
+    run = write_vine_chain(tmp_path / "late" / "run", 2000)
+    port = silo.value(
+        """SELECT nodeport FROM citus_shards
+        WHERE shardid = get_shard_id_for_distribution_column('event', 1)"""
+    )
+    [worker] = [node for node in cluster.workers if node.port == port]
+    with contextlib.ExitStack() as outage:
+        # The load has sent its events to the worker by the time it waits here.
+        with silo.connection() as connection:
+            connection.cursor().execute("SET citus.enable_ddl_propagation = off")
+            connection.cursor().execute("LOCK TABLE run_summary IN SHARE MODE")
+            load = silo.start("load", run)
+            wait_until(lambda: waiting(silo) > 0)
+            outage.enter_context(stopped(worker))
+        assert f"cannot load {run}" in finish(load, 1).stderr
+    assert silo.summary()["tasks"] == 50 == silo.value("SELECT count(*) FROM attempt")
+    assert silo.load(run) == [("run", "replaced")]
+    assert silo.summary()["tasks"] == 2000 == silo.value("SELECT count(*) FROM attempt")
+
+
+def test_an_earlier_format_is_migrated_and_distributed(undistributed):
+    dump = gzip.decompress((DATA / "warehouses" / "format-1.sql.gz").read_bytes())
+    psql = ["psql", undistributed.url, "-q", "-v", "ON_ERROR_STOP=1"]
+    subprocess.run(psql, input=dump, check=True)
+    undistributed.run("db", "distribute")
+    invariants.check_reports(undistributed)
+
+
+def test_a_migration_reaches_the_shards(silo):
+    silo.load(TINY)
+    with silo.connection() as connection:
+        connection.cursor().execute(
+            """DROP INDEX edge_run_id_child_id_idx; CREATE INDEX edge_run_id_idx ON edge (run_id);
+            ALTER TABLE warehouse DROP COLUMN code; UPDATE warehouse SET format_version = 1; COMMIT"""
+        )
+    assert silo.summary()["makespan_s"] == 32
+    indexed = """SELECT bool_and(result = '1') FROM run_command_on_shards('edge', $$SELECT count(*)
+        FROM pg_indexes WHERE tablename = '%s'::regclass::text AND indexdef ~ 'child_id'$$)"""
+    assert silo.value(indexed)
+
+
+def test_a_backup_goes_to_and_from_one_server(silo, embedded, tmp_path):
+    single = embedded()
+    single.load(*RUNS)
+    single.run("db", "backup", tmp_path / "there")
+    silo.run("db", "restore", tmp_path / "there")
+    assert answers(silo)[:2] == answers(single)[:2]
+    silo.run("db", "backup", tmp_path / "back")
+    single.run("rm", "*", "--yes")
+    single.run("db", "restore", tmp_path / "back")
+    assert single.report("summary", "*") == silo.report("summary", "*")
+
+
+def test_other_roles_and_the_console(silo, cluster):
+    silo.load(TINY)
+    password = cluster.coordinator.password
+    with silo.connection() as connection:
+        for role in ("bob", "viewer"):
+            connection.cursor().execute(f"CREATE ROLE {role} LOGIN PASSWORD '{password}'")
+        connection.cursor().execute("SELECT allow_loading('bob')")
+        connection.commit()
+    bob = silo.as_role("bob")
+    assert bob.load(TINY) == [("tiny", "loaded")]
+    assert "is not yours" in bob.run("rm", "admin:tiny", "--yes", status=1).stderr
+    bob.run("rm", "tiny", "--yes")
+
+    with serving(silo, "--console-db", silo.as_role("viewer").url) as client:
+        counted = "SELECT run.name, count(*) FROM run JOIN worker USING (run_id) GROUP BY 1"
+        assert client.sql(counted).json["rows"] == [["tiny", silo.summary()["workers"]]]
+        assert client.sql("DELETE FROM task").status == 400
+        assert client.ask("/api/query/task_execution_details?run=tiny").status == 200

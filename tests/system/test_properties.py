@@ -1,0 +1,152 @@
+"""A random workflow gives the same known answers, whichever engine is made to have logged it."""
+import json
+import random
+from datetime import datetime, timezone
+
+import pytest
+
+from support import invariants
+from support.samples import write
+from support.workflows import START, Try, write_vine_run
+
+SEEDS = range(6)
+
+
+def generate(seed):
+    """Tries in order of task. Each is queued a second after its last parent, or its last try, ends.
+
+    No two end together, so that there is one critical path.
+    """
+    chance, tries, ends = random.Random(seed), [], {}
+    for task in range(1, chance.randint(2, 40)):
+        parents = tuple(sorted(chance.sample(sorted(ends), min(len(ends), chance.randint(0, 3)))))
+        ready = max((ends[parent] + 1 for parent in parents), default=0)
+        category = chance.choice(["cut", "fit", "sum"])
+        for exit_code in [3] * chance.choice([0, 0, 0, 1, 2]) + [0]:
+            start = ready + chance.randint(1, 5)
+            end = start + chance.randint(1, 60)
+            while end in (other.end for other in tries):
+                end += 1
+            tries.append(Try(task, start, end, 1, category, ready, 0, exit_code, parents))
+            ready, ends[task] = end + 1, end
+    return tries
+
+
+def last_tries(tries):
+    return {own.task: own for own in tries}
+
+
+def end_of(tries):
+    return max(own.end for own in tries)
+
+
+def stamp(at):
+    return datetime.fromtimestamp(START + at, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def in_order(records):
+    return "".join(f"{text}\n" for _, text in sorted(records, key=lambda record: record[0]))
+
+
+def taskvine(folder, tries):
+    write_vine_run(folder, tries, end_of(tries), cores=64)
+
+
+def dagman(folder, tries):
+    dag = "".join(
+        f"JOB {task} s\nRETRY {task} 2\n" + "".join(f"PARENT {p} CHILD {task}\n" for p in own.parents)
+        for task, own in last_tries(tries).items()
+    )
+    records = [(0, "INTERNAL *** DAGMAN_STARTED 1.0 ***")]
+    for job, own in enumerate(tries, 2):
+        steps = {"SUBMIT": own.ready, "EXECUTE": own.start, "JOB_TERMINATED": own.end}
+        records += [(at, f"{own.task} {step} {job}.0 pool - {job}") for step, at in steps.items()]
+        result = "JOB_FAILURE" if own.exit_code else "JOB_SUCCESS"
+        records.append((own.end, f"{own.task} {result} {own.exit_code} pool - {job}"))
+    records.append((end_of(tries), "INTERNAL *** DAGMAN_FINISHED 0 ***"))
+    log = in_order((at, f"{START + at} {text}") for at, text in records)
+    write(folder, {"w.dag": dag, "jobstate.log": log})
+
+
+def makeflow(folder, tries):
+    records = [(-1, f"# STARTED {START * 10**6}")]
+    for task, own in last_tries(tries).items():
+        records.append((-2, f"# NODE\t{task}\tcommand"))
+        records.append((-2, "\t".join(map(str, ["# PARENTS", task, *own.parents]))))
+    for own in tries:
+        for at, state in (own.ready, 0), (own.start, 1), (own.end, 3 if own.exit_code else 2):
+            records.append((at, f"{(START + at) * 10**6} {own.task} {state} 7 0 0 0 0 0 0"))
+    records.append((end_of(tries), f"# COMPLETED {(START + end_of(tries)) * 10**6}"))
+    write(folder, {"w.makeflowlog": in_order(records)})
+
+
+def nextflow(folder, tries):
+    rows = [
+        f"{number}\t{own.task}\t{'FAILED' if own.exit_code else 'COMPLETED'}\t{own.exit_code}\t"
+        + "\t".join(map(stamp, (own.ready, own.start, own.end)))
+        for number, own in enumerate(tries, 1)
+    ]
+    heading = "task_id\tname\tstatus\texit\tsubmit\tstart\tcomplete"
+    write(folder, {"trace.txt": "\n".join([heading, *rows, ""])})
+
+
+def slurm(folder, tries):
+    rows = [
+        f"{own.task}|{'FAILED' if own.exit_code else 'COMPLETED'}|{own.exit_code}:0|"
+        + "|".join(map(stamp, (own.ready, own.start, own.end)))
+        for own in tries
+    ]
+    write(folder, {"jobs.txt": "\n".join(["JobID|State|ExitCode|Submit|Start|End", *rows, ""])})
+
+
+def wfformat(folder, tries):
+    """It has no place for a failed try."""
+    last = last_tries(tries).values()
+    tasks = [
+        dict(id=str(own.task), name="t", parents=[*map(str, own.parents)],
+            children=[str(child.task) for child in last if own.task in child.parents])
+        for own in last
+    ]
+    ran = [
+        dict(id=str(own.task), executedAt=stamp(own.start), runtimeInSeconds=own.end - own.start)
+        for own in last
+    ]
+    execution = dict(executedAt=stamp(0), makespanInSeconds=end_of(tries), tasks=ran)
+    workflow = dict(specification=dict(tasks=tasks), execution=execution)
+    write(folder, {"w.json": json.dumps(dict(name="w", schemaVersion="1.5", workflow=workflow))})
+
+
+def critical_tasks(tries):
+    last = last_tries(tries)
+    path = [max(last.values(), key=lambda own: own.end)]
+    while path[0].parents:
+        path.insert(0, max((last[task] for task in path[0].parents), key=lambda own: own.end))
+    return [own.task for own in path]
+
+
+@pytest.mark.parametrize("engine", [taskvine, dagman, makeflow, nextflow, slurm, wfformat])
+def test_every_format_gives_the_known_answers(silo, tmp_path, engine):
+    for seed in SEEDS:
+        tries = generate(seed)
+        engine(tmp_path / str(seed), tries)
+        [run] = silo.rows("load", tmp_path / str(seed), "--strict", "--name", f"seed{seed}")
+        own_rows = f"run_id = {run['id']}"
+        logged = list(last_tries(tries).values()) if engine is wfformat else tries
+
+        summary = silo.summary(run["name"])
+        assert summary["tasks"] == summary["succeeded"] == len(last_tries(tries))
+        assert summary["failed_attempts"] == len(logged) - summary["tasks"]
+        assert summary["makespan_s"] == end_of(tries)
+        assert summary["execution_s"] == sum(own.end - own.start for own in logged)
+        assert silo.sql(
+            f"""SELECT name::integer, start_s, end_s, outcome = 'failed' AS has_failed
+            FROM attempt JOIN task USING (run_id, task_id) WHERE {own_rows} ORDER BY 1, try"""
+        ) == [(own.task, own.start, own.end, own.exit_code != 0) for own in logged]
+
+        if engine not in (nextflow, slurm):
+            parents = dict(silo.columns("task_dependencies", "task", "dependencies", run=run["name"]))
+            assert parents == {str(own.task): len(own.parents) for own in tries}
+            path = [int(task) for (task,) in silo.columns("critical_path", "task", run=run["name"]) if task]
+            assert list(dict.fromkeys(path)) == critical_tasks(tries)
+        invariants.check_entities(silo)
+        silo.run("rm", run["name"], "--yes")
