@@ -63,7 +63,7 @@ static _Noreturn void work(Loading *loading, Discovery *discovery, Board *board)
     discover(discovery, paths->items, paths->count);
     board->runs += discovery->runs;
     board->passed_over += discovery->passed_over - discovery->left_to_others;
-    db_close(loading->db);
+    loading_end(loading);
     _exit(discovery->failures == 0 && !loading->has_failed ? EXIT_OK : EXIT_FAILED);
 }
 

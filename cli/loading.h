@@ -26,10 +26,15 @@ typedef struct Loading {
     LoadOptions options;
     TagChanges tags;
     Pattern *pattern;
+    int64_t summarize_from; /* so many events */
+    Strings large_runs;     /* as selectors */
     int job_socket; /* to the first process, if this is one of several jobs */
     bool has_failed;
 } Loading;
 
 bool loading_run(Loading *loading, Error *error);
+
+/* For a job, which does not return to loading_run(). */
+void loading_end(Loading *loading);
 
 #endif

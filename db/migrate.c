@@ -64,6 +64,7 @@ const char *db_code_stamp(char stamp[static CODE_STAMP_SIZE])
     Buffer hashes = {0};
 
     add_hashes(&hashes, "sql/shared/");
+    add_hashes(&hashes, "sql/charts/");
     add_hashes(&hashes, "sql/statements/explain");
     add_hashes(&hashes, "queries/");
     snprintf(stamp, CODE_STAMP_SIZE, RUNSILO_VERSION " %016" PRIx64,

@@ -208,6 +208,7 @@ static bool store(Load *load, Error *error)
         return false;
     if (load->source->is_piped && totals.bytes < load->stored_bytes)
         return fail(error, "it is a shorter copy of the run %s, which is kept", load->result->name);
+    load->result->events = totals.events;
     load->result->skipped_lines = totals.problems;
 
     char *status = xasprintf("deriving the entities of %s", load->source->name);

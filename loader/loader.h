@@ -37,6 +37,7 @@ typedef struct {
     bool is_renamed; /* another run had its name */
     bool has_shrunk; /* the logs were followed, and have since been truncated or rotated */
     LoadAction action;
+    int64_t events; /* that this load stored */
     int64_t skipped_lines;
     LogEnd end; /* set when following; the run is live unless it is LOG_ENDED */
 } LoadResult;

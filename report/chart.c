@@ -119,10 +119,14 @@ static void add_report(Composer *composer, bool keeps_order)
     buffer_free(&report);
 }
 
+static bool add_wrapper(Composer *composer, const char *name);
+
 static bool add_part(Composer *composer, Span name, size_t y)
 {
     const QueryChart *chart = &composer->query->chart;
 
+    if (span_equals(name, "timeline_rows"))
+        return add_wrapper(composer, "timeline_rows");
     if (span_equals(name, "x"))
         return add_number(composer, chart->x.count ? chart->x.items[0] : NULL, true);
     if (span_equals(name, "x_end"))
@@ -168,17 +172,33 @@ static bool add_line(Composer *composer, Span line)
     return ok;
 }
 
-char *chart_sql(const Query *query, const PGresult *columns, ChartView view, Error *error)
+static bool add_wrapper(Composer *composer, const char *name)
 {
-    Composer composer = {query, columns, view, .error = error};
-    char *path = xasprintf("sql/charts/%s.sql", view.is_table ? "table" : query->chart.wrapper);
+    char *path = xasprintf("sql/charts/%s.sql", name);
     bool ok = true;
 
     for (Span rest = span_of(asset_text(path)), line; ok && span_next_line(&rest, &line);)
-        ok = add_line(&composer, line);
+        ok = add_line(composer, line);
     free(path);
-    if (ok)
+    return ok;
+}
+
+char *chart_sql(const Query *query, const PGresult *columns, ChartView view, Error *error)
+{
+    Composer composer = {query, columns, view, .error = error};
+
+    if (add_wrapper(&composer, view.is_table ? "table" : query->chart.wrapper))
         return buffer_take(&composer.sql);
     buffer_free(&composer.sql);
     return NULL;
+}
+
+char *chart_summarizing_sql(const Query *query)
+{
+    Composer composer = {query};
+
+    if (strcmp(query->chart.wrapper, "timeline") != 0)
+        return NULL;
+    add_wrapper(&composer, "timeline_summary");
+    return buffer_take(&composer.sql);
 }

@@ -20,4 +20,7 @@ NEVER_NULL char *chart_describing_sql(const Query *query);
 /* `columns` is the result of the above. Null if the header names a column that is not there. */
 char *chart_sql(const Query *query, const PGresult *columns, ChartView view, Error *error);
 
+/* Null, unless the chart stores rows beside its summary, to read once :is_summarized is true. */
+char *chart_summarizing_sql(const Query *query);
+
 #endif

@@ -6,6 +6,12 @@
 #include "server/http.h"
 #include "server/pool.h"
 
+typedef enum {
+    SUMMARIZE_NONE,
+    SUMMARIZE_FREE, /* charts are stored, but for those that another process is at */
+    SUMMARIZE_ALL,
+} Summarizing;
+
 /* Set the first fields and zero the rest. After app_start(), any thread may use it. */
 typedef struct {
     const char *token;
@@ -17,6 +23,7 @@ typedef struct {
     int64_t console_deadline_ns;
     Pool pool; /* set its target */
 
+    Summarizing summarizing;
     Cache cache;
     char *console_url;    /* null if the console is off */
     Error console_reason; /* and then why */

@@ -2,10 +2,12 @@
  */
 #include "report/report.h"
 
+#include "base/dict.h"
 #include "base/text.h"
 #include "report/catalog.h"
 #include "report/chart.h"
 #include "server/app.h"
+#include "server/summaries.h"
 #include "server/watch.h"
 
 typedef struct {
@@ -15,7 +17,9 @@ typedef struct {
     const Query *query;
     Arguments arguments;
     Strings groups;
-    char *sql; /* of the chart */
+    char *sql;         /* of the chart */
+    size_t view_start; /* in the arguments, of which :is_summarized is the first of the view */
+    bool is_zoomed;
     bool was_computed;
 } Asking;
 
@@ -36,7 +40,8 @@ static bool add_view(Asking *asking, Error *error)
                  {"group", "view_group", SQL_INTEGER, "1", 1, INT32_MAX},
                  {"open", "view_open", SQL_TEXT, "[]"}};
 
-    asking->arguments.count--;
+    asking->view_start = asking->arguments.count - 1;
+    *array_last(&asking->arguments) = (Param){"is_summarized", SQL_BOOLEAN, "f"};
     for (size_t i = 0; i < LENGTH(views); i++) {
         const char *value = request_value(asking->request, views[i].key);
         int64_t integer;
@@ -50,6 +55,7 @@ static bool add_view(Asking *asking, Error *error)
              integer > views[i].most))
             return fail_usage(error, "%s must be a whole number from %d to %d", views[i].key,
                               (int)views[i].least, (int)views[i].most);
+        asking->is_zoomed |= value != NULL && strcmp(views[i].key, "width") != 0;
         array_push(&asking->arguments,
                    (Param){views[i].param, views[i].type, value ? value : views[i].otherwise});
     }
@@ -98,6 +104,17 @@ static bool describe(Asking *asking, Buffer *out, Error *error)
     return asking->sql != NULL;
 }
 
+static void add_chart_to_key(const Asking *asking, size_t argument_count, Buffer *key)
+{
+    for (size_t i = 0; i < argument_count; i++) {
+        const Param *argument = &asking->arguments.items[i];
+
+        if (argument->value != NULL)
+            json_add_member(key, argument->name, argument->value);
+    }
+    buffer_add(key, asking->sql);
+}
+
 /* A user's query may read other runs than its own. */
 static bool make_key(const Asking *asking, Buffer *key, Error *error)
 {
@@ -109,24 +126,23 @@ static bool make_key(const Asking *asking, Buffer *key, Error *error)
     if (stamp == NULL)
         return false;
     buffer_printf(key, "%s\n", PQgetvalue(stamp, 0, 0));
-    array_each(argument, &asking->arguments) {
-        if (argument->value != NULL)
-            json_add_member(key, argument->name, argument->value);
-    }
-    buffer_add(key, asking->sql);
+    add_chart_to_key(asking, asking->arguments.count, key);
     PQclear(stamp);
     return true;
 }
 
 /* The chart's data, and after it what the query told. */
-static bool compute(Asking *asking, Buffer *out, Error *error)
+static bool compute(Asking *asking, bool is_summarized, Buffer *out, Error *error)
 {
+    Param *choice = &asking->arguments.items[asking->view_start];
     Strings told = {0};
 
+    choice->value = is_summarized ? "t" : "f";
     db_keep_notices(asking->db, &told);
     PGresult *result = watch_query(asking->db, asking->sql, asking->arguments.items,
                                    asking->request->client_fd, error);
     db_keep_notices(asking->db, NULL);
+    choice->value = "f";
 
     bool ok = result != NULL;
     if (ok)
@@ -135,6 +151,48 @@ static bool compute(Asking *asking, Buffer *out, Error *error)
     strings_free(&told);
     PQclear(result);
     return ok;
+}
+
+static Summary summary_of(const Asking *asking, const RunRef *run)
+{
+    Buffer key = {0};
+
+    add_chart_to_key(asking, asking->view_start, &key);
+
+    Summary summary = {asking->db, run->run_id, (int64_t)hash_bytes(buffer_span(&key))};
+    buffer_free(&key);
+    return summary;
+}
+
+static bool summarize(Asking *asking, const RunRef *run, Error *error)
+{
+    Summary summary = summary_of(asking, run);
+    bool is_ours, is_found = true;
+
+    if (!summary_claim(summary, asking->app->summarizing == SUMMARIZE_ALL, &is_ours, error) ||
+        (is_ours && !summary_find(summary, NULL, &is_found, error)))
+        return false;
+    if (is_found)
+        return true;
+
+    char *storing = chart_summarizing_sql(asking->query);
+    Buffer data = {0};
+    bool ok = (storing == NULL || db_run(asking->db, storing, asking->arguments.items, error)) &&
+              compute(asking, true, &data, error) &&
+              summary_keep(summary, buffer_text(&data), error);
+    buffer_free(&data);
+    free(storing);
+    return ok;
+}
+
+static bool fetch(Asking *asking, const RunRef *run, Buffer *out, Error *error)
+{
+    bool is_found = false;
+
+    if (asking->query->is_built_in && asking->query->is_per_run &&
+        !summary_find(summary_of(asking, run), asking->is_zoomed ? NULL : out, &is_found, error))
+        return false;
+    return (is_found && !asking->is_zoomed) || compute(asking, is_found, out, error);
 }
 
 static bool add_part(Asking *asking, const RunRef *run, Buffer *out, Error *error)
@@ -147,10 +205,12 @@ static bool add_part(Asking *asking, const RunRef *run, Buffer *out, Error *erro
     buffer_add(out, ",\"data\":");
 
     bool ok = make_key(asking, &key, error);
-    if (ok && !cache_get(&asking->app->cache, buffer_span(&key), out)) {
+    if (ok && asking->app->summarizing) {
+        ok = !asking->query->is_built_in || summarize(asking, run, error);
+    } else if (ok && !cache_get(&asking->app->cache, buffer_span(&key), out)) {
         size_t start = out->length;
 
-        if ((ok = compute(asking, out, error)))
+        if ((ok = fetch(asking, run, out, error)))
             cache_put(&asking->app->cache, buffer_span(&key), span_from(buffer_span(out), start));
         asking->was_computed = true;
     }
@@ -177,7 +237,7 @@ static bool answer_chart(Asking *asking, const Words *selectors, Response *respo
     Db *db = asking->db;
     Buffer *out = &response->body;
     RunList runs = {0};
-    bool ok = add_view(asking, error) && db_begin(db, DB_READ, error) &&
+    bool ok = add_view(asking, error) && db_begin(db, asking->app->summarizing ? DB_WRITE : DB_READ, error) &&
               choose_runs(asking, selectors, &runs, response, error) &&
               (!asking->query->is_per_run || db_guard_planner(db, error)) &&
               describe(asking, out, error);

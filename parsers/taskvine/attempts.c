@@ -237,31 +237,65 @@ static double if_other(double value, double known)
     return value == known ? NAN : value;
 }
 
+/* Three steps as one event, which lasts from `first` to the end of `rest` and has its fields. */
+static void emit_joined(Emitter *out, const Event *first, Event rest, int64_t second_ns)
+{
+    rest.dur_ns = rest.time_ns + (rest.dur_ns == NONE ? 0 : rest.dur_ns) - first->time_ns;
+    rest.ref = second_ns - first->time_ns;
+    rest.name = first->name;
+    rest.kind = first->kind;
+    rest.time_ns = first->time_ns;
+    rest.place = first->place;
+    sink_emit(out->run->sink, &rest);
+}
+
+static Event dispatch_of(Emitter *out, double cores)
+{
+    const Attempt *attempt = out->attempt;
+    Stamp sent = attempt->entered[STATE_RUNNING];
+    Event event = step(out, "taskvine.task.running", KIND_ATTEMPT_DISPATCH,
+                       (Stamp){dispatch_ns(attempt), sent.place});
+    int64_t sent_ns = attempt->commit_end_ns ? earlier(attempt->commit_end_ns, sent.ns) : sent.ns;
+
+    event.dur_ns = later(0, sent_ns - event.time_ns);
+    event.worker = vine_worker_ident(out->run, attempt->worker);
+    event.value = cores;
+    return event;
+}
+
 static void emit_queueing(Emitter *out)
 {
     const Attempt *attempt = out->attempt;
     Sink *sink = out->run->sink;
     Allocation asked = allocation_numbered(out->run, attempt->requested);
     Allocation given = allocation_numbered(out->run, attempt->granted);
-    Stamp sent = attempt->entered[STATE_RUNNING];
+    Allocation other = {NAN, if_other(given.gpus, asked.gpus),
+                        if_other(given.memory_bytes, asked.memory_bytes),
+                        if_other(given.disk_bytes, asked.disk_bytes),
+                        if_other(given.wall_s, asked.wall_s)};
+    bool was_sent = attempt->entered[STATE_RUNNING].ns != 0;
+    bool is_as_asked = !(other.gpus > 0) && isnan(other.memory_bytes) && isnan(other.disk_bytes) &&
+                       isnan(other.wall_s);
 
-    if (attempt->entered[STATE_READY].ns != 0)
+    if (attempt->entered[STATE_READY].ns != 0) {
+        Event ready =
+            step(out, "taskvine.task.ready", KIND_ATTEMPT_READY, attempt->entered[STATE_READY]);
+
         allocation_add_attrs(sink, &asked);
-    emit_step(out, "taskvine.task.ready", KIND_ATTEMPT_READY, attempt->entered[STATE_READY], NAN);
-    if (sent.ns == 0)
-        return;
+        if (was_sent && is_as_asked) {
+            Event dispatch = dispatch_of(out, given.cores);
 
-    Event event = step(out, "taskvine.task.running", KIND_ATTEMPT_DISPATCH,
-                       (Stamp){dispatch_ns(attempt), sent.place});
-    int64_t sent_ns = attempt->commit_end_ns ? earlier(attempt->commit_end_ns, sent.ns) : sent.ns;
-    event.dur_ns = later(0, sent_ns - event.time_ns);
-    event.worker = vine_worker_ident(out->run, attempt->worker);
-    event.value = given.cores;
-    allocation_add_attrs(sink, &(Allocation){NAN, if_other(given.gpus, asked.gpus),
-                                             if_other(given.memory_bytes, asked.memory_bytes),
-                                             if_other(given.disk_bytes, asked.disk_bytes),
-                                             if_other(given.wall_s, asked.wall_s)});
-    sink_emit(sink, &event);
+            emit_joined(out, &ready, dispatch, dispatch.time_ns);
+            return;
+        }
+        sink_emit(sink, &ready);
+    }
+    if (was_sent) {
+        Event dispatch = dispatch_of(out, given.cores);
+
+        allocation_add_attrs(sink, &other);
+        sink_emit(sink, &dispatch);
+    }
 }
 
 static void emit_abort(Emitter *out, Stamp at, Ident reason)
@@ -274,6 +308,16 @@ static void emit_abort(Emitter *out, Stamp at, Ident reason)
     sink_emit(out->run->sink, &event);
 }
 
+static Event outcome_of(Emitter *out, Ending ending, Ident reason, double exit_code)
+{
+    Event event = step(out, "taskvine.task.done", KIND_ATTEMPT_DONE, ending.done);
+
+    event.data = sink_ident(out->run->sink, "outcome", span_of(ending.outcome));
+    event.peer = reason;
+    event.value = exit_code;
+    return event;
+}
+
 static void emit_ending(Emitter *out, Ending ending, double exit_code)
 {
     Sink *sink = out->run->sink;
@@ -281,6 +325,15 @@ static void emit_ending(Emitter *out, Ending ending, double exit_code)
     Stamp reported = out->attempt->entered[STATE_WAITING_RETRIEVAL];
     Stamp retrieved = out->attempt->entered[STATE_RETRIEVED];
 
+    /* After trouble, each step keeps its own line of the log. */
+    if (reported.ns != 0 && retrieved.ns != 0 && ending.outcome != NULL && reason == 0 &&
+        ending.aborted.ns == 0) {
+        Event first = step(out, "taskvine.task.retrieval", KIND_ATTEMPT_REPORTED, reported);
+        int64_t collected_ns = out->latest_ns = later(out->latest_ns, retrieved.ns);
+
+        emit_joined(out, &first, outcome_of(out, ending, reason, exit_code), collected_ns);
+        return;
+    }
     if (emit_interval(out, "taskvine.task.retrieval", KIND_ATTEMPT_REPORTED, reported, retrieved.ns,
                       NAN)) {
         emit_abort(out, ending.aborted, reason);
@@ -290,10 +343,8 @@ static void emit_ending(Emitter *out, Ending ending, double exit_code)
         emit_step(out, "taskvine.task.retrieved", KIND_ATTEMPT_COLLECTED, retrieved, NAN);
     }
     if (ending.outcome != NULL) {
-        Event event = step(out, "taskvine.task.done", KIND_ATTEMPT_DONE, ending.done);
-        event.data = sink_ident(sink, "outcome", span_of(ending.outcome));
-        event.peer = reason;
-        event.value = exit_code;
+        Event event = outcome_of(out, ending, reason, exit_code);
+
         sink_emit(sink, &event);
     }
 }

@@ -148,6 +148,8 @@ static void end_stay(VineRun *run, Copy *copy, int64_t end_ns)
     event.seq = copy->number;
     event.value = known_bytes(copy->bytes);
     set_attempt(run, &event, copy->maker);
+    if (event.task != 0 && copy->bytes > vine_file(run, copy->file)->made_bytes)
+        vine_file(run, copy->file)->made_bytes = copy->bytes;
     sink_emit(run->sink, &event);
     copy->number = 0;
 }

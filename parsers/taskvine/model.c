@@ -159,6 +159,13 @@ void vine_note_writer(VineRun *run, int32_t number, Ident ident)
     rewriter->role = ROLE_RECOVERY;
 }
 
+Ident vine_file_type(VineRun *run, Ident file)
+{
+    Span name = sink_ident_value(run->sink, file), type;
+
+    return span_split(&name, '-', &type) ? sink_ident(run->sink, "file_type", type) : 0;
+}
+
 void vine_link_file(VineRun *run, int32_t task, Ident file, Kind kind, Place place)
 {
     Event event = event_new(kind == KIND_TASK_READS ? "taskvine.infile" : "taskvine.outfile", kind,
@@ -166,9 +173,12 @@ void vine_link_file(VineRun *run, int32_t task, Ident file, Kind kind, Place pla
 
     event.task = vine_task(run, task)->ident;
     event.data = file;
-    sink_emit(run->sink, &event);
-    if (kind == KIND_TASK_WRITES)
+    if (kind == KIND_TASK_WRITES) {
+        event.peer = vine_file_type(run, file);
         vine_note_writer(run, task, file);
+        vine_file(run, file)->has_typed_writer = true;
+    }
+    sink_emit(run->sink, &event);
 }
 
 int32_t vine_add_worker(VineRun *run, Span id, Span address, Stamp joined)

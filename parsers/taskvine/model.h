@@ -90,11 +90,13 @@ typedef struct {
     const char *source; /* null for a temporary file or without taskgraph */
     Place place;
     int64_t bytes; /* the last size above 0 */
+    int64_t made_bytes; /* the largest of the replicas that tasks made */
     int32_t first_writer;
     int32_t maker;  /* the attempt that was last sent to write it */
     int32_t copies; /* the first of those that exist or are awaited */
     int32_t copy_count;
     bool is_known;
+    bool has_typed_writer; /* a task.writes has told its type */
 } File;
 
 typedef enum {
@@ -191,6 +193,9 @@ void vine_rewind_tasks(VineRun *run);
 
 /* Emits the task's task.def, unless that is done. */
 void vine_define_task(VineRun *run, int32_t number, Span command);
+
+/* The ident of what its name starts with, such as temp, or 0. */
+Ident vine_file_type(VineRun *run, Ident file);
 
 /* Emits that a task reads or writes a file. */
 void vine_link_file(VineRun *run, int32_t task, Ident file, Kind kind, Place place);

@@ -103,11 +103,13 @@ static void emit_file(VineRun *run, Ident ident)
 {
     const File *file = vine_file(run, ident);
     Event event = event_new("taskvine.file", KIND_FILE_DEF, NONE, file->place);
-    Span name = sink_ident_value(run->sink, ident), type;
 
+    /* Of most files, the writer and the replica have told all. */
+    if (file->has_typed_writer && file->source == NULL && file->bytes > 0 &&
+        file->bytes == file->made_bytes)
+        return;
     event.data = ident;
-    if (span_split(&name, '-', &type))
-        event.peer = sink_ident(run->sink, "file_type", type);
+    event.peer = vine_file_type(run, ident);
     if (file->bytes > 0 || (file->copy_count > 0 && run->logs_output_sizes))
         event.value = (double)file->bytes;
     add_text_if_known(run->sink, "source", file->source);

@@ -2,25 +2,24 @@
 -- short neighbours in a lane become one bar, if they went the same way. The longest never do.
 -- Such a bar has the sums of its attempts' three phases. Each ends with whether it is on the
 -- critical path.
-WITH critical AS MATERIALIZED (
-    SELECT name || ' ' || try AS key
-    FROM critical_attempts(:run_id) INNER JOIN task USING (task_id)
-    WHERE run_id = :run_id
-),
-
-listed AS MATERIALIZED (
+WITH listed AS MATERIALIZED (
+    SELECT is_attempt::integer AS attempts, *
+    FROM ({{timeline_rows}}) AS own
+    WHERE NOT :is_summarized
+    UNION ALL
     SELECT
-        record, worker, lane, task, try, category, role, outcome, reason, cores,
-        from_s, start_s, end_s, execution_s, to_s,
-        task || ' ' || try IN (SELECT key FROM critical) AS is_critical,
-        coalesce(to_s, (SELECT makespan_s FROM run WHERE run_id = :run_id)) AS until_s
-    FROM ({{unsorted}}) AS report
+        attempts, is_attempt, is_critical, lane, try, cores, from_s, start_s, end_s, execution_s,
+        until_s, worker, task, category, role, outcome, reason
+    FROM timeline_between(
+        :run_id, coalesce(:view_from, '-infinity'), coalesce(:view_to, 'infinity')
+    )
+    WHERE :is_summarized
 ),
 
 visible AS NOT MATERIALIZED (
     SELECT * FROM listed
     WHERE
-        record = 'attempt'
+        is_attempt
         AND until_s >= coalesce(:view_from, '-infinity')
         AND from_s <= coalesce(:view_to, 'infinity')
 ),
@@ -29,10 +28,10 @@ band AS MATERIALIZED (
     SELECT
         worker,
         coalesce(max(lane), 1) AS lanes,
-        min(from_s) FILTER (WHERE record = 'worker') AS from_s,
-        max(to_s) FILTER (WHERE record = 'worker') AS to_s,
-        max(outcome) FILTER (WHERE record = 'worker') AS reason,
-        max(cores) FILTER (WHERE record = 'worker') AS cores
+        min(from_s) FILTER (WHERE NOT is_attempt) AS from_s,
+        max(until_s) FILTER (WHERE NOT is_attempt) AS to_s,
+        max(outcome) FILTER (WHERE NOT is_attempt) AS reason,
+        max(cores) FILTER (WHERE NOT is_attempt) AS cores
     FROM listed
     GROUP BY worker
 ),
@@ -81,7 +80,7 @@ bar AS (
 )
 
 SELECT json_build_object(
-    'total', (SELECT count(*) FROM listed WHERE record = 'attempt'),
+    'total', (SELECT coalesce(sum(attempts), 0) FROM listed),
     'in_view', in_view,
     'bin_width', width,
     'workers', ARRAY(SELECT to_json(band) FROM band ORDER BY from_s, worker),

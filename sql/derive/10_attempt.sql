@@ -4,15 +4,25 @@ INSERT INTO attempt (
     reported_s, collected_s, done_s, execution_s, cores, memory_bytes, disk_bytes,
     exit_code, outcome, reason, request, usage, attrs
 )
-WITH step AS (
+-- With a ref, an attempt.ready goes on to tell the dispatch, and an attempt.reported the outcome.
+WITH told AS (
+    SELECT
+        *,
+        kind = 'attempt.dispatch' OR (kind = 'attempt.ready' AND ref IS NOT NULL) AS is_dispatch,
+        kind = 'attempt.done' OR (kind = 'attempt.reported' AND ref IS NOT NULL) AS is_done
+    FROM event
+    WHERE run_id = :run_id AND kind BETWEEN 'attempt.prepare' AND 'attempt.usage'
+),
+
+step AS (
     SELECT
         task,
         seq,
         max(worker) AS worker,
         min(time_ns) FILTER (WHERE kind = 'attempt.prepare') AS prepare_ns,
         min(time_ns) FILTER (WHERE kind = 'attempt.ready') AS ready_ns,
-        min(time_ns) FILTER (WHERE kind = 'attempt.dispatch') AS dispatch_ns,
-        min(time_ns + dur_ns) FILTER (WHERE kind = 'attempt.dispatch') AS sent_ns,
+        min(time_ns + coalesce(ref, 0)) FILTER (WHERE is_dispatch) AS dispatch_ns,
+        min(time_ns + dur_ns) FILTER (WHERE is_dispatch) AS sent_ns,
         max(time_ns) FILTER (WHERE kind = 'attempt.start') AS start_ns,
         max(time_ns) FILTER (WHERE kind = 'attempt.requeue') AS requeue_ns,
         max(time_ns + dur_ns) FILTER (WHERE kind = 'attempt.requeue') AS resume_ns,
@@ -23,22 +33,24 @@ WITH step AS (
         max(time_ns) FILTER (WHERE kind = 'attempt.abort') AS abort_ns,
         min(time_ns) FILTER (WHERE kind = 'attempt.reported') AS reported_ns,
         max(CASE kind
-            WHEN 'attempt.reported' THEN time_ns + dur_ns
+            WHEN 'attempt.reported' THEN time_ns + coalesce(ref, dur_ns)
             WHEN 'attempt.collected' THEN time_ns
         END) AS collected_ns,
-        max(time_ns) FILTER (WHERE kind = 'attempt.done') AS done_ns,
-        max(value) FILTER (WHERE kind = 'attempt.dispatch') AS given_cores,
+        max(CASE
+            WHEN kind = 'attempt.done' THEN time_ns
+            WHEN is_done THEN time_ns + dur_ns
+        END) AS done_ns,
+        max(value) FILTER (WHERE is_dispatch) AS given_cores,
         max(value) FILTER (WHERE kind IN ('attempt.start', 'attempt.end')) AS end_code,
-        max(value) FILTER (WHERE kind = 'attempt.done') AS done_code,
-        max(data) FILTER (WHERE kind = 'attempt.done') AS outcome,
-        max(peer) FILTER (WHERE kind = 'attempt.done') AS done_reason,
+        max(value) FILTER (WHERE is_done) AS done_code,
+        max(data) FILTER (WHERE is_done) AS outcome,
+        max(peer) FILTER (WHERE is_done) AS done_reason,
         max(data) FILTER (WHERE kind = 'attempt.abort') AS abort_reason,
         merged(attrs) FILTER (WHERE kind = 'attempt.ready') AS asked,
         merged(attrs) FILTER (WHERE kind = 'attempt.dispatch') AS given,
         merged(attrs) FILTER (WHERE kind = 'attempt.usage') AS usage,
         merged(attrs) FILTER (WHERE kind = 'attempt.info') AS attrs
-    FROM event
-    WHERE run_id = :run_id AND kind BETWEEN 'attempt.prepare' AND 'attempt.usage'
+    FROM told
     GROUP BY task, seq
 ),
 
@@ -74,7 +86,11 @@ SELECT
     coalesce(step.done_code, step.end_code),
     outcome.value,
     reason.value,
-    nullif(step.asked - 'condor.id' - 'site.id', '{}'),
+    CASE
+        WHEN step.asked ?| '{condor.id, site.id}'
+            THEN nullif(step.asked - 'condor.id' - 'site.id', '{}')
+        ELSE step.asked
+    END,
     step.usage,
     step.attrs
 FROM step

@@ -23,15 +23,6 @@ last_attempt AS (
     FROM attempt
     WHERE run_id = :run_id
     ORDER BY task_id ASC, try DESC
-),
-
-word AS MATERIALIZED (
-    SELECT
-        id,
-        name,
-        value
-    FROM ident
-    WHERE run_id = :run_id AND name IN ('task', 'category')
 )
 
 -- Whatever the logs name as a task is one, declared or not.
@@ -53,8 +44,9 @@ SELECT
     declared.attrs ->> 'command',
     nullif(declared.attrs - '{role,state,parents_known,command,ts_ns}'::text[], '{}'),
     declared.stage_id
-FROM word AS named
+FROM ident AS named
 LEFT JOIN declared ON named.id = declared.task_id
 LEFT JOIN last_attempt ON named.id = last_attempt.task_id
-LEFT JOIN word AS category ON declared.category = category.id AND category.name = 'category'
-WHERE named.name = 'task';
+LEFT JOIN ident AS category
+    ON category.run_id = :run_id AND category.name = 'category' AND declared.category = category.id
+WHERE named.run_id = :run_id AND named.name = 'task';

@@ -2,7 +2,7 @@ INSERT INTO file (run_id, file_id, size_bytes, created_s, producer_id, name, typ
 WITH fact AS (
     SELECT
         data AS file_id,
-        max(value) FILTER (WHERE kind = 'file.def') AS size_bytes,
+        coalesce(max(value) FILTER (WHERE kind = 'file.def'), max(value)) AS size_bytes,
         max(peer) FILTER (WHERE kind = 'file.def') AS type,
         max(attrs ->> 'source') FILTER (WHERE kind = 'file.def') AS source,
         min(time_ns) FILTER (WHERE kind = 'replica') AS created_ns
@@ -18,20 +18,12 @@ WITH fact AS (
 producer AS (
     SELECT DISTINCT ON (event.data)
         event.data AS file_id,
+        event.peer AS type,
         task.task_id
     FROM event
     INNER JOIN task ON event.run_id = task.run_id AND event.task = task.task_id
     WHERE event.run_id = :run_id AND event.kind = 'task.writes'
     ORDER BY event.data, task.ordinal
-),
-
-word AS MATERIALIZED (
-    SELECT
-        id,
-        name,
-        value
-    FROM ident
-    WHERE run_id = :run_id AND name IN ('file', 'file_type')
 )
 
 SELECT
@@ -43,8 +35,10 @@ SELECT
     named.value,
     type.value,
     fact.source
-FROM word AS named
+FROM ident AS named
 LEFT JOIN fact ON named.id = fact.file_id
 LEFT JOIN producer ON named.id = producer.file_id
-LEFT JOIN word AS type ON fact.type = type.id AND type.name = 'file_type'
-WHERE named.name = 'file';
+LEFT JOIN ident AS type
+    ON type.run_id = :run_id AND type.name = 'file_type'
+    AND coalesce(fact.type, producer.type) = type.id
+WHERE named.run_id = :run_id AND named.name = 'file';

@@ -26,4 +26,5 @@ SELECT
 FROM pair
 WHERE
     parent_id NOT IN (SELECT task_id FROM engines_own)
-    AND child_id NOT IN (SELECT task_id FROM engines_own);
+    AND child_id NOT IN (SELECT task_id FROM engines_own)
+ORDER BY child_id;

@@ -7,4 +7,4 @@
 -- chart: {type: figures}
 -- ---
 SELECT state, category, role, tries, done_s, command FROM task
-WHERE run_id = :run_id AND name = :name;
+WHERE run_id = :run_id AND task_id = (SELECT task_named(:run_id, :name));

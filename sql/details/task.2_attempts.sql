@@ -12,6 +12,5 @@ SELECT
 FROM attempt
 LEFT JOIN worker USING (run_id, worker_id)
 LEFT JOIN attempt_cause USING (run_id, task_id, try)
-WHERE run_id = :run_id
-    AND task_id = (SELECT task_id FROM task WHERE run_id = :run_id AND name = :name)
+WHERE run_id = :run_id AND task_id = (SELECT task_named(:run_id, :name))
 ORDER BY try;

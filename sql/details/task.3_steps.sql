@@ -9,6 +9,5 @@
 -- ---
 SELECT try, type, program, start_s, duration_s, exit_code, cpu_s, memory_bytes, detail
 FROM step
-WHERE run_id = :run_id
-    AND task_id = (SELECT task_id FROM task WHERE run_id = :run_id AND name = :name)
+WHERE run_id = :run_id AND task_id = (SELECT task_named(:run_id, :name))
 ORDER BY try, start_s;

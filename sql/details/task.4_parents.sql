@@ -6,10 +6,10 @@
 --   name: {type: text}
 -- chart: {type: table}
 -- ---
-SELECT task.name AS task, category, state, tries, done_s
-FROM edge
-INNER JOIN task ON edge.run_id = task.run_id AND edge.parent_id = task.task_id
-WHERE
-    edge.run_id = :run_id
-    AND edge.child_id = (SELECT task_id FROM task WHERE run_id = :run_id AND name = :name)
+SELECT name AS task, category, state, tries, done_s
+FROM task
+WHERE run_id = :run_id AND task_id = ANY(ARRAY(
+    SELECT parent_id FROM edge
+    WHERE run_id = :run_id AND child_id = (SELECT task_named(:run_id, :name))
+))
 ORDER BY ordinal;

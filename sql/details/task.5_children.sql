@@ -6,10 +6,9 @@
 --   name: {type: text}
 -- chart: {type: table}
 -- ---
-SELECT task.name AS task, category, state, tries, done_s
-FROM edge
-INNER JOIN task ON edge.run_id = task.run_id AND edge.child_id = task.task_id
+SELECT name AS task, category, state, tries, done_s
+FROM task
 WHERE
-    edge.run_id = :run_id
-    AND edge.parent_id = (SELECT task_id FROM task WHERE run_id = :run_id AND name = :name)
+    run_id = :run_id
+    AND task_id = ANY((SELECT task_children(:run_id, task_named(:run_id, :name)))::integer[])
 ORDER BY ordinal;

@@ -7,4 +7,4 @@
 -- chart: {type: table}
 -- ---
 SELECT time_s, event, log, line, about, duration_s, value, attrs, kind
-FROM events_about(:run_id, (SELECT task_id FROM task WHERE run_id = :run_id AND name = :name));
+FROM events_about(:run_id, (SELECT task_named(:run_id, :name)));

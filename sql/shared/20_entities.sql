@@ -244,6 +244,61 @@ COMMENT ON COLUMN worker_storage.time_s IS 'When.';
 COMMENT ON COLUMN worker_storage.files IS 'Files in the cache from then on.';
 COMMENT ON COLUMN worker_storage.stored_bytes IS 'The sum of their sizes, where those are known.';
 
+-- These three are phrased for the indexes of sql/migrations/0003_large_runs.sql.
+CREATE OR REPLACE FUNCTION task_named(of_run integer, wanted text) RETURNS integer
+LANGUAGE sql STABLE
+AS $$
+    SELECT task_id FROM task
+    WHERE run_id = of_run AND task_id > 100000 AND left(name, 100) = left(wanted, 100)
+        AND name = wanted
+    UNION ALL
+    SELECT task_id FROM task WHERE run_id = of_run AND task_id <= 100000 AND name = wanted
+    LIMIT 1
+$$;
+COMMENT ON FUNCTION task_named IS 'The `task_id` of a task, found quickly in a run of any size.';
+
+CREATE OR REPLACE FUNCTION task_children(of_run integer, of_task integer) RETURNS integer[]
+LANGUAGE sql STABLE
+AS $$
+    SELECT array_agg(child_id) FROM (
+        SELECT child_id FROM edge WHERE run_id = of_run AND child_id > 100000 AND parent_id = of_task
+        UNION ALL
+        SELECT child_id FROM edge
+        WHERE run_id = of_run AND child_id <= 100000 AND parent_id = of_task
+    ) AS child
+$$;
+COMMENT ON FUNCTION task_children IS 'Likewise, the `task_id`s of its children.';
+
+CREATE OR REPLACE FUNCTION events_naming(of_run integer, of_ident integer) RETURNS SETOF event
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+    -- In these, a task can stand only in the column `task`.
+    plain CONSTANT event_kind[] := enum_range('attempt.prepare', 'attempt.step'::event_kind)
+        || '{task.def, task.reads, task.writes, file.def, replica, transfer}';
+    others CONSTANT event_kind[] := ARRAY(
+        SELECT unnest(enum_range(NULL::event_kind)) EXCEPT SELECT unnest(plain)
+    );
+BEGIN
+    IF NOT EXISTS (SELECT FROM task WHERE run_id = of_run AND task_id = of_ident) THEN
+        RETURN QUERY
+        SELECT * FROM event WHERE run_id = of_run AND of_ident IN (task, worker, data, peer);
+        RETURN;
+    END IF;
+    RETURN QUERY
+    SELECT * FROM event
+    WHERE run_id = of_run AND kind = ANY(plain) AND task / 256 = of_ident / 256 AND task = of_ident;
+    RETURN QUERY
+    SELECT * FROM event
+    WHERE run_id = of_run AND kind = ANY(others) AND of_ident IN (task, worker, data, peer);
+    RETURN QUERY
+    SELECT * FROM event
+    WHERE run_id = of_run AND kind IS NULL AND of_ident IN (task, worker, data, peer);
+END
+$$;
+COMMENT ON FUNCTION events_naming IS
+'The rows of `event` that name an ident. For a task it is quick in a run of any size.';
+
 CREATE OR REPLACE FUNCTION events_about(of_run integer, of_ident integer)
 RETURNS TABLE (
     time_s double precision, event text, kind event_kind, duration_s double precision, about text,
@@ -267,8 +322,7 @@ AS $$
         coalesce(pairs, attrs),
         (SELECT ident.value FROM ident WHERE run_id = of_run AND ident.id = file),
         line
-    FROM event
-    WHERE run_id = of_run AND of_ident IN (task, worker, data, peer)
+    FROM events_naming(of_run, of_ident) AS event
     ORDER BY time_ns NULLS FIRST, id
 $$;
 COMMENT ON FUNCTION events_about IS

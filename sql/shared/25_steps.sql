@@ -222,12 +222,16 @@ WITH lost_input AS NOT MATERIALIZED (
         attempt.try,
         string_agg(DISTINCT 'an input did not arrive: ' || transfer.error, '; ') AS cause
     FROM attempt
-    INNER JOIN task_file USING (run_id, task_id)
     INNER JOIN transfer
-        ON attempt.run_id = transfer.run_id AND task_file.file_id = transfer.file_id
-        AND attempt.worker_id = transfer.to_worker_id
+        ON attempt.run_id = transfer.run_id AND attempt.worker_id = transfer.to_worker_id
         AND transfer.end_s BETWEEN attempt.dispatch_s - 0.01 AND attempt.done_s
-    WHERE attempt.outcome = 'failed' AND transfer.error IS NOT NULL
+    WHERE attempt.outcome = 'failed' AND transfer.error IS NOT NULL AND 0 < (
+        SELECT count(*) FROM event
+        WHERE
+            run_id = attempt.run_id AND kind IN ('task.reads', 'task.writes')
+            AND task / 256 = attempt.task_id / 256 AND task = attempt.task_id
+            AND data = transfer.file_id
+    )
     GROUP BY attempt.run_id, attempt.task_id, attempt.try
 )
 

@@ -7,14 +7,19 @@ AS $$
     VALUES
     ('event', FALSE), ('ident', FALSE), ('load_problem', FALSE),
     ('task', TRUE), ('attempt', TRUE), ('worker', TRUE), ('edge', TRUE),
-    ('file', TRUE), ('run_summary', TRUE)
+    ('file', TRUE), ('run_summary', TRUE), ('chart_summary', TRUE), ('timeline_row', TRUE)
 $$;
 COMMENT ON FUNCTION run_tables IS 'The tables besides `run` that hold rows of a run.';
+
+CREATE OR REPLACE FUNCTION run_lock_key(owner text, uid text) RETURNS bigint
+LANGUAGE sql IMMUTABLE
+RETURN hashtextextended('runsilo run ' || owner || ' ' || uid, 0);
+COMMENT ON FUNCTION run_lock_key IS 'Internal to lock_run.';
 
 CREATE OR REPLACE FUNCTION lock_run(owner text, uid text) RETURNS void
 LANGUAGE sql
 AS $$
-    SELECT pg_advisory_xact_lock(hashtextextended('runsilo run ' || owner || ' ' || uid, 0))
+    SELECT pg_advisory_xact_lock(public.run_lock_key(owner, uid))
 $$;
 COMMENT ON FUNCTION lock_run IS
 'Waits for the lock that load, rm and rebuild take on a run, and holds it to the transaction''s '
@@ -42,8 +47,8 @@ DECLARE
     stored record;
     name text;
 BEGIN
-    IF part NOT IN ('entities', 'contents', 'all') THEN
-        RAISE 'part must be entities, contents or all, not %', part;
+    IF part NOT IN ('summaries', 'entities', 'contents', 'all') THEN
+        RAISE 'part must be summaries, entities, contents or all, not %', part;
     END IF;
     PERFORM public.lock_run(owner, uid) FROM public.run WHERE run_id = of_run;
     -- It may have been removed while this waited.
@@ -60,7 +65,13 @@ BEGIN
         RAISE insufficient_privilege
         USING MESSAGE = format('run %s belongs to %s', stored.name, stored.owner);
     END IF;
-    FOR name IN SELECT t.name FROM public.run_tables() AS t WHERE is_derived OR part <> 'entities'
+    FOR name IN
+        SELECT t.name FROM public.run_tables() AS t
+        WHERE CASE part
+            WHEN 'summaries' THEN t.name IN ('chart_summary', 'timeline_row')
+            WHEN 'entities' THEN is_derived
+            ELSE TRUE
+        END
     LOOP
         EXECUTE format('DELETE FROM public.%I WHERE run_id = $1', name) USING of_run;
     END LOOP;
@@ -72,8 +83,8 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION erase_run IS
-'Locks one of your runs and deletes its `entities`, its `contents` (tuples too) or `all` of it. '
-'False if there is no such run.';
+'Locks one of your runs and deletes its `summaries`, its `entities` too, its `contents` (tuples '
+'too) or `all` of it. False if there is no such run.';
 
 -- A run's own row is written last, so rows may also be those of the id that this session has drawn.
 CREATE OR REPLACE FUNCTION check_added_rows() RETURNS trigger

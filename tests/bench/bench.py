@@ -11,11 +11,18 @@ import estimate
 import eta
 import formats
 import functions
+import million
 import taskvine
+import warehouse
 from measure import measure
 
 SECTIONS = {
     "taskvine": taskvine.run,
+    "million": million.run,
+    "flat": warehouse.flat,
+    "listing": warehouse.listing,
+    "jobs": warehouse.jobs,
+    "crowd": warehouse.crowd,
     "dagman": dagman.run,
     "dashboard": dashboard.run,
     "dataflow": dataflow.run,
@@ -30,6 +37,7 @@ def main(runsilo: str, *sections: str) -> None:
     for section in sections or SECTIONS:
         with tempfile.TemporaryDirectory(prefix="runsilo-bench-") as scratch:
             os.environ.update(RUNSILO_HOME=f"{scratch}/home", RUNSILO_DB="")
+            os.environ["RUNSILO_SUMMARIZE_FROM"] = "never"
             try:
                 measure([runsilo, "db", "start"])
                 SECTIONS[section](runsilo, Path(scratch))

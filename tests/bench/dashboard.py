@@ -1,5 +1,4 @@
 """The data of the 21 TaskVine charts, beside the TaskVine Report Tool's server."""
-import http.client
 import json
 import os
 import shlex
@@ -7,63 +6,26 @@ import statistics
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple, Sequence
+from typing import Sequence
 
-from inputs import sample
+from inputs import TASKVINE_REPORTS, sample
 from measure import ROUNDS, measure, offline, show, spread
+from serving import PAGE_CONNECTIONS, Round, charts_of, fetch, fetch_all, serving
 
-CHARTS = """task_execution_details task_concurrency task_execution_time task_response_time
-    task_retrieval_time task_completion_percentiles task_dependencies task_dependents task_subgraphs
-    worker_storage_consumption worker_concurrency worker_incoming_transfers
-    worker_outgoing_transfers worker_executing_tasks worker_waiting_retrieval_tasks worker_lifetime
-    file_sizes file_concurrent_replicas file_retention_time file_transferred_size
-    file_created_size""".split()
-PAGE_CONNECTIONS = 2
 PEER_PORT = 9122
-
-
-class Round(NamedTuple):
-    wall_s: float
-    sizes: list[int]
-
-
-def fetch(port: int, path: str) -> int:
-    connection = http.client.HTTPConnection("127.0.0.1", port)
-    headers = {"Authorization": "Bearer bench", "Accept-Encoding": "gzip"}
-    connection.request("GET", path, headers=headers)
-    reply = connection.getresponse()
-    body = reply.read()
-    connection.close()
-    if reply.status != 200:
-        sys.exit(f"{path} answered {reply.status}")
-    return len(body)
-
-
-def fetch_all(port: int, paths: Sequence[str], connections: int = 1) -> Round:
-    start = time.perf_counter()
-    with ThreadPoolExecutor(connections) as pool:
-        sizes = list(pool.map(lambda path: fetch(port, path), paths))
-    return Round(time.perf_counter() - start, sizes)
 
 
 def ours(runsilo: str, connections: int) -> tuple[Round, Round]:
     """From a server that has just started, and then again."""
-    paths = [f"/api/query/{name}?run=large" for name in CHARTS]
-    command = [runsilo, "serve", "--port", "0", "--token", "bench"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        try:
-            assert server.stdout is not None
-            port = int(server.stdout.readline().split(b":")[2].split(b"/")[0])
-            return fetch_all(port, paths, connections), fetch_all(port, paths, connections)
-        finally:
-            server.terminate()
+    paths = charts_of("large")
+    with serving(runsilo) as port:
+        return fetch_all(port, paths, connections), fetch_all(port, paths, connections)
 
 
 def theirs(command: Sequence[str]) -> Round:
     """Runs in the peer's own network. Its start is not counted."""
-    paths = [f"/api/{name.replace('_', '-')}?folder=large&subgraph_id=1" for name in CHARTS]
+    paths = [f"/api/{name.replace('_', '-')}?folder=large&subgraph_id=1" for name in TASKVINE_REPORTS]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             while server.poll() is None:

@@ -1,13 +1,11 @@
 """`load --keep anomalies` on generated traces of ten million calls."""
-import json
 import math
 import random
 import struct
-import subprocess
 from pathlib import Path
 from typing import Iterator
 
-from measure import measure, show
+from measure import measure, show, stored_mb
 
 CALLS, FUNCTIONS, RANKS = 10_000_000, 200, 8
 RECORD = struct.Struct("<iHHqQ")
@@ -59,19 +57,13 @@ def write_chrome(path: Path, sigma: float) -> Path:
     return path
 
 
-def stored_bytes(runsilo: str) -> int:
-    query = "SELECT sum(pg_total_relation_size(name)) AS bytes FROM run_tables()"
-    rows = subprocess.check_output([runsilo, "sql", query, "--format", "json"])
-    return int(json.loads(rows)[0]["bytes"])
-
-
-def load(runsilo: str, what: str, calls: int, *command: object) -> int:
-    before = stored_bytes(runsilo)
+def load(runsilo: str, what: str, calls: int, *command: object) -> float:
+    before = stored_mb(runsilo)
     cost = measure([str(word) for word in command])
     rate = calls / cost.wall_s
     figure = f"{rate:,.0f} calls/s, {cost.peak_mb:.0f} MB"
     show(what, figure, "300,000" if "anomalies" in str(command) else "", rate >= 300_000)
-    return stored_bytes(runsilo) - before
+    return stored_mb(runsilo) - before
 
 
 def run(runsilo: str, scratch: Path) -> None:
@@ -94,9 +86,9 @@ def run(runsilo: str, scratch: Path) -> None:
     piping = 'cat "$1" | "$0" load - --keep anomalies --name piped'
     load(runsilo, "  through a pipe", CALLS, "sh", "-c", piping, runsilo, chrome)
     whole = load(runsilo, "TAU, keeping all", CALLS, runsilo, "load", narrow, "--name", "whole")
-    show("stored, keeping all", f"{whole / 1e6:.0f} MB")
+    show("stored, keeping all", f"{whole:.0f} MB")
     for sigma, size in sizes.items():
-        figure = f"{size / 1e6:.1f} MB, or 1/{whole / size:.0f}"
+        figure = f"{size:.1f} MB, or 1/{whole / size:.0f}"
         show(
             f"  reduced, sigma {sigma}",
             figure,

@@ -7,6 +7,13 @@ from typing import Optional
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = Path(os.environ.get("RUNSILO_SHARED", ROOT.parent / "shared")) / "samples"
 
+TASKVINE_REPORTS = """task_execution_details task_concurrency task_execution_time task_response_time
+    task_retrieval_time task_completion_percentiles task_dependencies task_dependents task_subgraphs
+    worker_storage_consumption worker_concurrency worker_incoming_transfers
+    worker_outgoing_transfers worker_executing_tasks worker_waiting_retrieval_tasks worker_lifetime
+    file_sizes file_concurrent_replicas file_retention_time file_transferred_size
+    file_created_size""".split()
+
 
 def unpack(archive: Path, into: Path) -> Path:
     subprocess.run(["tar", "--zstd", "-xf", archive, "-C", into], check=True)

@@ -62,3 +62,8 @@ def rows(runsilo: str, *arguments: str) -> list[dict[str, Any]]:
         subprocess.check_output([runsilo, *arguments, "--format", "json"])
     )
     return found
+
+
+def stored_mb(runsilo: str) -> float:
+    query = "SELECT sum(pg_total_relation_size(name::regclass)) / 1e6 AS mb FROM run_tables()"
+    return float(rows(runsilo, "sql", query)[0]["mb"])

@@ -50,9 +50,12 @@ def test_work_on_one_run_touches_one_shard(silo):
     own = {shard for (shard,) in silo.sql(shards)}
     shown = silo.but(PGOPTIONS="-c citus.log_remote_commands=on")
     tables = "|".join(name for (name,) in silo.sql("SELECT name FROM run_tables()"))
-    for command in ["explain", "id:1"], ["report", "task_concurrency", "--run", "id:1"], ["db", "rebuild", "id:1"]:
+    commands = [["report", name, "--run", "id:1"] for name in invariants.REPORTS]
+    strays = []
+    for command in [*commands, ["db", "rebuild", "id:1"], ["rm", "id:1", "--yes"]]:
         touched = re.findall(rf"\b(?:{tables})_(\d{{6}})\b", shown.run(*command).stderr)
-        assert touched and set(map(int, touched)) <= own, command
+        strays += [command[:2]] if not touched or set(map(int, touched)) - own else []
+    assert strays == []
 
 
 @contextlib.contextmanager
@@ -92,17 +95,25 @@ def test_an_earlier_format_is_migrated_and_distributed(undistributed):
     invariants.check_reports(undistributed)
 
 
-def test_a_migration_reaches_the_shards(silo):
+def test_a_migration_reaches_the_shards(undistributed):
+    silo = undistributed
+    silo.run("db", "distribute")
     silo.load(TINY)
-    with silo.connection() as connection:
-        connection.cursor().execute(
-            """DROP INDEX edge_run_id_child_id_idx; CREATE INDEX edge_run_id_idx ON edge (run_id);
-            ALTER TABLE warehouse DROP COLUMN code; UPDATE warehouse SET format_version = 1; COMMIT"""
-        )
+    for undoing in (
+        "DROP TABLE chart_summary, timeline_row CASCADE",
+        "DROP INDEX event_failed_transfer_idx, ident_run_id_name_idx",
+        "DROP INDEX task_run_id_left_idx, edge_run_id_parent_id_idx",
+        "UPDATE warehouse SET format_version = 2",
+    ):
+        subprocess.run(["psql", silo.url, "-qc", undoing], check=True)
     assert silo.summary()["makespan_s"] == 32
     indexed = """SELECT bool_and(result = '1') FROM run_command_on_shards('edge', $$SELECT count(*)
-        FROM pg_indexes WHERE tablename = '%s'::regclass::text AND indexdef ~ 'child_id'$$)"""
+        FROM pg_indexes WHERE tablename = '%s'::regclass::text AND indexdef ~ 'parent_id'$$)"""
     assert silo.value(indexed)
+    assert ("timeline_row",) in silo.sql("SELECT table_name::text FROM citus_tables")
+    silo.run("db", "summarize")
+    with serving(silo) as client:
+        assert client.chart("task_execution_details", to=99)["total"] == silo.summary()["attempts"]
 
 
 def test_a_backup_goes_to_and_from_one_server(silo, embedded, tmp_path):

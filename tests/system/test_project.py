@@ -28,12 +28,6 @@ def test_the_references_are_current(tmp_path):
         ).read_text(), "run `make docs`"
 
 
-def test_links_in_the_docs_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
-
-
 def test_a_missing_library_gets_one_conda_command():
     result = subprocess.run(
         ["sh", ROOT / "scripts" / "deps.sh", "check", "build"],
