@@ -120,7 +120,7 @@ demo:
 
 test:
 	@sh scripts/deps.sh install build codec run page test
-	@sh scripts/deps.sh try otf2 plot recipe browser fuzz
+	@sh scripts/deps.sh try otf2 plot recipe shell browser fuzz
 	@sh scripts/deps.sh bpls build/adios2
 	@$(MAKE) suite
 	@$(MAKE) browser

@@ -177,7 +177,8 @@ static bool run(const Args *args, Error *error)
     size_t count = actions[index].operand ? 2 : 1;
     if (args->operands.count < count)
         return fail_usage(error, "db %s needs a %s", name, actions[index].operand);
-    if (args->operands.count > count && actions[index].run != rebuild && actions[index].run != summarize_runs)
+    if (args->operands.count > count && actions[index].run != rebuild &&
+        actions[index].run != summarize_runs)
         return fail_usage(error, "db %s does not expect \"%s\"", name, args->operands.items[count]);
     if ((args_flag(args, "listen") && actions[index].run != start) ||
         (args_flag(args, "read-only") && actions[index].run != lab_adduser))

@@ -104,8 +104,11 @@ bool lab_distribute(const Args *args, Writer *writer, Error *error)
 {
     Db *db = cli_open_warehouse(args, error);
     int64_t is_new = false;
-    bool ok = db != NULL && db_end(db, db_begin_migration(db, error) &&
-              db_ask(db, "SELECT distribute_warehouse()", NULL, &is_new, error), error);
+    bool ok =
+        db != NULL && db_end(db,
+                             db_begin_migration(db, error) &&
+                                 db_ask(db, "SELECT distribute_warehouse()", NULL, &is_new, error),
+                             error);
 
     (void)writer;
     db_close(db);

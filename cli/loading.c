@@ -187,7 +187,8 @@ static bool load_operands(Loading *loading, Discovery *discovery, Error *error)
 bool loading_run(Loading *loading, Error *error)
 {
     Discovery discovery = {.context = loading, .on_run = on_run};
-    bool ok = read_options(loading, &discovery, error) && summarize_threshold(&loading->summarize_from, error);
+    bool ok = read_options(loading, &discovery, error) &&
+              summarize_threshold(&loading->summarize_from, error);
 
     if (ok && loading->follows && has_pipe(loading->args)) {
         say("a pipe can be read only once, so its run shows when it closes");

@@ -28,7 +28,7 @@ typedef struct Loading {
     Pattern *pattern;
     int64_t summarize_from; /* so many events */
     Strings large_runs;     /* as selectors */
-    int job_socket; /* to the first process, if this is one of several jobs */
+    int job_socket;         /* to the first process, if this is one of several jobs */
     bool has_failed;
 } Loading;
 

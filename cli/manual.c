@@ -20,7 +20,11 @@ static void print_line(Span text)
         if (strchr("\\-'`", *at) == NULL)
             putchar(*at);
         else
-            fputs(*at == '\\' ? "\\e" : *at == '-' ? "\\-" : *at == '`' ? "\\(ga" : "\\(aq", stdout);
+            fputs(*at == '\\'  ? "\\e"
+                  : *at == '-' ? "\\-"
+                  : *at == '`' ? "\\(ga"
+                               : "\\(aq",
+                  stdout);
     }
     putchar('\n');
 }

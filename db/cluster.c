@@ -257,7 +257,8 @@ static bool ensure_server(const Home *home, Error *error)
         return home_take_lease(home, error);
 
     bool ok = launcher_open(&launcher, home, error) && home_take_lease(home, error) &&
-              (cluster_exists(home) || create(&launcher, error)) && start_patiently(&launcher, error);
+              (cluster_exists(home) || create(&launcher, error)) &&
+              start_patiently(&launcher, error);
     launcher_close(&launcher);
     return ok;
 }

@@ -100,8 +100,7 @@ static bool try_to_migrate(Db *db, Error *error)
     int64_t version = 0, is_due = false;
     /* The timeout keeps others from queueing behind a migration that waits for a long report. */
     bool ok = db_begin_migration(db, error) &&
-              db_run(db,
-                     "SET LOCAL lock_timeout = '1s'; SET LOCAL client_min_messages = error",
+              db_run(db, "SET LOCAL lock_timeout = '1s'; SET LOCAL client_min_messages = error",
                      NULL, error) &&
               read_version(db, &version, error) && is_behind(db, version, &is_due, error);
 

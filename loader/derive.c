@@ -10,10 +10,10 @@ static const char *or_null(const char *text)
 static PGresult *query_with_span(Db *db, const char *sql, const RunSpan *span, Error *error)
 {
     return db_query(db, sql,
-                  PARAMS({"run_id", SQL_INTEGER, span->run_id},
-                         {"origin_ns", SQL_BIGINT, or_null(span->origin_ns)},
-                         {"end_ns", SQL_BIGINT, or_null(span->end_ns)}),
-                  error);
+                    PARAMS({"run_id", SQL_INTEGER, span->run_id},
+                           {"origin_ns", SQL_BIGINT, or_null(span->origin_ns)},
+                           {"end_ns", SQL_BIGINT, or_null(span->end_ns)}),
+                    error);
 }
 
 bool derive_span(Db *db, int32_t run_id, RunSpan *span, Error *error)
@@ -51,8 +51,9 @@ bool derive_run_row(Db *db, const RunSpan *span, Error *error)
     PGresult *row = query_with_span(db, db_statement("describe_run"), span, error);
     const Param *params = PARAMS({"run_id", SQL_INTEGER, span->run_id},
                                  {"row", SQL_JSONB, PQntuples(row) ? db_text(row, 0, 0) : NULL});
-    bool ok = row != NULL && (PQntuples(row) == 0 || (db_run(db, db_statement("set_run_row"), params, error) &&
-              db_run(db, db_statement("link_runs"), params, error)));
+    bool ok = row != NULL &&
+              (PQntuples(row) == 0 || (db_run(db, db_statement("set_run_row"), params, error) &&
+                                       db_run(db, db_statement("link_runs"), params, error)));
 
     PQclear(row);
     return ok;

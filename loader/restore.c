@@ -102,8 +102,11 @@ static bool read_heading(Restoring *restoring, Error *error)
     if (!reader_next_line(restoring->reader, &restoring->line) ||
         (rest = restoring->line.text, !span_skip(&rest, BACKUP_MARK)) ||
         !span_split(&rest, '\t', &digits) || !span_to_int(digits, &version))
-        return reader_check(restoring->reader, error) && (reader_was_cut(restoring->reader) ? is_damaged(restoring, error) :
-               fail(error, "%s is no backup that `runsilo db backup` made", restoring->path));
+        return reader_check(restoring->reader, error) &&
+               (reader_was_cut(restoring->reader)
+                    ? is_damaged(restoring, error)
+                    : fail(error, "%s is no backup that `runsilo db backup` made",
+                           restoring->path));
     restoring->maker = xstrndup(rest.data, rest.length);
     return db_ask(restoring->db, "SELECT format_version FROM warehouse", NULL, &own_version,
                   error) &&

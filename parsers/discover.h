@@ -23,8 +23,8 @@ typedef struct {
     bool shares_archive; /* each unpacks it, and they divide its runs */
 
     size_t left_to_others; /* of those passed over, since another search counts them */
-    size_t passed_over; /* files and archives that hold no run */
-    size_t runs;        /* met so far, repeats included */
+    size_t passed_over;    /* files and archives that hold no run */
+    size_t runs;           /* met so far, repeats included */
     size_t failures;
     bool is_stopped;
     int archive_depth;

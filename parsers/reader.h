@@ -86,7 +86,8 @@ bool reader_check_expansion(int64_t compressed, int64_t expanded, Error *error);
 
 bool path_is_compressed(const char *path);
 
-/* The path, or where that is no file, one that is with .gz or the like added. The caller frees it. */
+/* The path, or where that is no file, one that is with .gz or the like added. The caller frees it.
+ */
 char *path_or_compressed(const char *path);
 
 /* A file's name without a final .gz, .zst or the like. */

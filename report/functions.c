@@ -17,8 +17,9 @@ static Arguments arguments_of(const Query *query, Buffer *list)
         array_each(param, &query->params) {
             if (param->is_required == is_optional)
                 continue;
-            
-            array_push(&arguments, (Param){param->name, param->sql_type, strcmp(param->name, "run_id") == 0 ? NO_RUN : NULL});
+
+            array_push(&arguments, (Param){param->name, param->sql_type,
+                                           strcmp(param->name, "run_id") == 0 ? NO_RUN : NULL});
             buffer_add(list, list->length ? ", " : "");
             sql_add_quoted(list, '"', param->name);
             buffer_printf(list, " %s",
@@ -109,8 +110,7 @@ void functions_refresh(Db *db)
     if (!db_ask(db, question, stamp, &is_due, &error) || !is_due)
         return;
 
-    bool ok = db_begin_migration(db, &error) &&
-              db_ask(db, question, stamp, &is_due, &error) &&
+    bool ok = db_begin_migration(db, &error) && db_ask(db, question, stamp, &is_due, &error) &&
               (!is_due || define_all(db, stamp, &error));
     if (!db_end(db, ok, &error) && !interrupted())
         say("warning: cannot define the functions of the schema report: %s", error.message);

@@ -39,6 +39,8 @@ test  module   pytest      python3-pytest     pytest
 test  module   xdist       python3-pytest-xdist pytest-xdist
 test  module   psycopg2    python3-psycopg2   psycopg2
 test  module   yaml        python3-yaml       pyyaml
+shell program  zsh         zsh                -
+shell program  man         man-db             -
 browser program chromium   chromium           -
 browser program lighttpd   lighttpd           -
 browser program pdftotext  poppler-utils      poppler

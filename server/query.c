@@ -237,7 +237,8 @@ static bool answer_chart(Asking *asking, const Words *selectors, Response *respo
     Db *db = asking->db;
     Buffer *out = &response->body;
     RunList runs = {0};
-    bool ok = add_view(asking, error) && db_begin(db, asking->app->summarizing ? DB_WRITE : DB_READ, error) &&
+    bool ok = add_view(asking, error) &&
+              db_begin(db, asking->app->summarizing ? DB_WRITE : DB_READ, error) &&
               choose_runs(asking, selectors, &runs, response, error) &&
               (!asking->query->is_per_run || db_guard_planner(db, error)) &&
               describe(asking, out, error);

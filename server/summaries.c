@@ -3,17 +3,23 @@
 #include "base/interrupt.h"
 #include "base/message.h"
 
-#define RUN_ID(run_id) {"run_id", SQL_INTEGER, INT_TEXT(run_id)}
-#define CHART(summary) {"chart", SQL_BIGINT, INT_TEXT((summary).chart)}
+#define RUN_ID(run_id)                          \
+    {                                           \
+        "run_id", SQL_INTEGER, INT_TEXT(run_id) \
+    }
+#define CHART(summary)                                 \
+    {                                                  \
+        "chart", SQL_BIGINT, INT_TEXT((summary).chart) \
+    }
 
 bool summary_find(Summary summary, Buffer *out, bool *is_found, Error *error)
 {
-    PGresult *found = db_query(summary.db,
-                               "SELECT CASE WHEN :is_wanted THEN data END, stamp FROM chart_summary"
-                               " WHERE run_id = :run_id AND chart = :chart",
-                               PARAMS(RUN_ID(summary.run_id), CHART(summary),
-                                      {"is_wanted", SQL_BOOLEAN, out ? "t" : "f"}),
-                               error);
+    PGresult *found = db_query(
+        summary.db,
+        "SELECT CASE WHEN :is_wanted THEN data END, stamp FROM chart_summary"
+        " WHERE run_id = :run_id AND chart = :chart",
+        PARAMS(RUN_ID(summary.run_id), CHART(summary), {"is_wanted", SQL_BOOLEAN, out ? "t" : "f"}),
+        error);
     int64_t holds = false;
     bool ok = found != NULL &&
               (PQntuples(found) == 0 ||
@@ -107,9 +113,8 @@ bool summaries_make(App *app, const RunRef *run, Error *error)
         return false;
 
     PGresult *panels = list_panels(app, db, run->run_id, error);
-    bool ok = panels != NULL &&
-              db_run(db, "SELECT forget_stale_summaries(:run_id)", PARAMS(RUN_ID(run->run_id)),
-                     error);
+    bool ok = panels != NULL && db_run(db, "SELECT forget_stale_summaries(:run_id)",
+                                       PARAMS(RUN_ID(run->run_id)), error);
     for (app->summarizing = SUMMARIZE_FREE; ok && app->summarizing <= SUMMARIZE_ALL;
          app->summarizing++)
         ok = make_each(app, db, run, panels, error);

@@ -27,6 +27,8 @@ def clean_environment():
         if name.startswith("PG") or name in ("RUNSILO_DB", "RUNSILO_QUERIES"):
             del os.environ[name]
     os.environ["RUNSILO_HOME"] = "/dev/null/no-home"
+    if "RUNSILO_PG_BIN" in os.environ:
+        os.environ["PATH"] = f"{os.environ['RUNSILO_PG_BIN']}:{os.environ['PATH']}"
 
 
 @pytest.fixture(scope="session")

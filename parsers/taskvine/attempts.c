@@ -269,10 +269,9 @@ static void emit_queueing(Emitter *out)
     Sink *sink = out->run->sink;
     Allocation asked = allocation_numbered(out->run, attempt->requested);
     Allocation given = allocation_numbered(out->run, attempt->granted);
-    Allocation other = {NAN, if_other(given.gpus, asked.gpus),
-                        if_other(given.memory_bytes, asked.memory_bytes),
-                        if_other(given.disk_bytes, asked.disk_bytes),
-                        if_other(given.wall_s, asked.wall_s)};
+    Allocation other = {
+        NAN, if_other(given.gpus, asked.gpus), if_other(given.memory_bytes, asked.memory_bytes),
+        if_other(given.disk_bytes, asked.disk_bytes), if_other(given.wall_s, asked.wall_s)};
     bool was_sent = attempt->entered[STATE_RUNNING].ns != 0;
     bool is_as_asked = !(other.gpus > 0) && isnan(other.memory_bytes) && isnan(other.disk_bytes) &&
                        isnan(other.wall_s);

@@ -307,7 +307,7 @@ static int32_t attempt_started(VineRun *run, int32_t worker, int64_t start_ns)
 
     for (size_t i = copies->indexed; i < run->attempts.count; i++) {
         const Attempt *attempt = spilling_at(&run->attempts, i);
-int64_t start[2] = {attempt->worker, attempt->start_ns};
+        int64_t start[2] = {attempt->worker, attempt->start_ns};
         bool added;
 
         dict_add(&copies->starts, DICT_KEY(start), &added);

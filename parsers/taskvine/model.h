@@ -89,7 +89,7 @@ typedef struct {
 typedef struct {
     const char *source; /* null for a temporary file or without taskgraph */
     Place place;
-    int64_t bytes; /* the last size above 0 */
+    int64_t bytes;      /* the last size above 0 */
     int64_t made_bytes; /* the largest of the replicas that tasks made */
     int32_t first_writer;
     int32_t maker;  /* the attempt that was last sent to write it */
@@ -130,9 +130,9 @@ typedef struct {
     int64_t pid; /* 0 if not known yet */
     Stamp started, ended;
     const char *version;
-    Ident debug_log;           /* the file of stamps that are cut to 10 ms */
-    bool debug_outlasts;       /* debug goes on where transactions stops */
-    bool logs_output_sizes;    /* 7.10 gives every new output's size as 0 */
+    Ident debug_log;              /* the file of stamps that are cut to 10 ms */
+    bool debug_outlasts;          /* debug goes on where transactions stops */
+    bool logs_output_sizes;       /* 7.10 gives every new output's size as 0 */
     SPILLING(int64_t) milestones; /* when transactions saw a task change state */
 
     Dict task_ids;

@@ -269,7 +269,7 @@ static Expected read_disconnection(Transactions *log, Span id, Span reason)
     vine_worker(run, number)->left = log->now;
     vine_worker(run, number)->leave_word = arena_copy(&run->arena, reason);
     spilling_push(&run->movements,
-               (Movement){.type = MOVEMENT_LEAVE, .at = log->now, .worker = number});
+                  (Movement){.type = MOVEMENT_LEAVE, .at = log->now, .worker = number});
     return NULL;
 }
 

@@ -21,8 +21,9 @@ static bool has_events(Span start)
 /* Other members may fill the head, as PyTorch's list of devices does. */
 static bool wants(Span name, Span head)
 {
-    return has_events(head) || (span_contains(name, ".json") && span_starts_with(json_visible(head), "{") &&
-                                head.length > READER_HEAD_SIZE / 2);
+    return has_events(head) ||
+           (span_contains(name, ".json") && span_starts_with(json_visible(head), "{") &&
+            head.length > READER_HEAD_SIZE / 2);
 }
 
 static void find(Folder *folder)

@@ -20,7 +20,6 @@
 -- ---
 WITH member AS (
     SELECT
-        task.run_id,
         task.task_id,
         task.name,
         task.category,
@@ -69,5 +68,5 @@ FROM member
 LEFT JOIN tried ON member.task_id = tried.task_id
 LEFT JOIN recovered ON member.task_id = recovered.task_id
 LEFT JOIN task_file_names
-    ON member.run_id = task_file_names.run_id AND member.task_id = task_file_names.task_id
+    ON task_file_names.run_id = :run_id AND member.task_id = task_file_names.task_id
 ORDER BY subgraph, member.ordinal;

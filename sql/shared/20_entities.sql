@@ -14,15 +14,22 @@ COMMENT ON COLUMN task_file.task_id IS 'The task.';
 COMMENT ON COLUMN task_file.file_id IS 'The file.';
 COMMENT ON COLUMN task_file.is_output IS 'True if it writes the file, false if it reads it.';
 
+-- One sort of all the names takes a third of the time of one for each task.
 CREATE OR REPLACE VIEW task_file_names AS
 SELECT
-    task_file.run_id,
-    task_file.task_id,
-    string_agg(file.name, ' ' ORDER BY file.name) FILTER (WHERE NOT is_output) AS input_files,
-    string_agg(file.name, ' ' ORDER BY file.name) FILTER (WHERE is_output) AS output_files
-FROM task_file
-INNER JOIN file USING (run_id, file_id)
-GROUP BY task_file.run_id, task_file.task_id;
+    run_id,
+    task_id,
+    string_agg(name, ' ') FILTER (WHERE kind = 'task.reads') AS input_files,
+    string_agg(name, ' ') FILTER (WHERE kind = 'task.writes') AS output_files
+FROM (
+    SELECT DISTINCT ON (event.run_id, event.task, file.name, kind)
+        event.run_id, event.task AS task_id, file.name, kind
+    FROM event
+    INNER JOIN file ON event.run_id = file.run_id AND event.data = file.file_id
+    WHERE kind IN ('task.reads', 'task.writes')
+    ORDER BY event.run_id, event.task, file.name, kind
+) AS sorted
+GROUP BY run_id, task_id;
 COMMENT ON VIEW task_file_names IS 'One row per task that has files, with their names.';
 COMMENT ON COLUMN task_file_names.run_id IS 'The run.';
 COMMENT ON COLUMN task_file_names.task_id IS 'The task.';

@@ -25,7 +25,9 @@ def ours(runsilo: str, connections: int) -> tuple[Round, Round]:
 
 def theirs(command: Sequence[str]) -> Round:
     """Runs in the peer's own network. Its start is not counted."""
-    paths = [f"/api/{name.replace('_', '-')}?folder=large&subgraph_id=1" for name in TASKVINE_REPORTS]
+    paths = [
+        f"/api/{name.replace('_', '-')}?folder=large&subgraph_id=1" for name in TASKVINE_REPORTS
+    ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             while server.poll() is None:

@@ -35,7 +35,9 @@ def test_a_warehouse_with_runs_is_distributed_and_answers_as_before(undistribute
     kinds = dict(silo.sql("SELECT table_name::text, distribution_column FROM citus_tables"))
     assert kinds.pop("run") == "<none>"
     assert kinds == {name: "run_id" for (name,) in silo.sql("SELECT name FROM run_tables()")}
-    groups = "SELECT count(DISTINCT colocation_id) FROM citus_tables WHERE table_name::text <> 'run'"
+    groups = (
+        "SELECT count(DISTINCT colocation_id) FROM citus_tables WHERE table_name::text <> 'run'"
+    )
     assert silo.value(groups) == 1
 
     silo.run("db", "rebuild")

@@ -75,7 +75,9 @@ def test_a_damaged_backup_restores_nothing(stocked, tmp_path):
         assert not any(contents(stocked).values())
 
 
-@pytest.mark.parametrize("dump", sorted(DATA.glob("warehouses/*.sql.gz")), ids=lambda dump: dump.name)
+@pytest.mark.parametrize(
+    "dump", sorted(DATA.glob("warehouses/*.sql.gz")), ids=lambda dump: dump.name
+)
 def test_an_earlier_format_opens_whole(cluster, dump):
     """Its runs are the inputs of golden cases, and are named after those."""
     with cluster.database("") as url:
@@ -87,6 +89,8 @@ def test_an_earlier_format_opens_whole(cluster, dump):
         for run, cases in runs:
             for case in (ROOT / "tests" / "golden" / name for name in cases.split()):
                 command = shlex.split((case / "command").read_text(), comments=True)
-                assert silo.run(*command, "--run", run).stdout == (case / "expected.csv").read_text()
+                assert (
+                    silo.run(*command, "--run", run).stdout == (case / "expected.csv").read_text()
+                )
         invariants.check_entities(silo)
         assert silo.load(TINY)[0][1] == "unchanged"

@@ -91,7 +91,9 @@ def test_however_a_log_is_kept_it_gives_the_same_run(silo, logs, tmp_path):
     for way, change in SAVED.items():
         load(way, write(tmp_path / way, {name: change(data) for name, data in logs.items()}))
     for end, pack in COMPRESSED.items():
-        load(end, write(tmp_path / end[1:], {name + end: pack(data) for name, data in logs.items()}))
+        load(
+            end, write(tmp_path / end[1:], {name + end: pack(data) for name, data in logs.items()})
+        )
     for form in ("tar", "xztar", "zip"):
         load(form, shutil.make_archive(tmp_path / "packed", form, clean))
     for number, settings in enumerate(SETTINGS):
@@ -126,7 +128,10 @@ def test_a_cut_log_is_incomplete_or_refused(silo, logs, tmp_path):
 
 
 def test_latin_1_is_repaired(silo, tmp_path):
-    logs = {name: data.replace(b"INDEX", b"\xc9TAPE") for name, data in files_of(LOGS["nextflow"]).items()}
+    logs = {
+        name: data.replace(b"INDEX", b"\xc9TAPE")
+        for name, data in files_of(LOGS["nextflow"]).items()
+    }
     silo.load(write(tmp_path, logs))
     assert silo.value("SELECT name FROM task ORDER BY ordinal LIMIT 1") == "ÉTAPE"
 
@@ -136,14 +141,16 @@ def test_however_a_users_own_file_is_saved_it_means_the_same(silo, tmp_path, way
     own = {
         "render.yaml": (RENDER / "render.yaml").read_bytes(),
         "mine.sql": (ROOT / "queries" / "run" / "summary.sql").read_bytes(),
-        "mine.conf": b'[tasks]\nquery = """select count(*) as n\n  from public.task"""\n',
+        "mine.conf": b'[tasks]\nquery = """select count(*) as n\n  from public.task where role = \'user\'"""\n',
     }
     write(tmp_path, {name: SAVED[way](data) for name, data in own.items()})
     varied, clean = (
-        re.sub(".*format_id.*", "", silo.run("parse", RENDER / "render.log", "--formats", own).stdout)
+        re.sub(
+            ".*format_id.*", "", silo.run("parse", RENDER / "render.log", "--formats", own).stdout
+        )
         for own in (tmp_path, RENDER)
     )
     assert varied == clean
     silo.load(TINY, "--tag", "db=pegasus")
     assert silo.rows("report", "mine", "--queries", tmp_path) == silo.report("summary")
-    assert "n=4" in silo.run("nl_dbquery", "-c", tmp_path / "mine.conf", "-q", "tasks").stdout
+    assert "001: 4" in silo.run("nl_dbquery", "-c", tmp_path / "mine.conf", "-q", "tasks").stdout

@@ -1,6 +1,7 @@
 """Kepler's provenance database: the samples' truths, each form of dump, and a live server."""
 import io
 import json
+import os
 import re
 import subprocess
 from datetime import datetime, timedelta
@@ -228,7 +229,7 @@ def test_the_observable_in_the_manual(silo, tmp_path):
 
 @pytest.mark.parametrize("kind", ["external", "expanding"])
 def test_a_doctype_reads_nothing_and_ends(silo, tmp_path, kind):
-    (tmp_path / "outside").write_text("<not closed")
+    os.mkfifo(tmp_path / "outside")  # whoever opens it waits for ever
     doubled = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 12))
     doctype = {
         "external": f'SYSTEM "{tmp_path}/outside" [<!ENTITY e11 SYSTEM "{tmp_path}/outside">]',
@@ -238,6 +239,5 @@ def test_a_doctype_reads_nothing_and_ends(silo, tmp_path, kind):
     stored = moml.encode().hex().encode().hex()
     edited = re.sub(r"(?m)^\\\\x\w+", lambda _: f"\\\\x{stored}", TINY)
     assert edited != TINY
-    # Had the file been read, the XML would be broken.
     load_text(silo, tmp_path, edited)
-    assert silo.value("SELECT notes ? 'links' FROM run") == (kind == "expanding")
+    assert "MoML is missing or cut" in silo.value("SELECT notes ->> 'links' FROM run")

@@ -112,7 +112,9 @@ def test_the_embedded_database_as_a_server(embedded, tmp_path):
     admin.run("db", "stop")
     admin.run("db", "start")
     assert guest.summary("ben:experiment1")["tasks"] == 3
-    assert "may only read" in added("ana", "--read-only").run("rm", "id:1", "--yes", status=1).stderr
+    assert (
+        "may only read" in added("ana", "--read-only").run("rm", "id:1", "--yes", status=1).stderr
+    )
     assert "authentication failed" in ana.run("runs", status=1).stderr
 
     # An address that cannot be had leaves it as it was.

@@ -54,7 +54,9 @@ def test_a_line_without_end(tmp_path):
 
 
 def test_what_decompresses_to_too_much(tmp_path):
-    script = """(echo 1700000000000000 7 MANAGER 7 START 0; yes '#') | head -c 600M | zstd -1 > t.zst"""
+    script = (
+        """(echo 1700000000000000 7 MANAGER 7 START 0; yes '#') | head -c 600M | zstd -1 > t.zst"""
+    )
     subprocess.run(script, shell=True, cwd=tmp_path, check=True)
     assert "past the limit of 500 times its size" in refusal(tmp_path)
 

@@ -64,6 +64,13 @@ def test_the_trap_is_real_and_the_guard_avoids_it(silo, fresh_run):
     assert busiest_step(watched.run("db", "rebuild", "fresh")) < MOST_ROWS
 
 
+def test_no_report_reads_the_rows_of_other_runs(silo, fresh_run, tmp_path):
+    watched = explaining(silo)
+    assert busiest_step(watched.run("load", write_vine_chain(tmp_path / "small", 5, 5))) < TASKS
+    for report in silo.report_names():
+        assert busiest_step(watched.run("report", report, "--run", "small")) < TASKS, report
+
+
 def test_a_load_never_analyses_but_ad_hoc_sql_does_first(silo, fresh_run):
     def times_analysed():
         with silo.connection() as connection:

@@ -54,7 +54,8 @@ def taskvine(folder, tries):
 
 def dagman(folder, tries):
     dag = "".join(
-        f"JOB {task} s\nRETRY {task} 2\n" + "".join(f"PARENT {p} CHILD {task}\n" for p in own.parents)
+        f"JOB {task} s\nRETRY {task} 2\n"
+        + "".join(f"PARENT {p} CHILD {task}\n" for p in own.parents)
         for task, own in last_tries(tries).items()
     )
     records = [(0, "INTERNAL *** DAGMAN_STARTED 1.0 ***")]
@@ -103,8 +104,12 @@ def wfformat(folder, tries):
     """It has no place for a failed try."""
     last = last_tries(tries).values()
     tasks = [
-        dict(id=str(own.task), name="t", parents=[*map(str, own.parents)],
-            children=[str(child.task) for child in last if own.task in child.parents])
+        dict(
+            id=str(own.task),
+            name="t",
+            parents=[*map(str, own.parents)],
+            children=[str(child.task) for child in last if own.task in child.parents],
+        )
         for own in last
     ]
     ran = [
@@ -138,15 +143,26 @@ def test_every_format_gives_the_known_answers(silo, tmp_path, engine):
         assert summary["failed_attempts"] == len(logged) - summary["tasks"]
         assert summary["makespan_s"] == end_of(tries)
         assert summary["execution_s"] == sum(own.end - own.start for own in logged)
-        assert silo.sql(
-            f"""SELECT name::integer, start_s, end_s, outcome = 'failed' AS has_failed
+        assert (
+            silo.sql(
+                f"""SELECT name::integer, start_s, end_s, outcome = 'failed' AS has_failed
             FROM attempt JOIN task USING (run_id, task_id) WHERE {own_rows} ORDER BY 1, try"""
-        ) == [(own.task, own.start, own.end, own.exit_code != 0) for own in logged]
+            )
+            == [(own.task, own.start, own.end, own.exit_code != 0) for own in logged]
+        )
 
         if engine not in (nextflow, slurm):
-            parents = dict(silo.columns("task_dependencies", "task", "dependencies", run=run["name"]))
+            parents = dict(
+                silo.columns("task_dependencies", "task", "dependencies", run=run["name"])
+            )
             assert parents == {str(own.task): len(own.parents) for own in tries}
-            path = [int(task) for (task,) in silo.columns("critical_path", "task", run=run["name"]) if task]
-            assert list(dict.fromkeys(path)) == critical_tasks(tries)
+            path = [
+                int(task)
+                for (task,) in silo.columns("critical_path", "task", run=run["name"])
+                if task
+            ]
+            path, expected = list(dict.fromkeys(path)), critical_tasks(tries)
+            # Without its failed tries, a task with no parent seems to have waited for another.
+            assert (path if logged == tries else path[-len(expected) :]) == expected
         invariants.check_entities(silo)
         silo.run("rm", run["name"], "--yes")
