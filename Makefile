@@ -1,6 +1,6 @@
 # make          builds build/runsilo; it fetches only the page's libraries, into web/
 # make demo     installs what is missing, builds, loads examples/, prints reports and serves
-# make test     installs what is missing, and runs every test, plain and under sanitizers
+# make test     installs what is missing, and runs the tests, some again under sanitizers
 # make lint     clang-format, clang-tidy, sqlfluff, shellcheck, black, flake8, mypy, tsc and Biome
 # make format   rewrites the C, Python and TypeScript in the project's style
 # make docs     regenerates docs/reports.md and docs/schema.md
@@ -118,13 +118,17 @@ demo:
 	@sh scripts/demo.sh $(BUILD)/runsilo
 	@$(BUILD)/runsilo serve
 
+# Sanitizers see no SQL, so make test leaves them the tests that are mostly of C.
+MOSTLY_C := tests/golden $(patsubst %,tests/system/test_%.py, \
+	backup classic files formats limits server summaries traces)
+
 test:
 	@sh scripts/deps.sh install build codec run page test
 	@sh scripts/deps.sh try otf2 plot recipe shell browser fuzz
 	@sh scripts/deps.sh bpls build/adios2
 	@$(MAKE) suite
 	@$(MAKE) browser
-	@$(MAKE) suite-sanitized
+	@$(MAKE) suite-sanitized ONLY='$(MOSTLY_C)'
 	@$(MAKE) fuzz
 
 # For some of the tests: make suite ONLY='-k quirk'

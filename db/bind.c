@@ -83,6 +83,15 @@ static const char *skip_token(const char *at)
     return is_word_byte(*at) ? skip_word(at) : at + 1;
 }
 
+size_t statement_length(const char *sql)
+{
+    const char *at = sql;
+
+    while (*at != '\0' && *at != ';')
+        at = skip_token(at);
+    return (size_t)(at - sql) + (*at == ';');
+}
+
 /* The parameter that :name or :'name' at `at` refers to, or null. Sets *end to after it. */
 static const Param *reference_at(const char *at, const Param *params, const char **end)
 {

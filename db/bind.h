@@ -51,4 +51,7 @@ Statement statement_bind(const char *sql, const Param *params);
 
 void statement_free(Statement *statement);
 
+/* Of the first of several statements, with its semicolon. */
+size_t statement_length(const char *sql);
+
 #endif

@@ -44,10 +44,25 @@ static bool read_version(Db *db, int64_t *version, Error *error)
     return false;
 }
 
+/* One at a time, since Citus hands its workers the whole text in which an index is made. */
+static bool run_statements(Db *db, const char *sql, Error *error)
+{
+    bool ok = true;
+
+    for (size_t length; ok && sql[strspn(sql, " \n")] != '\0'; sql += length) {
+        length = statement_length(sql);
+
+        char *statement = xstrndup(sql, length);
+        ok = db_run(db, statement, NULL, error);
+        free(statement);
+    }
+    return ok;
+}
+
 static bool run_files(Db *db, const char *folder, int64_t skipped, Error *error)
 {
     for (const Asset *file = NULL; (file = asset_next(folder, file)) != NULL;) {
-        if (skipped-- <= 0 && !db_run(db, file->text, NULL, error))
+        if (skipped-- <= 0 && !run_statements(db, file->text, error))
             return false;
     }
     return true;

@@ -106,19 +106,26 @@ COMMENT ON COLUMN transfer.endpoint IS
 'The end that is no worker: `manager`, or a URL''s scheme and host.';
 COMMENT ON COLUMN transfer.error IS 'Why it failed. Null if it did not.';
 
+-- Citus sends a query to every shard if the planner has dropped a branch of a union in it. With
+-- this, such a branch is skipped only when the query runs.
+CREATE OR REPLACE FUNCTION unfolded(constant text) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN CASE WHEN now() IS NOT NULL THEN constant END;
+COMMENT ON FUNCTION unfolded IS 'Internal: a text that the planner does not take for a constant.';
+
 -- least() passes over nulls, so a phase ends at the first later step that was logged.
 -- Here and below, unions and set-returning functions take a third of the time of
 -- LATERAL (VALUES ...).
 CREATE OR REPLACE VIEW attempt_phase AS
 SELECT * FROM (
     SELECT
-        run_id, task_id, try, worker_id, 'preparing' AS phase,
+        run_id, task_id, try, worker_id, unfolded('preparing') AS phase,
         prepare_s AS start_s,
         least(ready_s, collected_s, done_s) AS end_s
     FROM attempt
     UNION ALL
     SELECT
-        run_id, task_id, try, worker_id, 'waiting',
+        run_id, task_id, try, worker_id, unfolded('waiting'),
         ready_s,
         least(dispatch_s, start_s, end_s, abort_s, collected_s, done_s)
     FROM attempt
@@ -131,25 +138,25 @@ SELECT * FROM (
     FROM attempt
     UNION ALL
     SELECT
-        run_id, task_id, try, worker_id, 'waiting',
+        run_id, task_id, try, worker_id, unfolded('waiting'),
         requeue_s,
         least(resume_s, end_s, abort_s, done_s)
     FROM attempt
     UNION ALL
     SELECT
-        run_id, task_id, try, worker_id, 'sent',
+        run_id, task_id, try, worker_id, unfolded('sent'),
         CASE WHEN start_s IS NULL THEN coalesce(sent_s, dispatch_s) END,
         least(end_s, reported_s, abort_s, collected_s, done_s)
     FROM attempt
     UNION ALL
     SELECT
-        run_id, task_id, try, worker_id, 'executing',
+        run_id, task_id, try, worker_id, unfolded('executing'),
         CASE WHEN requeue_s IS NULL THEN start_s ELSE resume_s END,
         least(end_s, abort_s, done_s)
     FROM attempt
     UNION ALL
     SELECT
-        run_id, task_id, try, worker_id, 'retrieving',
+        run_id, task_id, try, worker_id, unfolded('retrieving'),
         coalesce(end_s, reported_s),
         CASE WHEN abort_s < reported_s THEN done_s ELSE least(abort_s, done_s) END
     FROM attempt
@@ -251,7 +258,7 @@ COMMENT ON COLUMN worker_storage.time_s IS 'When.';
 COMMENT ON COLUMN worker_storage.files IS 'Files in the cache from then on.';
 COMMENT ON COLUMN worker_storage.stored_bytes IS 'The sum of their sizes, where those are known.';
 
--- These three are phrased for the indexes of sql/migrations/0003_large_runs.sql.
+-- These four are phrased for the indexes of sql/migrations/0003_large_runs.sql.
 CREATE OR REPLACE FUNCTION task_named(of_run integer, wanted text) RETURNS integer
 LANGUAGE sql STABLE
 AS $$
@@ -275,6 +282,17 @@ AS $$
     ) AS child
 $$;
 COMMENT ON FUNCTION task_children IS 'Likewise, the `task_id`s of its children.';
+
+CREATE OR REPLACE FUNCTION task_uses_file(of_run integer, of_task integer, of_file integer)
+RETURNS boolean
+LANGUAGE sql STABLE
+AS $$
+    SELECT count(*) > 0 FROM event
+    WHERE
+        run_id = of_run AND kind IN ('task.reads', 'task.writes')
+        AND task / 256 = of_task / 256 AND task = of_task AND data = of_file
+$$;
+COMMENT ON FUNCTION task_uses_file IS 'Whether it reads or is to write a file.';
 
 CREATE OR REPLACE FUNCTION events_naming(of_run integer, of_ident integer) RETURNS SETOF event
 LANGUAGE plpgsql STABLE

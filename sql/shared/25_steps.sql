@@ -225,13 +225,9 @@ WITH lost_input AS NOT MATERIALIZED (
     INNER JOIN transfer
         ON attempt.run_id = transfer.run_id AND attempt.worker_id = transfer.to_worker_id
         AND transfer.end_s BETWEEN attempt.dispatch_s - 0.01 AND attempt.done_s
-    WHERE attempt.outcome = 'failed' AND transfer.error IS NOT NULL AND 0 < (
-        SELECT count(*) FROM event
-        WHERE
-            run_id = attempt.run_id AND kind IN ('task.reads', 'task.writes')
-            AND task / 256 = attempt.task_id / 256 AND task = attempt.task_id
-            AND data = transfer.file_id
-    )
+    WHERE
+        attempt.outcome = 'failed' AND transfer.error IS NOT NULL
+        AND task_uses_file(attempt.run_id, attempt.task_id, transfer.file_id)
     GROUP BY attempt.run_id, attempt.task_id, attempt.try
 )
 

@@ -52,7 +52,9 @@ def test_work_on_one_run_touches_one_shard(silo):
     own = {shard for (shard,) in silo.sql(shards)}
     shown = silo.but(PGOPTIONS="-c citus.log_remote_commands=on")
     tables = "|".join(name for (name,) in silo.sql("SELECT name FROM run_tables()"))
-    commands = [["report", name, "--run", "id:1"] for name in invariants.REPORTS]
+    # Pegasus's reports are on a run and its sub-workflows, which may be anywhere.
+    reports = [name for name in invariants.REPORTS if not name.startswith("pegasus_")]
+    commands = [["report", name, "--run", "id:1"] for name in reports]
     strays = []
     for command in [*commands, ["db", "rebuild", "id:1"], ["rm", "id:1", "--yes"]]:
         touched = re.findall(rf"\b(?:{tables})_(\d{{6}})\b", shown.run(*command).stderr)
@@ -103,8 +105,10 @@ def test_a_migration_reaches_the_shards(undistributed):
     silo.load(TINY)
     for undoing in (
         "DROP TABLE chart_summary, timeline_row CASCADE",
-        "DROP INDEX event_failed_transfer_idx, ident_run_id_name_idx",
-        "DROP INDEX task_run_id_left_idx, edge_run_id_parent_id_idx",
+        "DROP INDEX event_failed_transfer_idx",
+        "DROP INDEX ident_run_id_name_idx",
+        "DROP INDEX task_run_id_left_idx",
+        "DROP INDEX edge_run_id_parent_id_idx",
         "UPDATE warehouse SET format_version = 2",
     ):
         subprocess.run(["psql", silo.url, "-qc", undoing], check=True)

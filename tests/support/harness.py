@@ -1,9 +1,12 @@
 """Runs the real binary against a real PostgreSQL."""
 import contextlib
+import csv
+import io
 import itertools
 import json
 import os
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -16,6 +19,8 @@ BINARY = Path(os.environ.get("RUNSILO", ROOT / "build" / "runsilo")).resolve()
 SANITIZER_OPTIONS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 
 STARTED = []
+
+csv.field_size_limit(1 << 30)
 
 ACROSS_RUNS = ("across", "compare")
 REPORT_FILES = sorted(set(ROOT.glob("queries/*/*.sql")) - set(ROOT.glob("queries/findings/*")))
@@ -74,6 +79,15 @@ class Runsilo:
     def report_names(self):
         """Of those on one run."""
         return [row["name"] for row in self.rows("report") if row["topic"] not in ACROSS_RUNS]
+
+    def all_reports(self, run):
+        """The rows of each report on a run, as text. One command is quicker than one for each."""
+        with tempfile.TemporaryDirectory() as folder:
+            self.run("export", run, "--to", "csv", "-o", folder)
+            return {
+                path.stem: list(csv.DictReader(io.StringIO(path.read_text())))
+                for path in Path(folder).iterdir()
+            }
 
     @contextlib.contextmanager
     def connection(self):

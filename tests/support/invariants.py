@@ -1,5 +1,7 @@
 """What must hold of any run, whatever its logs. Each query selects the rows that break a rule."""
-from support.harness import ACROSS_RUNS, BINARY, REPORT_FILES
+import re
+
+from support.harness import ACROSS_RUNS, REPORT_FILES
 
 RULES = {
     "an attempt's steps are in order": """
@@ -43,10 +45,6 @@ RULES = {
 
 REPORTS = ["explain", *(path.stem for path in REPORT_FILES if path.parent.name not in ACROSS_RUNS)]
 
-# Sanitizers see no SQL, and the golden tests take them through every report once.
-if BINARY.parent.name == "sanitized":
-    REPORTS = ["summary", "failures"]
-
 # Negative values are right in these columns.
 SIGNED = {"exit_code", "delay_s", "ready_delay_s", "edge", "skewness", "kurtosis"}
 
@@ -66,11 +64,10 @@ def check_entities(silo):
 
 def check_reports(silo, run="*"):
     """Every report runs, and no count, size or duration in it is below 0."""
-    for name in REPORTS:
-        for row in silo.report(name, run):
-            negative = [
-                key
-                for key, value in row.items()
-                if isinstance(value, (int, float)) and value < 0 and key not in SIGNED
-            ]
-            assert not negative, f"{name}: {row}"
+    reports = silo.all_reports(run)
+    assert set(reports) >= set(REPORTS)
+    for name, rows in reports.items():
+        for row in rows:
+            # In CSV only a number starts with a minus.
+            negative = {key for key, cell in row.items() if re.match("-.*[1-9]", cell)}
+            assert negative <= SIGNED, f"{name}: {row}"

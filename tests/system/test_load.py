@@ -175,10 +175,10 @@ def test_tags_from_paths_sort_as_numbers(silo, tmp_path):
 def test_rebuild_derives_the_same_entities_without_the_logs(silo, tmp_path):
     silo.load(copy_vine_run(TINY, tmp_path / "gone"))
     shutil.rmtree(tmp_path / "gone")
-    before = {name: silo.report(name) for name in silo.report_names()}
+    before = silo.all_reports("*")
     silo.run("sql", "DELETE FROM edge; UPDATE attempt SET end_s = 0; UPDATE run SET makespan_s = 0")
     assert silo.rows("db", "rebuild") == [{"id": 1, "name": "gone", "action": "rebuilt"}]
-    assert {name: silo.report(name) for name in silo.report_names()} == before
+    assert silo.all_reports("*") == before
 
 
 def test_ctrl_c_leaves_no_rows_and_no_temporary_files(silo, tmp_path):

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from support.harness import Runsilo, picked
-from support.invariants import REPORTS, check_entities, check_reports
+from support.invariants import check_entities, check_reports
 from support.samples import ASSORTED, EXAMPLES, LOOP, TINY, TINY_DAG, TINY_KEPLER, read_csv, write
 
 SEED_FILES = ["seed-dag.bp", "seed-invocations.bp", "seed-jobstate.bp"]
@@ -180,7 +180,9 @@ def everything(silo):
         "ident": "SELECT md5(string_agg(i::text, '' ORDER BY run_id, id)) FROM ident i",
         "load_problem": "SELECT * FROM load_problem ORDER BY 1, 2, 3",
     }
-    reports = {name: [{**row, "run": None} for row in silo.report(name, "*")] for name in REPORTS}
+    reports = {
+        name: [{**row, "run": None} for row in rows] for name, rows in silo.all_reports("*").items()
+    }
     return {**{name: silo.sql(query) for name, query in tables.items()}, **reports}
 
 

@@ -16,14 +16,10 @@ ATTEMPTS = """
     FROM task JOIN attempt USING (run_id, task_id) WHERE run_id = {} ORDER BY ordinal, try"""
 
 
-def reports_of(silo, run):
-    return {name: silo.report(name, run) for name in silo.report_names()}
-
-
 def assert_reads_like_tiny(silo, copy):
     silo.load(TINY, "--name", "plain")
     silo.load(copy, "--name", "copy", "--strict")
-    assert reports_of(silo, "copy") == reports_of(silo, "plain")
+    assert silo.all_reports("copy") == silo.all_reports("plain")
 
 
 def test_a_real_run_matches_what_the_api_returned(silo):

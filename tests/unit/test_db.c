@@ -27,3 +27,9 @@ TEST(strings_comments_and_casts_hold_no_parameters)
         statement_free(&statement);
     }
 }
+
+TEST(a_statement_ends_at_a_semicolon_that_is_code)
+{
+    CU_ASSERT_EQUAL(statement_length("a ';' $$;$$ -- ;\n; b;"), 18);
+    CU_ASSERT_EQUAL(statement_length("a b"), 3);
+}

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "parsers/folder.h"
 #include "parsers/reader.h"
+#include "parsers/spill.h"
 #include "parsers/taskvine/debug_line.h"
 #include "parsers/taskvine/resources.h"
 #include "tests/unit/unit.h"
@@ -81,4 +82,20 @@ TEST(a_taskvine_command_is_never_a_managers_start)
     CU_ASSERT(debug_line_read(&line, span_of(STAMP "vine: manager start")));
     CU_ASSERT(line.is_command && !line.starts_manager);
     CU_ASSERT_FALSE(debug_line_read(&line, span_of("2023/13/14 22:13:20.25 p[1]vine: x")));
+}
+
+TEST(an_array_that_has_spilled_keeps_what_was_written)
+{
+    SPILLING(int64_t) numbers = {0};
+    const int64_t count = 5000000; /* 40 MB */
+    int64_t sum = 0;
+
+    for (int64_t n = 0; n < count; n++)
+        spilling_push(&numbers, n);
+    *spilling_at(&numbers, 7) += 1;
+    for (int64_t n = 0; n < count; n++)
+        sum += *spilling_at(&numbers, n);
+    CU_ASSERT_PTR_NOT_NULL(numbers.spill);
+    CU_ASSERT_EQUAL(sum, count * (count - 1) / 2 + 1);
+    spilling_free(&numbers);
 }
