@@ -45,6 +45,9 @@ once = $(eval $(1) := $(shell $(2) 2>/dev/null))$($(1))
 LIBRARY_CFLAGS = $(call once,LIBRARY_CFLAGS,$(PKG_CONFIG) --cflags $(LIBRARIES))
 LIBRARY_LIBS = $(call once,LIBRARY_LIBS,$(PKG_CONFIG) --libs $(LIBRARIES))
 PG_BIN = $(call once,PG_BIN,pg_config --bindir)
+# conda-forge's iconv.h is not the C library's.
+ICONV = $(shell $(CC) $(CPPFLAGS) $(LIBRARY_CFLAGS) -E -dM -include iconv.h -x c /dev/null | \
+	grep -q _LIBICONV_VERSION && echo -liconv)
 PYTHON = $(call once,PYTHON,sh scripts/deps.sh python)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wno-missing-field-initializers
@@ -52,7 +55,7 @@ COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -I. $(LIBRARY_CFLAGS:-I%=-isystem %) $(WA
 	-DRUNSILO_VERSION='"$(VERSION)"' -DBUILT_WITH_PG_BIN='"$(PG_BIN)"' \
 	$(if $(LZ4),-DHAVE_LZ4) $(if $(SNAPPY),-DHAVE_SNAPPY) $(if $(OTF2),-DHAVE_OTF2)
 COMPILE = $(CC) $(COMPILE_FLAGS) $(if $(WERROR),-Werror) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lyajl -lm -pthread \
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) $(ICONV) -lyajl -lm -pthread \
 	$(if $(LZ4),-llz4) $(if $(SNAPPY),-lsnappy) $(if $(OTF2),-lotf2)
 
 BLACK_FLAGS := --line-length 100 scripts tests

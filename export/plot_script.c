@@ -340,6 +340,21 @@ static void name_the_rows(Plot *plot, size_t count)
 }
 
 /* Bars lie on their sides, where names of any length can be read. Spans are bars that float. */
+static void add_bars(Plot *plot, int names, bool is_spans)
+{
+    for (size_t row = 0; row < plot->rows->row_count; row++) {
+        int32_t place = place_of(plot, row, names, is_spans ? -1 : plot->x_end);
+
+        for (size_t i = 0; place <= MOST_BARS && i < plot->ys.count; i++) {
+            double point[] = {place, is_spans ? number_at(plot, row, plot->x) / plot->y_unit : 0,
+                              number_at(plot, row, plot->ys.items[i]) / plot->y_unit};
+
+            if (!isnan(point[2]))
+                add_point(series_of(plot, row, is_spans ? -1 : plot->ys.items[i]), point, 3);
+        }
+    }
+}
+
 static void draw_bars(Plot *plot)
 {
     bool is_spans = is_type(plot, "spans");
@@ -354,17 +369,7 @@ static void draw_bars(Plot *plot)
                               is_spans             ? "time"
                               : plot->ys.count > 1 ? ""
                                                    : NULL);
-    for (size_t row = 0; row < plot->rows->row_count; row++) {
-        int32_t place = place_of(plot, row, names, is_spans ? -1 : plot->x_end);
-
-        for (size_t i = 0; place <= MOST_BARS && i < plot->ys.count; i++) {
-            double point[] = {place, is_spans ? number_at(plot, row, plot->x) / plot->y_unit : 0,
-                              number_at(plot, row, plot->ys.items[i]) / plot->y_unit};
-
-            if (!isnan(point[2]))
-                add_point(series_of(plot, row, is_spans ? -1 : plot->ys.items[i]), point, 3);
-        }
-    }
+    add_bars(plot, names, is_spans);
     if (plot->places.keys.count > MOST_BARS)
         say("warning: only the first %d of %zu bars are drawn", MOST_BARS, plot->places.keys.count);
     name_the_rows(plot, plot->places.keys.count > MOST_BARS ? MOST_BARS : plot->places.keys.count);

@@ -24,7 +24,7 @@ bool tags_apply(Db *db, int32_t run_id, const TagChanges *changes, bool *changed
 void tags_free(TagChanges *changes);
 
 /* A PCRE2 pattern whose named groups become tags. */
-Pattern *tag_pattern_new(const char *pattern, Error *error);
+Pattern *tag_pattern_new(const char *text, Error *error);
 
 /* Adds the groups of the last match in a path, the one nearest the run. False if there is none. */
 bool tag_pattern_match(Pattern *pattern, const char *path, TagChanges *changes);

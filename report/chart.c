@@ -119,6 +119,15 @@ static void add_report(Composer *composer, bool keeps_order)
     buffer_free(&report);
 }
 
+static void add_columns_as_json(Composer *composer)
+{
+    for (int i = 0; i < PQnfields(composer->columns); i++) {
+        buffer_add(&composer->sql, i ? ", to_json(" : "to_json(");
+        add_name(&composer->sql, PQfname(composer->columns, i));
+        buffer_add_char(&composer->sql, ')');
+    }
+}
+
 static bool add_wrapper(Composer *composer, const char *name);
 
 static bool add_part(Composer *composer, Span name, size_t y)
@@ -144,11 +153,8 @@ static bool add_part(Composer *composer, Span name, size_t y)
         add_report(composer, span_equals(name, "report") || is_placed_by_order(composer));
     else if (span_equals(name, "n") || span_equals(name, "count"))
         buffer_add_int(&composer->sql, (int64_t)(span_equals(name, "n") ? y + 1 : chart->y.count));
-    for (int i = 0; span_equals(name, "columns") && i < PQnfields(composer->columns); i++) {
-        buffer_add(&composer->sql, i ? ", to_json(" : "to_json(");
-        add_name(&composer->sql, PQfname(composer->columns, i));
-        buffer_add_char(&composer->sql, ')');
-    }
+    else if (span_equals(name, "columns"))
+        add_columns_as_json(composer);
     return true;
 }
 

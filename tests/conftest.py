@@ -1,6 +1,7 @@
 """Fixtures: one throwaway cluster for the whole suite, and a database in it for each test."""
 import os
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -16,6 +17,8 @@ def pytest_addoption(parser):
 
 
 def pytest_sessionstart(session):
+    # A job in a script's background ignores Ctrl-C, and so would the programs that tests stop.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if session.config.option.citus and not citus.is_installed():
         pytest.exit(f"the extension citus is not installed in the PostgreSQL of {citus.BIN}", 1)
 

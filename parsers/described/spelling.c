@@ -117,7 +117,8 @@ bool spelled_size(Span text, double *bytes)
         return *bytes >= 0 && *bytes < 0x1p62;
 
     Span digits = take_while(&text, is_of_number), unit = span_trim(text);
-    const char *prefix = unit.length ? memchr(prefixes, toupper(*unit.data), 5) : NULL;
+    const char *prefix =
+        unit.length ? memchr(prefixes, toupper(*unit.data), sizeof(prefixes) - 1) : NULL;
     unit = span_from(unit, prefix != NULL);
     if (!spelled_number(digits, bytes) ||
         !(span_is_empty(unit) || span_equals_nocase(unit, "B") || span_equals_nocase(unit, "iB")))

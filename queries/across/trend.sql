@@ -43,15 +43,16 @@
 --   run_id: {link: run, description: Its id.}
 -- chart: {type: scatter, x: started_at, y: value, series: series}
 -- ---
-WITH chosen AS MATERIALIZED (
+WITH chosen AS (
     SELECT
-        each.run_id,
+        picked.run_id,
         CASE WHEN nullif(:'of', '') IS NOT NULL THEN (
             SELECT rounded(sum(own.total) / sum(own.count)::float8)
-            FROM run_measures(each.run_id) AS own
+            FROM run_measures(picked.run_id) AS own
             WHERE own.name = :'of'
         ) END AS mean
-    FROM chosen_runs(:'runs', :'since', :last, :with_failed) AS each
+    FROM chosen_runs(:'runs', :'since', :last, :with_failed) AS picked
+    OFFSET 0 -- keeps it apart from the join, as Citus needs
 )
 
 SELECT

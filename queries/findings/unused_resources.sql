@@ -1,8 +1,9 @@
 -- ---
 -- title: Resources asked for and not used
 -- description: >
---   The two worst categories that used under half of the two or more cores that they asked for, or under a quarter
---   of a gibibyte or more. Idle cores cost what tasks on the critical path queued, at most.
+--   The two worst categories that used under half of the two or more cores that they asked for,
+--   or under a quarter of a gibibyte or more. Idle cores cost what tasks on the critical path
+--   queued, at most.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

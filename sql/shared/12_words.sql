@@ -69,4 +69,4 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION tell IS
-'True, after a warning unless that is null. `report` prints it, and the page shows it in the panel.';
+'True, after a warning unless that is null. `report` prints it, and the page shows it.';

@@ -275,7 +275,8 @@ CREATE OR REPLACE FUNCTION task_children(of_run integer, of_task integer) RETURN
 LANGUAGE sql STABLE
 AS $$
     SELECT array_agg(child_id) FROM (
-        SELECT child_id FROM edge WHERE run_id = of_run AND child_id > 100000 AND parent_id = of_task
+        SELECT child_id FROM edge
+        WHERE run_id = of_run AND child_id > 100000 AND parent_id = of_task
         UNION ALL
         SELECT child_id FROM edge
         WHERE run_id = of_run AND child_id <= 100000 AND parent_id = of_task

@@ -164,7 +164,8 @@ AS $$
     WITH whole AS MATERIALIZED (
         SELECT
             makespan_s,
-            info ? 'submitted_by' OR NOT EXISTS (SELECT FROM session WHERE run_id = of_run) AS is_fed
+            info ? 'submitted_by'
+            OR NOT EXISTS (SELECT FROM session WHERE run_id = of_run) AS is_fed
         FROM run WHERE run_id = of_run
     ),
 

@@ -13,7 +13,8 @@ RETURNS TABLE (
 LANGUAGE sql STABLE
 AS $$
     WITH troubled AS MATERIALIZED (
-        SELECT task_id, try, kind, coalesce(cause, lower(replace(reason, '_', ' '))) AS cause, lost_s
+        SELECT
+            task_id, try, kind, coalesce(cause, lower(replace(reason, '_', ' '))) AS cause, lost_s
         FROM attempt_cause
         WHERE run_id = of_run AND (
             SELECT failed_attempts > 0 OR 'step' = ANY(entities)
@@ -30,7 +31,8 @@ AS $$
                 FROM run_summary WHERE run_id = of_run
             )) AS kind,
             cause || CASE
-                WHEN cause IN ('nonzero exit', 'failed') THEN coalesce(' ' || nullif(exit_code, 0), '')
+                WHEN cause IN ('nonzero exit', 'failed')
+                    THEN coalesce(' ' || nullif(exit_code, 0), '')
                 ELSE ''
             END AS cause,
             coalesce(lost_s, elapsed(dispatch_s, attempt.done_s), 0) AS lost_s
@@ -224,7 +226,8 @@ FROM (
     GROUP BY run_id, worker.host, category
 ) AS summed
 WINDOW alike AS (PARTITION BY run_id, category);
-COMMENT ON VIEW host_pace IS 'One row per host and category of a run, over attempts that succeeded.';
+COMMENT ON VIEW host_pace IS
+'One row per host and category of a run, over attempts that succeeded.';
 COMMENT ON COLUMN host_pace.run_id IS 'The run.';
 COMMENT ON COLUMN host_pace.host IS 'The host.';
 COMMENT ON COLUMN host_pace.category IS 'The category.';

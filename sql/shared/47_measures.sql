@@ -27,7 +27,8 @@ AS $$
     ),
 
     width AS MATERIALIZED (
-        SELECT CASE WHEN attempts > 0 THEN usual_cores(of_run) ELSE greatest(1, workers) END AS lanes
+        SELECT CASE WHEN attempts > 0 THEN usual_cores(of_run) ELSE greatest(1, workers) END
+            AS lanes
         FROM run_summary WHERE run_id = of_run
     )
 
@@ -88,7 +89,8 @@ AS $$
             END,
             sum(busy_s) / (SELECT count(*) FROM lane WHERE run_id = of_run)
         FROM busy_time(of_run)
-        WHERE (SELECT NOT has_entity(of_run, 'attempt') AND NOT has_entity(of_run, 'function_total'))
+        WHERE
+            (SELECT NOT has_entity(of_run, 'attempt') AND NOT has_entity(of_run, 'function_total'))
         GROUP BY 1
     )
 

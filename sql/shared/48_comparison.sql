@@ -83,7 +83,8 @@ BEGIN
                 HINT = 'a group is narrowed by since and last, and A by the runs that are in B';
         END IF;
         RETURN QUERY
-        SELECT side, run.run_id, is_sound(state, outcome) = bool_or(is_sound(state, outcome)) OVER ()
+        SELECT
+            side, run.run_id, is_sound(state, outcome) = bool_or(is_sound(state, outcome)) OVER ()
         FROM run WHERE run.run_id = ANY(ids);
     END LOOP;
 END
@@ -185,7 +186,8 @@ AS $$
 
     part AS MATERIALIZED (
         SELECT
-            run_id, phase, CASE WHEN by_category THEN coalesce(category, '') ELSE '' END AS category,
+            run_id, phase,
+            CASE WHEN by_category THEN coalesce(category, '') ELSE '' END AS category,
             sum(duration_s) AS seconds
         FROM (SELECT DISTINCT run_id FROM used) AS each CROSS JOIN makespan_parts(run_id)
         GROUP BY 1, 2, 3
@@ -202,7 +204,8 @@ AS $$
     )
 
     SELECT
-        phase, nullif(category, ''), elapsed(0, x.mean), elapsed(0, y.mean), elapsed(x.mean, y.mean),
+        phase, nullif(category, ''),
+        elapsed(0, x.mean), elapsed(0, y.mean), elapsed(x.mean, y.mean),
         verdict(x.runs, nullif(x.mean, 0), x.spread, y.runs, nullif(y.mean, 0), y.spread)
     FROM summed AS x INNER JOIN summed AS y USING (phase, category)
     WHERE x.side = 'a' AND y.side = 'b' AND (x.mean <> 0 OR y.mean <> 0)

@@ -70,7 +70,8 @@ BEGIN
     LOOP
         IF own.relname <> 'named_event' THEN
             EXECUTE format('COMMENT ON VIEW %I IS %L', own.relname, format(
-                '`%s`, with names and dates. A run whose clock is relative has no dates.', own.entity
+                '`%s`, with names and dates. A run whose clock is relative has no dates.',
+                own.entity
             ));
         END IF;
         EXECUTE format('COMMENT ON COLUMN %I.%I IS %L', own.relname, own.attname, CASE

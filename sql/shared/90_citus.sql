@@ -1,7 +1,7 @@
 -- On Citus, a statement whose tables are all filtered by one run_id goes whole to that run's shard.
 
--- Citus must see a run_id's value to choose the shard, and a function in the language SQL is planned
--- without its arguments. So there, each that reads tables gets the same body in PL/pgSQL.
+-- Citus must see a run_id's value to choose the shard, and a function in the language SQL is
+-- planned without its arguments. So there, each that reads tables gets the same body in PL/pgSQL.
 CREATE OR REPLACE FUNCTION plan_with_arguments(target regprocedure) RETURNS void
 LANGUAGE plpgsql
 AS $$

@@ -37,10 +37,13 @@ specified AS (
     SELECT min(ordinal) AS ordinal, json_build_object(
         'name', coalesce(nullif(category, ''), own.id),
         'id', own.id,
-        'parents', coalesce(json_agg(link.id ORDER BY link.id) FILTER (WHERE list = 'parents'), '[]'),
-        'children', coalesce(json_agg(link.id ORDER BY link.id) FILTER (WHERE list = 'children'), '[]'),
+        'parents',
+        coalesce(json_agg(link.id ORDER BY link.id) FILTER (WHERE list = 'parents'), '[]'),
+        'children',
+        coalesce(json_agg(link.id ORDER BY link.id) FILTER (WHERE list = 'children'), '[]'),
         'inputFiles', coalesce(json_agg(link.id ORDER BY link.id) FILTER (WHERE list = 'in'), '[]'),
-        'outputFiles', coalesce(json_agg(link.id ORDER BY link.id) FILTER (WHERE list = 'out'), '[]')
+        'outputFiles',
+        coalesce(json_agg(link.id ORDER BY link.id) FILTER (WHERE list = 'out'), '[]')
     ) AS fields
     FROM own LEFT JOIN link USING (task_id)
     GROUP BY own.id, category
@@ -84,7 +87,8 @@ SELECT json_strip_nulls(json_build_object(
     'runtimeSystem', json_build_object(
         'name', coalesce(info ->> 'engine', system),
         'version',
-        coalesce(info ->> 'engine_version', info ->> 'version', info ->> 'htcondor_version', 'unknown')
+        coalesce(info ->> 'engine_version', info ->> 'version',
+            info ->> 'htcondor_version', 'unknown')
     ),
     'workflow', json_build_object(
         'specification', json_build_object(

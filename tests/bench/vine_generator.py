@@ -80,7 +80,8 @@ class Manager:
         self.log(
             end,
             f"WORKER worker-{worker} CACHE_UPDATE {file.name} {file.size} {timing}",
-            f"rx from {node(worker)}: cache-update {file.name} 1 0 {file.size} 1 {timing} {transfer}",
+            f"rx from {node(worker)}: cache-update {file.name} 1 0 {file.size} 1 {timing} "
+            f"{transfer}",
         )
 
     def attempt(self, at: int, task: int, worker: int, inputs: list[Output], out: Output) -> None:

@@ -1,4 +1,4 @@
-"""What is particular to a distributed warehouse. `make test-citus` runs the golden cases on one too."""
+"""What is particular to a distributed warehouse. `make test-citus` adds the golden cases."""
 import contextlib
 import gzip
 import re

@@ -29,7 +29,8 @@ class Node:
         self.call("initdb", "-U", "admin", "-A", "scram-sha-256", "--pwfile", "password", "-N")
         with (folder / "postgresql.conf").open("a") as settings:
             settings.write(
-                f"port = {self.port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\n"
+                f"port = {self.port}\nlisten_addresses = '127.0.0.1'\n"
+                "unix_socket_directories = ''\n"
                 "shared_preload_libraries = citus\ncitus.enable_statistics_collection = off\n"
                 "citus.shard_count = 8\nfsync = off\n"
             )

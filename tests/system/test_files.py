@@ -141,7 +141,8 @@ def test_however_a_users_own_file_is_saved_it_means_the_same(silo, tmp_path, way
     own = {
         "render.yaml": (RENDER / "render.yaml").read_bytes(),
         "mine.sql": (ROOT / "queries" / "run" / "summary.sql").read_bytes(),
-        "mine.conf": b'[tasks]\nquery = """select count(*) as n\n  from public.task where role = \'user\'"""\n',
+        "mine.conf": b'[tasks]\nquery = """select count(*) as n\n'
+        b'  from public.task where role = \'user\'"""\n',
     }
     write(tmp_path, {name: SAVED[way](data) for name, data in own.items()})
     varied, clean = (

@@ -40,7 +40,8 @@ COMPLETE = {
         COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _runsilo bin/runsilo "${{COMP_WORDS[-1]}}"
         echo "${{COMPREPLY[@]}}" """,
     "zsh": """zsh -c 'words=(bin/runsilo {words}); CURRENT=$#words
-        compadd() {{ print -- ${{(M)found:#$words[-1]*}} }}; . share/zsh/site-functions/_runsilo'""",
+        compadd() {{ print -- ${{(M)found:#$words[-1]*}} }}
+        . share/zsh/site-functions/_runsilo'""",
 }
 
 

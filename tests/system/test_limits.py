@@ -98,7 +98,7 @@ def test_nothing_outside_what_was_given_is_read(tmp_path):
     run = write(tmp_path / "run", {"a.dag": dag, "jobstate.log": STARTED, "sub/x": ""})
     assert SECRET not in Runsilo().run("parse", run).stdout
 
-    # DAGMan itself follows an INCLUDE anywhere, and so does a load of a folder. An archive's may not.
+    # DAGMan follows an INCLUDE anywhere, and so does a load of a folder. An archive's may not.
     (run / "a.dag").write_text(f"{dag}INCLUDE {outside}\nINCLUDE {'../' * 20}{outside}\n")
     (run / "link").symlink_to(outside)
     with tarfile.open(tmp_path / "run.tar", "w") as archive:
