@@ -46,13 +46,15 @@
 WITH chosen AS (
     SELECT
         picked.run_id,
-        CASE WHEN nullif(:'of', '') IS NOT NULL THEN (
-            SELECT rounded(sum(own.total) / sum(own.count)::float8)
-            FROM run_measures(picked.run_id) AS own
-            WHERE own.name = :'of'
-        ) END AS mean
+        CASE
+            WHEN nullif(:'of', '') IS NOT NULL THEN (
+                SELECT rounded(sum(own.total) / sum(own.count)::float8)
+                FROM run_measures(picked.run_id) AS own
+                WHERE own.name = :'of'
+            )
+        END AS mean
     FROM chosen_runs(:'runs', :'since', :last, :with_failed) AS picked
-    OFFSET 0 -- keeps it apart from the join, as Citus needs
+    ORDER BY picked.run_id -- keeps it apart from the join, as Citus needs
 )
 
 SELECT
