@@ -205,6 +205,7 @@ COMMENT ON FUNCTION add_user IS 'Internal to `runsilo db adduser`.';
 -- Once there are more runs than its list of common values holds, it guesses well enough.
 CREATE OR REPLACE FUNCTION freshen_statistics() RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET client_min_messages = error -- skipping a table that autovacuum has is no news
 AS $$
 DECLARE
     name text;
