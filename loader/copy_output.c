@@ -37,9 +37,7 @@ static bool add_ident(void *context, Ident id, Span domain, Span value, Error *e
     copy_integer(table, id);
     copy_bytes(table, domain);
     copy_bytes(table, value);
-    /* Until the events start to flow, the server has nothing else to do. */
-    return send_if_full(copier, table,
-                        copier->stream.open == &copier->events ? OTHER_BATCH : EVENT_BATCH, error);
+    return send_if_full(copier, table, OTHER_BATCH, error);
 }
 
 static bool add_problem(void *context, const Problem *problem, Error *error)

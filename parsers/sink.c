@@ -283,11 +283,6 @@ static void store_ident(Sink *sink, Ident *ident)
     *ident = *stored;
 }
 
-void sink_store_ident(Sink *sink, Ident ident)
-{
-    store_ident(sink, &ident);
-}
-
 void sink_emit(Sink *sink, const Event *event)
 {
     Event out = *event;

@@ -47,8 +47,6 @@ void sink_reject_at(Sink *sink, Place place, const char *reason);
 
 /* The dictionary entry for `value` in a domain such as "task". Stored once an event uses it. */
 Ident sink_ident(Sink *sink, const char *domain, Span value);
-/* Stores it now, for one that an event is sure to use much later. */
-void sink_store_ident(Sink *sink, Ident ident);
 Span sink_ident_value(const Sink *sink, Ident ident);
 
 /* These add an attribute to the next event. `key` is not copied. NAN adds nothing. */

@@ -29,7 +29,6 @@ int32_t vine_task_number(VineRun *run, int64_t id)
                      .ident = sink_ident(run->sink, "task", span_of(name)),
                      .place = sink_place(run->sink)};
         array_push(&run->tasks, task);
-        sink_store_ident(run->sink, task.ident);
     }
     return number;
 }
@@ -122,10 +121,8 @@ Ident vine_file_ident(VineRun *run, Span name)
     Ident ident = sink_ident(run->sink, "file", name);
     File *file = vine_file(run, ident);
 
-    if (!file->is_known) {
+    if (!file->is_known)
         *file = (File){.is_known = true, .place = sink_place(run->sink)};
-        sink_store_ident(run->sink, ident);
-    }
     return ident;
 }
 
