@@ -120,7 +120,7 @@ def test_a_stream_in_an_archive_keeps_programs_apart(silo, samples, bpls, tmp_pa
     told = silo.but(RUNSILO_BPLS="/none").run("load", archive, "--name", "other", status=1).stderr
     assert "conda-forge adios2" in told
     told = silo.but(RUNSILO_BPLS="false").run("load", archive, "--name", "other", status=1).stderr
-    assert "bpls exited with 1" in told and len(silo.rows("runs")) == 1
+    assert "false exited with 1" in told and len(silo.rows("runs")) == 1
     check_entities(silo)
     check_reports(silo)
 
