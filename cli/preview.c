@@ -52,7 +52,9 @@ static bool show_event(void *context, const Event *event, Error *error)
     add_number(&line, span_of("seq"), value_of(event->seq));
     add_number(&line, span_of("duration_s"), value_of(event->dur_ns) / (double)SECOND);
     add_number(&line, span_of("value"), event->value);
-    for (const Attr *attr = event->attrs; attr < event->attrs + event->attr_count; attr++) {
+    for (size_t i = 0; i < event->attr_count; i++) {
+        const Attr *attr = &event->attrs[i];
+
         add_number(&line, attr->key, attr->number);
         if (isnan(attr->number))
             buffer_printf(&line, " %.*s=%.*s", SPAN_ARGS(attr->key), SPAN_ARGS(attr->text));
