@@ -5,16 +5,14 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN state = 'complete' AND outcome IS DISTINCT FROM 'failed';
 COMMENT ON FUNCTION is_sound IS 'Whether a run finished and did not fail.';
 
-CREATE OR REPLACE FUNCTION narrowed_runs(
-    ids integer[], since text, latest bigint, with_failed boolean DEFAULT FALSE
-) RETURNS integer[]
+CREATE OR REPLACE FUNCTION narrowed_runs(ids integer[], since text, latest bigint)
+RETURNS integer[]
 LANGUAGE sql STABLE
 AS $$
     SELECT ARRAY(
         SELECT run_id FROM run
         WHERE
             (ids IS NULL OR run_id IN (SELECT unnest(ids)))
-            AND (with_failed OR is_sound(state, outcome))
             AND (coalesce(since, '') = '' OR coalesce(started_at, loaded_at) >= (SELECT CASE
                 WHEN since ~ '^ *[0-9.]+ *[a-zA-Z]+ *$' THEN now() - since::interval
                 ELSE nullif(since, '')::timestamptz
@@ -35,8 +33,7 @@ RETURN (
         || CASE count(*) WHEN 1 THEN 'is' ELSE 'are' END || ' left out: '
         || names_text(array_agg(name))
     FROM run
-    WHERE run_id IN (SELECT unnest(ids)) AND NOT is_sound(state, outcome)
-    HAVING count(*) > 0
+    WHERE run_id = ANY(ids)
 );
 COMMENT ON FUNCTION left_out_text IS 'Internal to chosen_runs.';
 
@@ -45,19 +42,22 @@ RETURNS TABLE (run_id integer)
 LANGUAGE plpgsql STABLE ROWS 10000
 AS $$
 DECLARE
-    chosen CONSTANT integer[] := narrowed_runs(nullif(ids, '')::integer[], since, latest, TRUE);
-    told CONSTANT text := left_out_text(chosen);
+    chosen CONSTANT integer[] := narrowed_runs(nullif(ids, '')::integer[], since, latest);
+    left_out CONSTANT integer[] := ARRAY(
+        SELECT run.run_id FROM run WHERE NOT (with_failed OR is_sound(state, outcome))
+        INTERSECT
+        SELECT unnest(chosen)
+    );
 BEGIN
-    IF told IS NOT NULL AND NOT with_failed THEN
-        PERFORM tell(told);
-        RETURN QUERY SELECT unnest(narrowed_runs(chosen, NULL, NULL));
-    ELSE
-        RETURN QUERY SELECT unnest(chosen);
+    IF left_out <> '{}' THEN
+        PERFORM tell(left_out_text(left_out));
     END IF;
+    RETURN QUERY SELECT unnest(chosen) EXCEPT SELECT unnest(left_out);
 END
 $$;
 COMMENT ON FUNCTION chosen_runs IS
-'For a report across runs: like `narrowed_runs`, with a warning that names those left out.';
+'For a report across runs: `narrowed_runs` without those that failed or did not finish, which a '
+'warning names.';
 
 CREATE OR REPLACE FUNCTION compared_runs(a text, b text, since text, latest bigint)
 RETURNS TABLE (side text, run_id integer, is_used boolean)
@@ -69,11 +69,11 @@ DECLARE
     ids integer[];
 BEGIN
     IF cardinality(later) > 1 THEN
-        later := narrowed_runs(later, since, latest, TRUE);
+        later := narrowed_runs(later, since, latest);
     END IF;
     IF cardinality(earlier) > 1 THEN
         ids := ARRAY(SELECT unnest(earlier) EXCEPT SELECT unnest(later));
-        earlier := narrowed_runs(ids, since, latest, TRUE);
+        earlier := narrowed_runs(ids, since, latest);
     END IF;
     FOREACH side IN ARRAY '{a,b}'::text[] LOOP
         ids := CASE side WHEN 'a' THEN earlier ELSE later END;
