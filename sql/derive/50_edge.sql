@@ -5,7 +5,7 @@ WITH pair AS (
         task AS child_id
     FROM event
     WHERE run_id = :run_id AND kind = 'task.edge'
-    UNION
+    UNION ALL
     SELECT
         file.producer_id,
         event.task
@@ -19,7 +19,7 @@ engines_own AS MATERIALIZED (
     WHERE run_id = :run_id AND role IN ('recovery', 'library')
 )
 
-SELECT
+SELECT DISTINCT ON (child_id, parent_id)
     :run_id,
     parent_id,
     child_id
@@ -27,4 +27,4 @@ FROM pair
 WHERE
     parent_id NOT IN (SELECT task_id FROM engines_own)
     AND child_id NOT IN (SELECT task_id FROM engines_own)
-ORDER BY child_id;
+ORDER BY child_id, parent_id;
