@@ -98,7 +98,7 @@ static bool is_released(const Worker *worker)
 static bool is_requeued_at_shutdown(const VineRun *run, const Attempt *attempt,
                                     int64_t last_sent_ns)
 {
-    if (attempt->next == 0)
+    if (attempt->next == 0 || attempt->entered[STATE_DONE].ns != 0)
         return false;
 
     const Attempt *next = vine_attempt(run, attempt->next);
@@ -359,7 +359,8 @@ static void emit_attempt(Emitter *out, Ending ending)
                        exit_code))
         emit_step(out, "taskvine.task.ended", KIND_ATTEMPT_END,
                   (Stamp){attempt->end_ns, attempt->times_place}, exit_code);
-    emit_ending(out, ending, exit_code);
+    if (!attempt->is_ending_out)
+        emit_ending(out, ending, exit_code);
     if (attempt->usage != 0) {
         Event event = step(out, "taskvine.task.measured", KIND_ATTEMPT_USAGE,
                            attempt->entered[STATE_RETRIEVED]);
@@ -367,6 +368,29 @@ static void emit_attempt(Emitter *out, Ending ending)
         measurements_add_attrs(out->run->sink, span_of(out->run->usages.items[attempt->usage - 1]));
         sink_emit(out->run->sink, &event);
     }
+}
+
+/* Whether all its steps are known and in order, so that no other log can add to its ending. */
+static bool is_plain_success(const VineRun *run, const Attempt *attempt)
+{
+    for (TaskState state = STATE_READY; state < STATE_DONE; state++) {
+        int64_t ns = attempt->entered[state].ns;
+
+        if (ns == 0 || ns > attempt->entered[state + 1].ns)
+            return false;
+    }
+    return attempt->exit_code == 0 && vine_task(run, attempt->task)->role != ROLE_LIBRARY &&
+           span_equals(sink_ident_value(run->sink, attempt->result), "SUCCESS");
+}
+
+void vine_emit_success(VineRun *run, Attempt *attempt)
+{
+    bool is_first = attempt == vine_attempt(run, vine_task(run, attempt->task)->first_attempt);
+
+    if (!is_first || attempt->is_ending_out || !is_plain_success(run, attempt))
+        return;
+    emit_ending(&(Emitter){run, attempt, 1, 0}, end_by_result(attempt, "SUCCESS"), 0);
+    attempt->is_ending_out = true;
 }
 
 void vine_emit_attempts(VineRun *run)

@@ -44,6 +44,7 @@ typedef struct {
     int32_t requested, granted; /* in VineRun.allocations */
     int32_t usage;              /* in VineRun.usages */
     int32_t movement;           /* its first put or get */
+    bool is_ending_out;
 } Attempt;
 
 typedef enum {
@@ -225,6 +226,12 @@ bool vine_file_is(const VineRun *run, Ident file, const char *prefix);
 bool vine_microseconds(Span word, int64_t *ns);
 
 void vine_run_free(VineRun *run);
+
+/*
+ * Emits the ending of a first try that transactions has shown to succeed. Nothing else is final so
+ * early, and the server would be idle until debug is read.
+ */
+void vine_emit_success(VineRun *run, Attempt *attempt);
 
 /* The steps of a parse, in order. */
 void vine_read_transactions(VineRun *run, const SourceFile *file);

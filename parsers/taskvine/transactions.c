@@ -159,6 +159,7 @@ static Expected read_done(Transactions *log, int64_t id, Span rest)
     Attempt *attempt = enter(log, id, STATE_DONE);
     attempt->result = sink_ident(log->run->sink, "reason", result);
     attempt->exit_code = exit_code;
+    vine_emit_success(log->run, attempt);
     return NULL;
 }
 
