@@ -315,6 +315,20 @@ def test_a_worker_that_connects_twice_is_two_workers(silo, tmp_path):
     ]
 
 
+def test_a_finished_try_stays_so_when_its_task_is_queued_again_at_the_end(silo, tmp_path):
+    def again(text):
+        ready = "1700000031500000 77 TASK 2 READY use FIRST_RESOURCES 1 {}\n"
+        return text.replace("1700000032000000 77 MANAGER", ready + "1700000032000000 77 MANAGER")
+
+    silo.load(copy_vine_run(TINY, tmp_path, ["transactions"], transactions=again))
+    assert silo.sql(
+        """
+        SELECT try, ready_s, outcome = 'succeeded' AS succeeded
+        FROM task JOIN attempt USING (run_id, task_id)
+        WHERE task.name = '2' AND attempt.done_s = 30"""
+    ) == [(3, 18, True)]
+
+
 def test_events_point_to_their_lines(silo, tmp_path):
     run = unpack(EXAMPLES / "diamond.tar.zst", tmp_path)
     silo.load(run)
