@@ -11,7 +11,7 @@ from measure import ROUNDS, Cost, measure, rows, show, spread, stored_mb
 from serving import PAGE_CONNECTIONS, charts_of, fetch, fetch_all, serving
 from vine_generator import write_run
 
-TASKS = 1550  # some 20,000 events
+TASKS = 2350  # some 20,000 events
 BROWSERS = 16
 
 Times = dict[str, float]
