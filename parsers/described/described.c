@@ -252,6 +252,11 @@ static void tell_assumptions(Sink *sink, const Matcher *matcher)
 {
     if (matcher->is_relative)
         sink_setting(sink, "clock", span_of("relative"));
+    if (matcher->bare_times > 0 && matcher->day_like_times == matcher->bare_times)
+        sink_note(sink, "unit",
+                  "its times are taken for seconds, but look like a spreadsheet's days: save them "
+                  "as dates, or give `time: {unit: s}` in %s",
+                  matcher->format->path);
     if (matcher->lacked_zone)
         sink_note(sink, "zone", "its times have no zone and are taken for UTC; --tz gives one");
     if (matcher->lacked_year)

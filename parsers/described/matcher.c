@@ -10,6 +10,10 @@
 
 #define MOST_ITEMS 1000000
 
+/* A spreadsheet holds the years 2000 to 2099 as these numbers of days. */
+#define FIRST_SHEET_DAY 36526
+#define LAST_SHEET_DAY 73050
+
 static bool complain(Matcher *matcher, const char *format, ...) PRINTF_LIKE(2, 3);
 
 static bool complain(Matcher *matcher, const char *format, ...)
@@ -31,10 +35,22 @@ void matcher_start(Matcher *matcher)
         arena_free(&matcher->texts);
 }
 
+/* A line also matches if it would without the blanks at its end. */
+static Match match_line(Pattern *pattern, Span line)
+{
+    Match match = pattern_match(pattern, line, 0);
+    Span bare = line;
+
+    while (match == MATCH_NO && (span_drop(&bare, " ") || span_drop(&bare, "\t")))
+        continue;
+    return bare.length < line.length ? pattern_match(pattern, bare, 0) : match;
+}
+
 static Match passes(Matcher *matcher, const Test *test, Span line)
 {
     Span *fields = matcher->fields.items;
-    Match match = pattern_match(test->pattern, test->subject ? fields[test->subject] : line, 0);
+    Match match = test->subject ? pattern_match(test->pattern, fields[test->subject], 0)
+                                : match_line(test->pattern, line);
 
     for (size_t i = 0; match == MATCH_YES && i < test->captures.count; i++) {
         Span group = pattern_group(test->pattern, i);
@@ -163,8 +179,11 @@ static bool read_count(Matcher *matcher, Span text, double number, int64_t *ns)
     int64_t unit_ns = matcher->format->time_unit_ns;
     int scale = 0;
 
-    if (unit_ns == 0)
+    if (unit_ns == 0) {
         unit_ns = number < 1e11 ? SECOND : number < 1e14 ? MILLISECOND : number < 1e17 ? 1000 : 1;
+        matcher->bare_times++;
+        matcher->day_like_times += number >= FIRST_SHEET_DAY && number < LAST_SHEET_DAY + 1;
+    }
     for (int64_t rest = unit_ns; rest % 10 == 0; rest /= 10)
         scale++;
     if ((unit_ns > SECOND || !span_to_scaled(text, scale, ns)) &&

@@ -39,6 +39,7 @@ typedef struct {
 
     /* What had to be assumed. */
     bool lacked_zone, lacked_year, lacked_order, is_relative;
+    size_t bare_times, day_like_times; /* numbers of no stated unit */
 
     DayOrder day_order;
     int64_t offset_from_ns, offset_ns;

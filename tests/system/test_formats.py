@@ -113,6 +113,23 @@ def test_day_and_month_are_never_guessed_in_silence(silo, tmp_path, more, settin
     assert ("month is taken to come first" in said) == is_told and "taken for UTC" in said
 
 
+@pytest.mark.parametrize(
+    "began, setting, is_told",
+    [("46381.25", "", True), ("0", "", False), ("46381.25", "time: {unit: s}\n", False)],
+)
+def test_a_spreadsheets_days_are_not_seconds_in_silence(silo, tmp_path, began, setting, is_told):
+    said = load(silo, tmp_path, setting + JOBS, f"job,began,ended\na,{began},46381.5\n").stderr
+    assert ("look like a spreadsheet's days" in said) == is_told
+
+
+def test_spaces_at_the_ends_of_lines_change_nothing(silo, tmp_path):
+    log = EXAMPLES / "analysis.mf.makeflowlog"
+    write(tmp_path, {log.name: log.read_text().replace("\n", " \t\n")})
+    silo.load(log, "--name", "plain")
+    silo.load(tmp_path / log.name, "--name", "padded", "--strict")
+    assert silo.all_reports("padded") == silo.all_reports("plain")
+
+
 def test_bad_rows_are_kept_with_their_cause(silo, tmp_path):
     rows = ["a,1,2,ok", "b,soon,2,ok", "c,1,2,odd", "d,3,2,ok", "e,1,2,ok,x", ",1,2,ok", 'f,"1']
     load(silo, tmp_path, JOBS, "job,began,ended,status\n" + "\n".join(rows) + "\n")

@@ -321,12 +321,15 @@ def test_a_finished_try_stays_so_when_its_task_is_queued_again_at_the_end(silo, 
         return text.replace("1700000032000000 77 MANAGER", ready + "1700000032000000 77 MANAGER")
 
     silo.load(copy_vine_run(TINY, tmp_path, ["transactions"], transactions=again))
-    assert silo.sql(
-        """
+    assert (
+        silo.sql(
+            """
         SELECT try, ready_s, outcome = 'succeeded' AS succeeded
         FROM task JOIN attempt USING (run_id, task_id)
         WHERE task.name = '2' AND attempt.done_s = 30"""
-    ) == [(3, 18, True)]
+        )
+        == [(3, 18, True)]
+    )
 
 
 def test_events_point_to_their_lines(silo, tmp_path):
