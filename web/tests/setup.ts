@@ -3,11 +3,12 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 
 export const MARKUP = "<img src=x onerror=alert(1)>";
 
-const ROOT = resolve(import.meta.dirname, "../..");
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BINARY = process.env.RUNSILO ?? join(ROOT, "build/runsilo");
 const TINY = join(ROOT, "tests/data/taskvine/tiny");
 
