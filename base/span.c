@@ -48,12 +48,16 @@ static Span trim_start(Span span)
     return span;
 }
 
-Span span_trim(Span span)
+Span span_trim_end(Span span)
 {
-    span = trim_start(span);
     while (span.length > 0 && is_blank(span.data[span.length - 1]))
         span.length--;
     return span;
+}
+
+Span span_trim(Span span)
+{
+    return span_trim_end(trim_start(span));
 }
 
 Span span_next_word(Span *rest)

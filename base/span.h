@@ -103,8 +103,9 @@ Span span_until(Span span, const char *characters);
 /* Without the double quotes around it, if it has them. */
 Span span_unquoted(Span span);
 
-/* Without leading and trailing spaces and tabs. */
+/* Without the spaces and tabs at both ends, or only at the last. */
 Span span_trim(Span span);
+Span span_trim_end(Span span);
 
 /* Takes the first word off `rest`, or the last. Empty when there is none. */
 Span span_next_word(Span *rest);

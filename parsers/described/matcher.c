@@ -39,10 +39,8 @@ void matcher_start(Matcher *matcher)
 static Match match_line(Pattern *pattern, Span line)
 {
     Match match = pattern_match(pattern, line, 0);
-    Span bare = line;
+    Span bare = match == MATCH_NO ? span_trim_end(line) : line;
 
-    while (match == MATCH_NO && (span_drop(&bare, " ") || span_drop(&bare, "\t")))
-        continue;
     return bare.length < line.length ? pattern_match(pattern, bare, 0) : match;
 }
 
