@@ -35,6 +35,7 @@ static bool announces_command(Span text)
 {
     if (!span_starts_with(text, "tx to "))
         return false;
+    text = span_trim_end(text);
     while (is_digit(text.data[text.length - 1]))
         text.length--;
     return span_ends_with(text, "): cmd ");

@@ -84,6 +84,11 @@ def test_how_a_file_is_saved_changes_nothing(silo, tmp_path, change):
     )
 
 
+def test_a_debug_log_padded_with_spaces_keeps_its_commands(silo, tmp_path):
+    silo.load(copy_vine_run(TINY, tmp_path, debug=lambda text: text.replace("\n", "  \n")))
+    assert silo.value("SELECT trim(command) FROM task WHERE name = '1'") == "./make"
+
+
 def shift_debug(minutes, from_second=0):
     """Moves the local clock, from that second of the run on."""
     form = "%Y/%m/%d %H:%M:%S"
