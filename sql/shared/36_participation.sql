@@ -142,6 +142,8 @@ $$;
 COMMENT ON FUNCTION count_paths IS 'Internal to participation.';
 
 -- Plain SQL, so that it is planned into its caller and computes only the columns that are used.
+-- Each array is read through a subquery, which is evaluated once. As a column, it would travel with
+-- every row through the caller's sorts and hashes, and fill the disk.
 CREATE OR REPLACE FUNCTION participation(
     of_run integer, window_s double precision DEFAULT NULL, threshold_s double precision DEFAULT 0
 )
@@ -152,27 +154,47 @@ RETURNS TABLE (
 )
 LANGUAGE sql STABLE
 AS $$
-    SELECT
-        first_window + k,
-        greatest((first_window + k) * width, first_ns),
-        least((first_window + k + 1) * width, last_ns),
-        numbers[i], (lanes[i] >> 32)::integer, (lanes[i] & 2147483647)::integer, starts[i], ends[i],
-        nullif(labels[i] >> 32, -1)::integer, nullif(labels[i] & 2147483647, 0)::integer,
-        CASE
-            WHEN log_share > -1e299::double precision THEN exp(least(0, greatest(-600, log_share)))
-            WHEN forward[k + 2] >= 0 THEN 0
-        END
-    FROM (
+    WITH paths AS MATERIALIZED (SELECT * FROM count_paths(of_run, window_s, threshold_s)),
+
+    part AS (
+        SELECT
+            (SELECT numbers FROM paths)[i] AS number,
+            (SELECT links FROM paths)[i] AS link,
+            (SELECT lanes FROM paths)[i] AS lane_pair,
+            (SELECT labels FROM paths)[i] AS label,
+            (SELECT starts FROM paths)[i] AS from_ns,
+            (SELECT ends FROM paths)[i] AS to_ns
+        FROM (SELECT generate_series(1, (SELECT cardinality(links) FROM paths)) AS i) AS listed
+        OFFSET 0
+    ),
+
+    placed AS (
         SELECT
             *,
-            (starts[i] - first_window * width) / width AS k,
-            forward[links[i] >> 32] + backward[links[i] & 2147483647] AS log_share
-        FROM (
-            SELECT *, generate_series(1, cardinality(links)) AS i
-            FROM count_paths(of_run, window_s, threshold_s)
-        ) AS listed
+            (from_ns - (SELECT first_window * width FROM paths)) / (SELECT width FROM paths) AS k,
+            (SELECT forward FROM paths)[link >> 32]
+            + (SELECT backward FROM paths)[link & 2147483647] AS log_share
+        FROM part
         OFFSET 0
-    ) AS part
+    )
+
+    SELECT
+        (SELECT first_window FROM paths) + k,
+        greatest(
+            ((SELECT first_window FROM paths) + k) * (SELECT width FROM paths),
+            (SELECT first_ns FROM paths)
+        ),
+        least(
+            ((SELECT first_window FROM paths) + k + 1) * (SELECT width FROM paths),
+            (SELECT last_ns FROM paths)
+        ),
+        number, (lane_pair >> 32)::integer, (lane_pair & 2147483647)::integer, from_ns, to_ns,
+        nullif(label >> 32, -1)::integer, nullif(label & 2147483647, 0)::integer,
+        CASE
+            WHEN log_share > -1e299::double precision THEN exp(least(0, greatest(-600, log_share)))
+            WHEN (SELECT forward FROM paths)[k + 2] >= 0 THEN 0
+        END
+    FROM placed
 $$;
 COMMENT ON FUNCTION participation IS
 'Each edge of the activity graph but the waits, trimmed to each window, with the share of that '
