@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "parsers/cycle.h"
 #include "parsers/progress.h"
+#include "parsers/secrets.h"
 
 #define PROBLEMS_SHOWN 5
 #define CYCLE_NAMES_SHOWN 10
@@ -37,12 +38,16 @@ struct Sink {
     Dict idents;             /* "DOMAIN VALUE" */
     ARRAY(Ident) stored_ids; /* for each of those, the output's number or 0 */
     Ident stored_count;
+    Dict masked_idents;           /* those that masking has changed, as they are stored */
+    ARRAY(int32_t) masked_counts; /* how many idents have become each of those */
     Edges edges;
 
     ARRAY(Attr) attrs;
     ARRAY(Extent) attr_extents;
     Buffer attr_text;
-    Buffer scratch;
+    ARRAY(Pair) pairs;
+    Arena event_texts; /* the masked name and pairs of the event that is being emitted */
+    Buffer scratch, masked;
 };
 
 Sink *sink_new(const Source *source, SinkOutput output)
@@ -159,13 +164,29 @@ static void add_clean(Buffer *out, Span text)
         text_add_clean(out, text);
 }
 
+/* The text without its secrets, which lasts until the next call. */
+static Span masked(Sink *sink, Span text)
+{
+    if (!secrets_may_be_in(text))
+        return text;
+    sink->masked.length = 0;
+    secrets_add_masked(&sink->masked, text);
+    return buffer_span(&sink->masked);
+}
+
+static Span masked_value(Sink *sink, Span key, Span value)
+{
+    return !span_is_empty(value) && secrets_are_named_by(key) ? span_of(SECRET_MASK)
+                                                              : masked(sink, value);
+}
+
 void sink_problem(Sink *sink, Problem problem)
 {
     Span *texts[] = {&problem.file, &problem.reason, &problem.text};
     Buffer clean[LENGTH(texts)] = {0};
 
     for (size_t i = 0; i < LENGTH(texts); i++) {
-        add_clean(&clean[i], *texts[i]);
+        add_clean(&clean[i], masked(sink, *texts[i]));
         *texts[i] = buffer_span(&clean[i]);
     }
     sink->totals.problems++;
@@ -179,8 +200,11 @@ void sink_reject_line(Sink *sink, const SourceFile *file, Line line, const char 
 {
     if (sink->failed)
         return;
+
+    Span shown_reason = masked(sink, span_of(reason));
     if (++sink->rejected_lines <= PROBLEMS_SHOWN)
-        say("warning: %s:%d: line skipped: %s", file->shown, line.number, reason);
+        say("warning: %s:%d: line skipped: %.*s", file->shown, line.number,
+            SPAN_ARGS(shown_reason));
     sink_problem(sink, (Problem){span_of(file->name), line.number, span_of(reason), line.text});
 }
 
@@ -236,7 +260,7 @@ static void add_attr(Sink *sink, Span key, Span text, double number)
 {
     size_t start = sink->attr_text.length;
 
-    add_clean(&sink->attr_text, text);
+    add_clean(&sink->attr_text, masked_value(sink, key, text));
     array_push(&sink->attrs, (Attr){.key = key, .number = number});
     array_push(&sink->attr_extents, (Extent){start, sink->attr_text.length - start});
 }
@@ -265,6 +289,28 @@ void sink_number(Sink *sink, Span key, double number)
         add_attr(sink, key, (Span){0}, number);
 }
 
+/* Things whose names differ only in a secret stay apart, as "NAME", "NAME #2" and so on. */
+static Span masked_ident_value(Sink *sink, Span domain, Span value)
+{
+    Span kept = masked(sink, value);
+    bool is_first;
+
+    if (span_same(kept, value))
+        return value;
+    sink->scratch.length = 0;
+    buffer_printf(&sink->scratch, "%.*s %.*s", SPAN_ARGS(domain), SPAN_ARGS(kept));
+
+    Span key = buffer_span(&sink->scratch);
+    int32_t number = dict_add(&sink->masked_idents, key, &is_first);
+    if (is_first)
+        array_push(&sink->masked_counts, dict_find(&sink->idents, key) != 0);
+
+    int32_t count = ++sink->masked_counts.items[number - 1];
+    if (count > 1)
+        buffer_printf(&sink->masked, " #%d", count);
+    return buffer_span(&sink->masked);
+}
+
 /* Replaces a parser's ident by the output's number for it, which on first use is made known. */
 static void store_ident(Sink *sink, Ident *ident)
 {
@@ -275,12 +321,31 @@ static void store_ident(Sink *sink, Ident *ident)
     if (*stored == 0) {
         Span domain = {0}, value = split_ident(sink, *ident, &domain);
 
+        value = masked_ident_value(sink, domain, value);
         *stored = ++sink->stored_count;
         if (!sink->failed && sink->output.ident != NULL)
             sink->failed =
                 !sink->output.ident(sink->output.context, *stored, domain, value, &sink->error);
     }
     *ident = *stored;
+}
+
+static void mask_name_and_pairs(Sink *sink, Event *event)
+{
+    arena_free(&sink->event_texts);
+    sink->pairs.count = 0;
+    if (secrets_may_be_in(event->name))
+        event->name = span_of(arena_copy(&sink->event_texts, masked(sink, event->name)));
+    for (size_t i = 0; i < event->pair_count; i++) {
+        Pair pair = event->pairs[i];
+        Span value = masked_value(sink, pair.key, pair.value);
+
+        if (!span_same(value, pair.value))
+            pair.value = span_of(arena_copy(&sink->event_texts, value));
+        array_push(&sink->pairs, pair);
+    }
+    if (event->pair_count > 0)
+        event->pairs = sink->pairs.items;
 }
 
 void sink_emit(Sink *sink, const Event *event)
@@ -301,6 +366,7 @@ void sink_emit(Sink *sink, const Event *event)
     }
     out.attrs = sink->attrs.items;
     out.attr_count = sink->attrs.count;
+    mask_name_and_pairs(sink, &out);
 
     if (!sink->failed && ++sink->totals.events == INT32_MAX)
         sink->failed = !fail(&sink->error, "the run has more than 2^31 events");
@@ -314,7 +380,9 @@ static void emit_about_run(Sink *sink, const char *name, Kind kind, const char *
     Event event = event_new(name, kind, NONE, (Place){0});
 
     event.data = sink_ident(sink, "key", span_of(key));
-    sink_text(sink, span_of("value"), value);
+    sink_text(sink, span_of("value"),
+              kind == KIND_SETTING && secrets_are_named_by(span_of(key)) ? span_of(SECRET_MASK)
+                                                                         : value);
     sink_emit(sink, &event);
 }
 
@@ -379,6 +447,11 @@ bool sink_finish(Sink *sink, SinkTotals *totals, Error *error)
     free(sink->attr_extents.items);
     buffer_free(&sink->attr_text);
     buffer_free(&sink->scratch);
+    buffer_free(&sink->masked);
+    dict_free(&sink->masked_idents);
+    free(sink->masked_counts.items);
+    free(sink->pairs.items);
+    arena_free(&sink->event_texts);
     free(sink);
     return ok;
 }

@@ -1,7 +1,7 @@
 /*
  * parsers/sink.h: all that a parser sees of the world. It reads lines from the sink and gives it
  * tuples; a SinkOutput behind the sink stores or prints them. The sink makes every text valid
- * UTF-8 on the way.
+ * UTF-8 on the way, and masks the secrets in it.
  *
  * A failure sticks: from then on no line is read and no tuple is passed on, and sink_finish()
  * reports it. So a parser has no errors to check.

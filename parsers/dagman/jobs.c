@@ -2,6 +2,7 @@
 #include "parsers/dagman/jobs.h"
 
 #include "base/clock.h"
+#include "parsers/secrets.h"
 
 #define NO_STAGE ((Stage){NONE, NONE, NONE, NONE})
 
@@ -442,8 +443,12 @@ void jobs_extend_unlogged(Jobs *jobs, JobAttempt *attempt, int64_t start_ns, int
 
 void jobs_keep_stderr(Jobs *jobs, JobAttempt *attempt, Span path, Span text)
 {
+    Buffer masked = {0};
     size_t start, lines = 0;
 
+    /* The cut could part a secret from the name by which the sink would know it. */
+    secrets_add_masked(&masked, text);
+    text = buffer_span(&masked);
     while (text.length > 0 && (uint8_t)text.data[text.length - 1] <= ' ')
         text.length--;
     for (start = text.length; start > 0 && text.length - start < STDERR_TAIL_BYTES; start--) {
@@ -454,6 +459,7 @@ void jobs_keep_stderr(Jobs *jobs, JobAttempt *attempt, Span path, Span text)
         start++;
     attempt->stderr_path = arena_span(&jobs->arena, path);
     attempt->stderr_tail = arena_span(&jobs->arena, span_from(text, start));
+    buffer_free(&masked);
 }
 
 bool attempt_had_trouble(const JobAttempt *attempt)

@@ -260,13 +260,19 @@ static void read_stamped(Debug *log, int32_t number)
         log->next = NEXT_MAY_CONTINUE;
 }
 
+#define STOPS_MID_LINE "the log stops in the middle of this line"
+
 static void read_line(Debug *log, Line line)
 {
     bool continues = log->next == NEXT_MAY_CONTINUE || log->next == NEXT_MAY_CONTINUE_COMMAND;
 
     if (line.is_unterminated && !span_ends_with(line.text, ": manager end")) {
-        if (!span_is_empty(line.text))
-            sink_reject(log->run->sink, "the log stops in the middle of this line");
+        /* A line that continues a message may be part of a task's environment, so it is not kept.
+         */
+        if (!span_is_empty(line.text) && continues)
+            sink_reject_at(log->run->sink, sink_place(log->run->sink), STOPS_MID_LINE);
+        else if (!span_is_empty(line.text))
+            sink_reject(log->run->sink, STOPS_MID_LINE);
     } else if (debug_line_read(&log->line, line.text)) {
         read_stamped(log, line.number);
     } else if (log->next == NEXT_MAY_CONTINUE_COMMAND) {

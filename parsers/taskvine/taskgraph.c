@@ -71,29 +71,6 @@ static File *declare_file(Taskgraph *log, Span name)
     return vine_file(log->run, vine_file_ident(log->run, name));
 }
 
-/* A URL's user, password and query can be secrets. */
-static const char *keep_source(VineRun *run, Span source, bool is_url)
-{
-    Span rest = source, scheme, host, path, credentials;
-    Buffer kept = {0};
-
-    if (!is_url || !span_split(&rest, ':', &scheme) || !span_skip(&rest, "//"))
-        return arena_copy(&run->arena, source);
-    if (span_split(&rest, '?', &path))
-        rest = path;
-    if (!span_split(&rest, '/', &host)) {
-        host = rest;
-        rest = (Span){0};
-    }
-    while (span_split(&host, '@', &credentials))
-        continue;
-    buffer_printf(&kept, "%.*s://%.*s/%.*s", SPAN_ARGS(scheme), SPAN_ARGS(host), SPAN_ARGS(rest));
-
-    const char *copy = arena_copy(&run->arena, buffer_span(&kept));
-    buffer_free(&kept);
-    return copy;
-}
-
 static bool read_file(Taskgraph *log, Span rest)
 {
     Span name = span_next_word(&rest), size = span_last_word(&rest), source = span_trim(rest);
@@ -106,7 +83,7 @@ static bool read_file(Taskgraph *log, Span rest)
     if (file->bytes == 0 && bytes > 0)
         file->bytes = bytes;
     if (!span_starts_with(name, "temp-") && !span_is_empty(source))
-        file->source = keep_source(log->run, source, span_starts_with(name, "url-"));
+        file->source = arena_copy(&log->run->arena, source);
     return true;
 }
 
