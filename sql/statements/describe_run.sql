@@ -40,7 +40,7 @@ SELECT jsonb_build_object(
     'origin_ns', :origin_ns,
     'started_at', CASE
         WHEN ending.info ->> 'clock' IS DISTINCT FROM 'relative'
-            THEN 'epoch'::timestamptz + (:origin_ns / 1000 || ' microseconds')::interval
+            THEN 'epoch'::timestamptz + (:origin_ns / 1000) * interval '1 microsecond'
     END,
     'makespan_s', seconds(:end_ns - :origin_ns),
     'info', ending.info,
