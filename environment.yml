@@ -11,6 +11,7 @@ dependencies:
   - lz4-c
   - make
   - nodejs
+  - openssl
   - pcre2
   - pkg-config
   - postgresql

@@ -38,8 +38,8 @@ static bool start(const Args *args, Writer *writer, Error *error)
     bool ok = home_find(&home, error) &&
               (address == NULL || cluster_listen(&home, is_open ? address : NULL, error));
     if (ok && home.listen_host != NULL)
-        say("the embedded database is running, and takes passwords on %s:%s", home.listen_host,
-            home.port);
+        say("the embedded database is running, and takes passwords on %s:%s%s", home.listen_host,
+            home.port, home_is_exposed(&home) ? ", over TLS only" : "");
     else if (ok)
         say("the embedded database is running");
     home_free(&home);

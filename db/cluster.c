@@ -6,6 +6,7 @@
 #include <pwd.h>
 #include <signal.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,6 +22,8 @@
 #define LONGEST_WAIT (10 * MINUTE) /* recovery from a crash replays up to max_wal_size */
 #define LONGEST_DYING (10 * SECOND)
 #define LOG_TAIL_BYTES 1200
+#define LEAST_TEMP_FILE_MB 1024
+#define MOST_TEMP_FILE_MB 20480
 
 /* Written once, so that the user can change them. */
 static const char settings[] = "\n# Added by runsilo, for bulk loads.\n"
@@ -29,11 +32,9 @@ static const char settings[] = "\n# Added by runsilo, for bulk loads.\n"
                                "max_wal_size = 2GB\n"
                                "log_checkpoints = off\n";
 
-/* Only the server's own account can reach its socket. A role with no password has no other way in.
- */
-static const char access_rules[] = "# Written by `runsilo db start --listen`.\n"
-                                   "local all all trust\n"
-                                   "host " DATABASE " all all scram-sha-256\n";
+/* The names under which PostgreSQL looks for them in its data folder. */
+#define TLS_KEY "server.key"
+#define TLS_CERTIFICATE "server.crt"
 
 static const char *user_name(void)
 {
@@ -201,6 +202,58 @@ static bool create(Launcher *launcher, Error *error)
     return ok;
 }
 
+static bool has_in_data(const Home *home, const char *name)
+{
+    char *path = path_join(home->data, name);
+    bool exists = path_is_file(path);
+
+    free(path);
+    return exists;
+}
+
+/* Only the server's own account can reach its socket. A role with no password has no other way in.
+ */
+static bool write_access_rules(const Home *home, Error *error)
+{
+    char *rules = xasprintf("# Written by `runsilo db start --listen`.\n"
+                            "local all all trust\n"
+                            "%s " DATABASE " all all scram-sha-256\n",
+                            home_is_exposed(home) ? "hostssl" : "host");
+    bool ok = write_in(home->data, "pg_hba.conf", rules, false, error);
+
+    free(rules);
+    return ok;
+}
+
+static bool lacks_certificate(const Home *home)
+{
+    return home_is_exposed(home) && !has_in_data(home, TLS_CERTIFICATE);
+}
+
+/* It signs itself. One that the user has put in its place is left alone. */
+static bool make_certificate(Launcher *launcher, Error *error)
+{
+    char host[256] = "";
+
+    gethostname(host, sizeof(host) - 1);
+
+    char *subject = xasprintf("/CN=%.64s", host);
+    launcher->log_start = lseek(launcher->setup.log_fd, 0, SEEK_END);
+
+    pid_t pid =
+        process_start((const char *[]){"openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes",
+                                       "-days", "3650", "-subj", subject, "-keyout",
+                                       "data/" TLS_KEY, "-out", "data/" TLS_CERTIFICATE, NULL},
+                      &launcher->setup);
+    free(subject);
+    if (pid > 0 && process_wait(pid))
+        return write_access_rules(launcher->home, error);
+    fail_with_log(launcher, "make a certificate for", error);
+    error_hint(error, "listening beyond loopback needs the program openssl, from the package of "
+                      "that name");
+    return false;
+}
+
 static bool start(Launcher *launcher, Error *error)
 {
     const Home *home = launcher->home;
@@ -209,7 +262,8 @@ static bool start(Launcher *launcher, Error *error)
         strcmp(home->socket_folder, home->cluster) == 0 ? launcher->cluster : home->socket_folder;
     char *addresses = xasprintf("listen_addresses=%s", home->listen_host ? home->listen_host : "");
     pid_t pid = launch(launcher, (const char *[]){"postgres", "-D", data, "-k", sockets, "-p",
-                                                  home->port, "-c", addresses, NULL});
+                                                  home->port, "-c", addresses,
+                                                  home_is_exposed(home) ? "--ssl=on" : NULL, NULL});
     int64_t deadline = clock_monotonic() + LONGEST_WAIT;
 
     free(data);
@@ -258,6 +312,7 @@ static bool ensure_server(const Home *home, Error *error)
 
     bool ok = launcher_open(&launcher, home, error) && home_take_lease(home, error) &&
               (cluster_exists(home) || create(&launcher, error)) &&
+              (!lacks_certificate(home) || make_certificate(&launcher, error)) &&
               start_patiently(&launcher, error);
     launcher_close(&launcher);
     return ok;
@@ -278,6 +333,38 @@ static bool ensure_database(const Home *home, Error *error)
     return ok;
 }
 
+/* A quarter of the disk's free space, within bounds. */
+static int64_t temp_file_limit_mb(const Home *home)
+{
+    struct statvfs disk;
+    int64_t free_mb =
+        statvfs(home->data, &disk) == 0 ? (int64_t)((disk.f_bavail * disk.f_frsize) >> 20) : 0;
+
+    return later(LEAST_TEMP_FILE_MB, earlier(MOST_TEMP_FILE_MB, free_mb / 4));
+}
+
+/* They hold for psql and other clients too. A value that the user has set stays. */
+static bool ensure_limits(Db *db, const Home *home, Error *error)
+{
+    int64_t is_unset;
+
+    if (!db_ask(db,
+                "SELECT current_setting('temp_file_limit') = '-1' AND (SELECT source = "
+                "'default' FROM pg_settings WHERE name = 'temp_file_limit')",
+                NULL, &is_unset, error))
+        return false;
+    if (!is_unset)
+        return true;
+
+    char *limit =
+        xasprintf("ALTER SYSTEM SET temp_file_limit = '%dMB'", (int)temp_file_limit_mb(home));
+    bool ok = db_run(db, limit, NULL, error) &&
+              db_run(db, "ALTER SYSTEM SET client_connection_check_interval = '1s'", NULL, error) &&
+              db_run(db, "SELECT pg_reload_conf()", NULL, error);
+    free(limit);
+    return ok;
+}
+
 Db *cluster_connect(Home *home, Error *error)
 {
     if (!home_check_lease(home, error))
@@ -287,6 +374,9 @@ Db *cluster_connect(Home *home, Error *error)
     if (db == NULL && home_lock(home, error) && ensure_server(home, error) &&
         ensure_database(home, error))
         db = connect_to(home, DATABASE, error);
+    /* This fails on a full disk, where the user must still be able to remove runs. */
+    if (db != NULL)
+        ensure_limits(db, home, &(Error){0});
     return db;
 }
 
@@ -331,7 +421,8 @@ static bool restart_on(Home *home, const char *address, Error *error)
     bool was_running;
 
     return cluster_stop(home, &was_running, error) && home_lock(home, error) &&
-           home_set_listen(home, address, error) && ensure_server(home, error);
+           home_set_listen(home, address, error) && write_access_rules(home, error) &&
+           ensure_server(home, error);
 }
 
 bool cluster_listen(Home *home, const char *address, Error *error)
@@ -340,9 +431,8 @@ bool cluster_listen(Home *home, const char *address, Error *error)
         return false;
 
     char *before = home->listen_host ? xasprintf("%s:%s", home->listen_host, home->port) : NULL;
-    bool ok = span_same(span_of(before), span_of(address)) ||
-              (write_in(home->data, "pg_hba.conf", access_rules, false, error) &&
-               restart_on(home, address, error));
+    bool ok = (span_same(span_of(before), span_of(address)) && !lacks_certificate(home)) ||
+              restart_on(home, address, error);
 
     /* Or else no later command could start it. */
     if (!ok)

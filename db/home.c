@@ -1,5 +1,6 @@
 #include "db/home.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -116,6 +117,16 @@ bool home_set_listen(Home *home, const char *address, Error *error)
     read_listen(home);
     free(path);
     return ok;
+}
+
+bool home_is_exposed(const Home *home)
+{
+    const char *host = home->listen_host;
+    struct in_addr address;
+
+    if (host == NULL || strcmp(host, "localhost") == 0 || strcmp(host, "::1") == 0)
+        return false;
+    return inet_pton(AF_INET, host, &address) != 1 || ntohl(address.s_addr) >> 24 != IN_LOOPBACKNET;
 }
 
 bool home_find(Home *home, Error *error)

@@ -52,6 +52,9 @@ bool home_check_lease(const Home *home, Error *error);
 bool home_take_lease(const Home *home, Error *error);
 void home_release_lease(const Home *home);
 
+/* Whether it listens on an address that other machines may reach. */
+bool home_is_exposed(const Home *home);
+
 /* Only looks at its form. */
 bool listen_address_check(const char *address, Error *error);
 

@@ -25,7 +25,7 @@ Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $(du -sk usr | cut -f1)
 Depends: ${libraries#shlibs:Depends=}, tzdata
-Recommends: postgresql (>= 14)
+Recommends: postgresql (>= 14), openssl
 Suggests: gnuplot-nox
 Section: science
 Priority: optional

@@ -124,3 +124,14 @@ def test_the_embedded_database_as_a_server(embedded, tmp_path):
     admin.run("db", "start", "--listen", "none")
     assert "cannot connect" in guest.run("runs", status=1).stderr
     assert "takes HOST:PORT" in admin.run("db", "start", "--listen", "5433", status=2).stderr
+
+
+def test_listening_beyond_loopback_is_encrypted(embedded):
+    admin, port = embedded(), free_port()
+    assert "over TLS only" in admin.run("db", "start", "--listen", f"0.0.0.0:{port}").stderr
+    [login] = admin.rows("db", "adduser", "ana")
+    ana = Runsilo(
+        RUNSILO_DB=f"postgresql://ana@127.0.0.1:{port}/runsilo", PGPASSWORD=login["password"]
+    )
+    assert ana.value("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
+    assert "no encryption" in ana.but(PGSSLMODE="disable").run("runs", status=1).stderr
