@@ -127,7 +127,7 @@ MOSTLY_C := tests/golden $(patsubst %,tests/system/test_%.py, \
 
 test:
 	@sh scripts/deps.sh install build codec run page test
-	@sh scripts/deps.sh try otf2 plot recipe shell browser fuzz
+	@sh scripts/deps.sh try otf2 plot recipe shell pooler browser fuzz
 	@sh scripts/deps.sh bpls build/adios2
 	@$(MAKE) suite
 	@$(MAKE) browser

@@ -42,7 +42,7 @@ bool lab_restore(const Args *args, Writer *writer, Error *error)
     if (db != NULL && !ok) {
         writer_abandon(writer);
         error_context(error, "nothing was restored");
-        if (strcmp(error->sqlstate, "42501") == 0 && error->hint[0] == '\0')
+        if (strcmp(error->sqlstate, INSUFFICIENT_PRIVILEGE) == 0 && error->hint[0] == '\0')
             error_hint(error, "only the warehouse's owner can restore the runs of several people");
     }
     db_close(db);

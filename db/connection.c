@@ -1,14 +1,19 @@
 #include "db/connection.h"
 
-#include <libpq-events.h>
+#include <inttypes.h>
 
 #include "base/assets.h"
 #include "base/dict.h"
 #include "base/interrupt.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "db/session.h"
+#include "db/wait.h"
 
 #define TOLD "01RS0" /* the SQLSTATE of tell() */
+#define DUPLICATE_PREPARED_STATEMENT "42P05"
+#define UNKNOWN_PREPARED_STATEMENT "26000"
+#define UNTRANSLATABLE_CHARACTER "22P05"
 
 static PGcancel *volatile canceller;
 /* The latest connection that is open, and the one before. */
@@ -59,39 +64,6 @@ void db_keep_notices(Db *db, Strings *kept)
     PQsetNoticeReceiver(db, relay_notice, kept);
 }
 
-/* Each connection has a Dict of the statements that are prepared on it, named by their numbers. */
-static int on_libpq_event(PGEventId id, void *info, void *context)
-{
-    (void)context;
-    if (id == PGEVT_CONNDESTROY) {
-        Dict *prepared = PQinstanceData(((PGEventConnDestroy *)info)->conn, on_libpq_event);
-
-        dict_free(prepared);
-        free(prepared);
-    }
-    return true;
-}
-
-static bool prepare_session(Db *db, Error *error)
-{
-    if (PQserverVersion(db) < OLDEST_POSTGRESQL * 10000)
-        return fail(error, "the server is PostgreSQL %s, and runsilo needs %d or later",
-                    PQparameterStatus(db, "server_version"), OLDEST_POSTGRESQL);
-    db_keep_notices(db, NULL);
-    PQregisterEventProc(db, on_libpq_event, "runsilo", NULL);
-    PQsetInstanceData(db, on_libpq_event, xcalloc(1, sizeof(Dict)));
-    if (!has_threads)
-        cancelled_before = cancelled;
-    set_canceller(db);
-    /* Output must not depend on the user's environment or the server's defaults. */
-    return db_run(db,
-                  "SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET extra_float_digits = 1;"
-                  "SET standard_conforming_strings = on;"
-                  "SELECT set_config('search_path', 'public, ' || current_setting('search_path'),"
-                  " false) WHERE current_schema IS DISTINCT FROM 'public'",
-                  NULL, error);
-}
-
 Db *db_connect(const char *target, Error *error)
 {
     const char *const keys[] = {"connect_timeout", "dbname", "fallback_application_name",
@@ -103,11 +75,22 @@ Db *db_connect(const char *target, Error *error)
     if (PQstatus(db) != CONNECTION_OK) {
         error_set(error, "cannot connect to the database");
         error_detail(error, "%s", PQerrorMessage(db));
-    } else if (prepare_session(db, error)) {
-        return db;
+        PQfinish(db);
+        return NULL;
     }
+    db_keep_notices(db, NULL);
+    if (!has_threads)
+        cancelled_before = cancelled;
+    set_canceller(db);
+    if (session_start(db, error))
+        return db;
     db_close(db);
     return NULL;
+}
+
+bool db_is_utf8(const Db *db)
+{
+    return span_equals(span_of(PQparameterStatus(db, "server_encoding")), "UTF8");
 }
 
 void db_close(Db *db)
@@ -143,6 +126,29 @@ static int point_at(const char *sql, int64_t position, Error *error)
     return number;
 }
 
+/* For the failures whose remedy PostgreSQL cannot know. */
+static void add_advice(const Db *db, Error *error)
+{
+    Span state = span_of(error->sqlstate);
+
+    if (span_equals(state, LOCK_NOT_AVAILABLE) && *db_lock_holder(db) != '\0') {
+        snprintf(error->message, sizeof(error->message),
+                 "gave up waiting for a lock that is held by %s", db_lock_holder(db));
+        error_hint(error, "try again when that session has finished; RUNSILO_LOCK_TIMEOUT sets "
+                          "how many seconds to wait");
+    } else if (span_equals(state, CONFIGURATION_LIMIT_EXCEEDED)) {
+        error_hint(error, "the limit keeps a query from filling the disk; if there is room, the "
+                          "database's owner can raise it with: runsilo psql -c \"alter system set "
+                          "temp_file_limit = '50GB'\" -c 'select pg_reload_conf()'");
+    } else if (span_equals(state, UNTRANSLATABLE_CHARACTER) && !db_is_utf8(db)) {
+        error_hint(error, "move the warehouse to a database with ENCODING 'UTF8', through "
+                          "`runsilo db backup` and `runsilo db restore`");
+    } else if (span_equals(state, DUPLICATE_PREPARED_STATEMENT) ||
+               span_equals(state, UNKNOWN_PREPARED_STATEMENT)) {
+        error_hint(error, POOLER_HINT);
+    }
+}
+
 int db_describe_failure(Db *db, const PGresult *result, const char *sql, Error *error)
 {
     const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
@@ -161,30 +167,42 @@ int db_describe_failure(Db *db, const PGresult *result, const char *sql, Error *
     error_detail(error, "%s", detail ? detail : "");
     error_hint(error, "%s", hint ? hint : "");
     snprintf(error->sqlstate, sizeof(error->sqlstate), "%s", sqlstate ? sqlstate : "");
-    if (sql == NULL || where == NULL || !span_to_int(span_of(where), &position))
+    add_advice(db, error);
+    if (sql == NULL || where == NULL || strcmp(error->sqlstate, LOCK_NOT_AVAILABLE) == 0 ||
+        !span_to_int(span_of(where), &position))
         return 0;
     return point_at(sql, position, error);
 }
 
-/* Planning would be half the cost of loading a small run, so each statement is prepared once. */
+/*
+ * Planning would be half the cost of loading a small run, so each statement is prepared once. It is
+ * named by its hash, so that even a session which a pooler has swapped cannot run another.
+ */
 static PGresult *execute(Db *db, Statement *statement)
 {
-    Dict *prepared = PQinstanceData(db, on_libpq_event);
+    Dict *prepared = &session_of(db)->prepared;
     const char *sql = buffer_text(&statement->sql);
-    int32_t number = dict_find(prepared, span_of(sql));
     int count = (int)statement->types.count;
     char name[24];
 
-    int_text(name, number ? number : (int64_t)prepared->keys.count + 1);
-    if (number == 0) {
-        PGresult *result = PQprepare(db, name, sql, count, statement->types.items);
+    snprintf(name, sizeof(name), "%016" PRIx64, hash_bytes(span_of(sql)));
+    if (dict_find(prepared, span_of(sql)) == 0) {
+        PGresult *result =
+            PQsendPrepare(db, name, sql, count, statement->types.items) ? db_last_result(db) : NULL;
 
         if (PQresultStatus(result) != PGRES_COMMAND_OK)
             return result;
         PQclear(result);
         dict_add(prepared, span_of(sql), NULL);
     }
-    return PQexecPrepared(db, name, count, statement->values.items, NULL, NULL, 0);
+    return PQsendQueryPrepared(db, name, count, statement->values.items, NULL, NULL, 0)
+               ? db_last_result(db)
+               : NULL;
+}
+
+static PGresult *execute_text(Db *db, const char *sql)
+{
+    return PQsendQuery(db, sql) ? db_last_result(db) : NULL;
 }
 
 PGresult *db_query(Db *db, const char *sql, const Param *params, Error *error)
@@ -193,7 +211,7 @@ PGresult *db_query(Db *db, const char *sql, const Param *params, Error *error)
         return NULL;
 
     Statement statement = statement_bind(sql, params);
-    PGresult *result = params == NULL ? PQexec(db, sql) : execute(db, &statement);
+    PGresult *result = params == NULL ? execute_text(db, sql) : execute(db, &statement);
     statement_free(&statement);
 
     ExecStatusType status = PQresultStatus(result);
@@ -206,11 +224,8 @@ PGresult *db_query(Db *db, const char *sql, const Param *params, Error *error)
 
 bool db_send(Db *db, const char *sql, const Param *params, Error *error)
 {
-    Statement statement = statement_bind(sql, params);
-    bool ok = PQsendQueryParams(db, buffer_text(&statement.sql), (int)statement.types.count,
-                                statement.types.items, statement.values.items, NULL, NULL, 0);
+    bool ok = db_send_once(db, sql, params);
 
-    statement_free(&statement);
     if (!ok)
         db_describe_failure(db, NULL, NULL, error);
     return ok;
@@ -218,10 +233,8 @@ bool db_send(Db *db, const char *sql, const Param *params, Error *error)
 
 PGresult *db_receive(Db *db, Error *error)
 {
-    PGresult *result = PQgetResult(db);
+    PGresult *result = db_last_result(db);
 
-    for (PGresult *end; (end = PQgetResult(db)) != NULL;)
-        PQclear(end);
     if (PQresultStatus(result) == PGRES_TUPLES_OK)
         return result;
     db_describe_failure(db, result, NULL, error);
@@ -295,15 +308,6 @@ bool db_send_once(Db *db, const char *sql, const Param *params)
 
     statement_free(&statement);
     return is_sent;
-}
-
-PGresult *db_last_result(Db *db)
-{
-    PGresult *result = PQgetResult(db);
-
-    for (PGresult *more; (more = PQgetResult(db)) != NULL;)
-        PQclear(more);
-    return result;
 }
 
 bool db_guard_planner(Db *db, Error *error)

@@ -9,11 +9,20 @@
 
 #define OLDEST_POSTGRESQL 14
 
+/* SQLSTATEs */
+#define CONFIGURATION_LIMIT_EXCEEDED "53400"
+#define OUT_OF_MEMORY "53200"
+#define DEADLOCK_DETECTED "40P01"
+#define INSUFFICIENT_PRIVILEGE "42501"
+#define LOCK_NOT_AVAILABLE "55P03"
+
 typedef PGconn Db;
 
 /* `target` is a libpq URI or conninfo. From then on, Ctrl-C cancels the running statement. */
 Db *db_connect(const char *target, Error *error);
 void db_close(Db *db);
+
+bool db_is_utf8(const Db *db);
 
 /* From now on several connections may be in use at once, and Ctrl-C cancels none of them. */
 void db_allow_threads(void);
@@ -28,9 +37,8 @@ PGresult *db_query(Db *db, const char *sql, const Param *params, Error *error);
 bool db_send(Db *db, const char *sql, const Param *params, Error *error);
 PGresult *db_receive(Db *db, Error *error);
 
-/* For a statement that is not worth preparing. Its result may be a failure. */
+/* For a statement that is not worth preparing. db/wait.h gets its results. */
 bool db_send_once(Db *db, const char *sql, const Param *params);
-PGresult *db_last_result(Db *db);
 
 /* Runs one statement, with no result. With null `params`, the text may hold several statements. */
 bool db_run(Db *db, const char *sql, const Param *params, Error *error);

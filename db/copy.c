@@ -1,5 +1,7 @@
 #include "db/copy.h"
 
+#include "db/wait.h"
+
 /* The signature, no flags and no header extension. */
 static const char header[19] = "PGCOPY\n\377\r\n";
 
@@ -43,7 +45,7 @@ bool copy_finish(CopyStream *stream, bool ok, Error *error)
     stream->open = NULL;
     PQputCopyEnd(stream->db, ok ? NULL : "the load was given up");
 
-    for (PGresult *result; (result = PQgetResult(stream->db)) != NULL;) {
+    for (PGresult *result; (result = db_next_result(stream->db)) != NULL;) {
         ExecStatusType status = PQresultStatus(result);
 
         if (ok && status != PGRES_COMMAND_OK) {

@@ -6,12 +6,11 @@
 #include "base/clock.h"
 #include "base/dict.h"
 #include "base/message.h"
+#include "db/wait.h"
 
 #define MIGRATIONS "sql/migrations/"
-#define MOST_TRIES 30
+#define LONGEST_WAIT MINUTE
 
-#define LOCK_NOT_AVAILABLE "55P03"
-#define INSUFFICIENT_PRIVILEGE "42501"
 #define DUPLICATE_TABLE "42P07"
 
 static int64_t own_version(void)
@@ -29,7 +28,7 @@ static bool read_version(Db *db, int64_t *version, Error *error)
     /* Not to_regclass(), whose cache can miss a table made while this waited for the lock. */
     if (!db_ask(db,
                 "SELECT count(*) FROM pg_class"
-                " WHERE relname = 'warehouse' AND relnamespace = 'public'::regnamespace",
+                " WHERE relname = 'warehouse' AND relnamespace = to_regnamespace('public')",
                 NULL, version, error))
         return false;
     if (*version > 0 && !db_ask(db, "SELECT format_version FROM warehouse", NULL, version, error))
@@ -146,12 +145,40 @@ static void advise(Db *db, int64_t version, Error *error)
     error->detail[0] = '\0';
 }
 
+/* What a database must have before a warehouse is created in it. */
+static bool check_database(Db *db, Error *error)
+{
+    int64_t has_public;
+
+    if (!db_is_utf8(db)) {
+        error_set(error, "the database %s has the encoding %s, and runsilo needs UTF8", PQdb(db),
+                  PQparameterStatus(db, "server_encoding"));
+        error_hint(error, "have one made with: CREATE DATABASE NAME ENCODING 'UTF8' LOCALE 'C' "
+                          "TEMPLATE template0");
+        return false;
+    }
+    if (!db_ask(db, "SELECT to_regnamespace('public') IS NOT NULL", NULL, &has_public, error))
+        return false;
+    if (!has_public) {
+        error_set(error, "the database %s has no schema public, where runsilo keeps its tables",
+                  PQdb(db));
+        error_hint(error,
+                   "have the database's owner run: CREATE SCHEMA public; GRANT USAGE ON SCHEMA "
+                   "public TO PUBLIC; GRANT CREATE ON SCHEMA public TO %s",
+                   PQuser(db));
+    }
+    return has_public;
+}
+
 bool db_migrate(Db *db, Error *error)
 {
     int64_t version, is_due;
 
-    if (!read_version(db, &version, error) || !is_behind(db, version, &is_due, error))
+    if (!read_version(db, &version, error) || (version == 0 && !check_database(db, error)) ||
+        !is_behind(db, version, &is_due, error))
         return false;
+
+    int64_t deadline_ns = clock_monotonic() + LONGEST_WAIT;
     for (int tries = 1; is_due && !try_to_migrate(db, error); tries++) {
         if (version == own_version() && strcmp(error->sqlstate, LOCK_NOT_AVAILABLE) != 0) {
             say("warning: the warehouse's views and functions are an earlier runsilo's, until its "
@@ -160,12 +187,13 @@ bool db_migrate(Db *db, Error *error)
             *error = (Error){0};
             break;
         }
-        if (strcmp(error->sqlstate, LOCK_NOT_AVAILABLE) != 0 || tries == MOST_TRIES) {
+        if (strcmp(error->sqlstate, LOCK_NOT_AVAILABLE) != 0 || clock_monotonic() > deadline_ns) {
             advise(db, version, error);
             return false;
         }
         if (tries == 1)
-            say("waiting for other users of the database, to upgrade it");
+            say("waiting for other users of the database for up to %d s, to upgrade it: %s",
+                (int)(LONGEST_WAIT / SECOND), db_lock_holder(db));
         clock_sleep(SECOND);
     }
     return true;

@@ -5,8 +5,12 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "base/files.h"
 
 #define FOLDER_FD 3
 #define EXIT_CANNOT_RUN 127
@@ -63,7 +67,7 @@ static bool become(const ProcessSetup *setup)
 static _Noreturn void run_or_exit(bool is_ready, const char *const argv[])
 {
     if (is_ready)
-        execv(argv[0], (char *const *)argv);
+        execvp(argv[0], (char *const *)argv);
     fprintf(stderr, "cannot run %s as uid %d: %s\n", argv[0], (int)geteuid(), strerror(errno));
     _exit(EXIT_CANNOT_RUN);
 }
@@ -104,4 +108,39 @@ bool process_output(const char *const argv[], Buffer *output)
         buffer_add_bytes(output, block, (size_t)count);
     close(ends[0]);
     return pid > 0 && process_wait(pid);
+}
+
+/* A process id means nothing if the server is in another container, or behind a pooler. */
+static bool is_child_of(pid_t pid, pid_t parent)
+{
+    char *path = xasprintf("/proc/%d/status", (int)pid);
+    char *line = xasprintf("\nPPid:\t%d\n", (int)parent);
+    Buffer status = {0};
+    bool answer =
+        file_read(path, &status, &(Error){0}) && span_contains(buffer_span(&status), line);
+
+    buffer_free(&status);
+    free(line);
+    free(path);
+    return answer;
+}
+
+void process_limit_server_memory(int socket, pid_t server_pid, size_t bytes)
+{
+    struct ucred listener;
+    socklen_t size = sizeof(listener);
+
+    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &listener, &size) != 0 || listener.pid <= 0 ||
+        !is_child_of(server_pid, listener.pid))
+        return;
+
+    /* In a container even root may limit only the processes of its own account. */
+    pid_t helper = fork();
+    if (helper == 0) {
+        bool is_owner = geteuid() != 0 || (setgid(listener.gid) == 0 && setuid(listener.uid) == 0);
+
+        _exit(!is_owner || prlimit(server_pid, RLIMIT_DATA, &(struct rlimit){bytes, bytes}, NULL));
+    }
+    if (helper > 0)
+        process_wait(helper);
 }

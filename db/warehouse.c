@@ -22,7 +22,7 @@ Db *warehouse_open(const char *target, Error *error)
 {
     Db *db = target ? db_connect(target, error) : connect_embedded(error);
 
-    if (db == NULL && target != NULL)
+    if (db == NULL && target != NULL && error->hint[0] == '\0')
         error_hint(error,
                    "check --db or RUNSILO_DB; with neither, runsilo uses its embedded database");
     if (db != NULL && !db_migrate(db, error)) {

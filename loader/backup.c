@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 
 #include "base/message.h"
+#include "db/wait.h"
 
 #define BATCH ((size_t)1 << 20)
 
@@ -35,7 +36,7 @@ static bool add_rows(Backup *backup, const char *run_id, const char *table, cons
 {
     char *sql =
         xasprintf("COPY (SELECT %s FROM %s WHERE run_id = %s) TO STDOUT", columns, table, run_id);
-    PGresult *start = PQexec(backup->db, sql);
+    PGresult *start = PQsendQuery(backup->db, sql) ? db_last_result(backup->db) : NULL;
     bool ok = true, is_started = PQresultStatus(start) == PGRES_COPY_OUT;
     char *row;
 

@@ -1,6 +1,7 @@
 #include "loader/foreign.h"
 
 #include "db/connection.h"
+#include "db/wait.h"
 
 static bool read_table(Db *db, const DatabaseForm *form, int table, void *rows, Error *error)
 {
@@ -10,7 +11,7 @@ static bool read_table(Db *db, const DatabaseForm *form, int table, void *rows, 
 
     if (!ok)
         db_describe_failure(db, NULL, NULL, error);
-    for (PGresult *result; (result = PQgetResult(db)) != NULL; PQclear(result)) {
+    for (PGresult *result; (result = db_next_result(db)) != NULL; PQclear(result)) {
         values.count = 0;
         for (int i = 0; PQntuples(result) > 0 && i < PQnfields(result); i++)
             array_push(&values, (Span){db_text(result, 0, i), (size_t)PQgetlength(result, 0, i)});

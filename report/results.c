@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/message.h"
+#include "db/wait.h"
 
 static const char *declared_unit(const Query *query, const char *name)
 {
@@ -96,7 +97,7 @@ bool results_write(Db *db, const SqlRequest *request, Writer *writer, Error *err
     if (!send(db, request))
         return describe_failure(db, request, NULL, error);
 
-    for (PGresult *result; (result = PQgetResult(db)) != NULL; PQclear(result)) {
+    for (PGresult *result; (result = db_next_result(db)) != NULL; PQclear(result)) {
         ExecStatusType status = PQresultStatus(result);
 
         if (status == PGRES_SINGLE_TUPLE || status == PGRES_TUPLES_OK)

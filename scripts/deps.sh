@@ -27,6 +27,7 @@ codec header   snappy-c.h  libsnappy-dev      snappy
 otf2  header   otf2/otf2.h libotf2-trace-dev  -
 page  program  npm         npm                nodejs
 run   server   initdb      postgresql         postgresql
+run   program  openssl     openssl            openssl
 plot  program  gnuplot     gnuplot-nox        gnuplot
 recipe module  pandas      python3-pandas     pandas
 recipe module  sqlalchemy  python3-sqlalchemy sqlalchemy
@@ -39,6 +40,7 @@ test  module   pytest      python3-pytest     pytest
 test  module   xdist       python3-pytest-xdist pytest-xdist
 test  module   psycopg2    python3-psycopg2   psycopg2
 test  module   yaml        python3-yaml       pyyaml
+pooler program pgbouncer   pgbouncer          -
 shell program  zsh         zsh                -
 shell program  man         man-db             -
 browser program chromium   chromium           -
@@ -79,7 +81,7 @@ has() {
     case $1 in
     compiler) echo '#include <stdio.h>' | ${CC:-cc} -E - ;;
     header) echo "#include <$2>" | ${CC:-cc} ${CPPFLAGS:-} -E - ;;
-    program) command -v "$2" ;;
+    program) PATH=$PATH:/usr/sbin command -v "$2" ;;
     library) "${PKG_CONFIG:-pkg-config}" --exists "$2" ;;
     module) "$(find_python)" -c "import $2" ;;
     fuzzer) ls "$(clang -print-runtime-dir)"/libclang_rt.fuzzer*.a || ls "$(clang -print-resource-dir)"/lib/*/libclang_rt.fuzzer*.a ;;

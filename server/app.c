@@ -1,6 +1,7 @@
 #include "server/app.h"
 
 #include "base/assets.h"
+#include "db/wait.h"
 #include "report/functions.h"
 
 #define CONTENT_POLICY                                                                     \
@@ -77,8 +78,10 @@ static void answer_from_warehouse(App *app, Route *route, const Request *request
         if (db == NULL)
             break;
         response_free(response);
+        db_watch_client(db, request->client_fd);
 
         bool ok = route(app, db, request, response, &error);
+        db_watch_client(db, -1);
         status = ok                              ? 200
                  : PQstatus(db) != CONNECTION_OK ? 503
                  : response->status != 0         ? response->status

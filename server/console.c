@@ -1,65 +1,15 @@
-/*
- * /api/sql: one statement of a stranger's. A read-only transaction alone would not contain it,
- * since COMMIT leaves that and set_config() undoes SET ROLE. So it gets a connection of its own, by
- * a login that can only read, and at the deadline that session is ended: PL/pgSQL can catch a
- * cancel.
- */
+/* /api/sql: runs one statement of a stranger's, and answers with its first rows. */
+#include <ctype.h>
+
 #include "base/clock.h"
 #include "base/text.h"
-#include "db/warehouse.h"
+#include "db/wait.h"
 #include "report/writer.h"
-#include "server/app.h"
-#include "server/watch.h"
+#include "server/console_login.h"
 
-#define CONSOLE_ROLE "runsilo_console"
 #define MOST_ROWS 10000
 #define MOST_BYTES ((size_t)8 << 20)
-
-static Db *connect_reader(const char *url, Error *error)
-{
-    Db *db = db_connect(url, error);
-    PGresult *rights = db ? db_query(db, db_statement("console_rights"), NULL, error) : NULL;
-    bool ok =
-        rights != NULL &&
-        (PQntuples(rights) == 0 ||
-         fail(error, "the console is off, since the login %s can do more than read", PQuser(db)));
-
-    PQclear(rights);
-    if (!ok)
-        db_close(db);
-    return ok ? db : NULL;
-}
-
-/* The embedded server trusts whoever can reach its socket, so the role needs no password. */
-static char *embedded_url(Db *db, Error *error)
-{
-    char *own = db_run(db,
-                       "DO $$ BEGIN CREATE ROLE " CONSOLE_ROLE " LOGIN;"
-                       " EXCEPTION WHEN duplicate_object OR unique_violation THEN NULL; END $$",
-                       NULL, error)
-                    ? warehouse_url(NULL, error)
-                    : NULL;
-    char *url = own ? xasprintf("%s&user=" CONSOLE_ROLE, own) : NULL;
-
-    free(own);
-    return url;
-}
-
-void console_start(App *app, Db *db)
-{
-    const char *given = app->console_target ? app->console_target : app->pool.target;
-    char *url = given ? xstrdup(given) : embedded_url(db, &app->console_reason);
-    Db *reader = url ? connect_reader(url, &app->console_reason) : NULL;
-
-    if (reader != NULL)
-        app->console_url = url;
-    else
-        free(url);
-    db_close(reader);
-    error_hint(&app->console_reason,
-               "have a role made with CREATE ROLE NAME LOGIN PASSWORD '...' and no other rights, "
-               "and give its URI as --console-db or RUNSILO_CONSOLE_DB");
-}
+#define ROW_TOO_LARGE "54RS0" /* the SQLSTATE of row_fits() */
 
 typedef struct {
     Db *db;
@@ -107,39 +57,51 @@ static void add_row(Console *console, const PGresult *result)
     free(values);
 }
 
+static bool fail_in_statement(Console *console, const PGresult *result, Error *error)
+{
+    const char *position = PQresultErrorField(result, PG_DIAG_STATEMENT_POSITION);
+
+    db_describe_failure(console->db, result, NULL, error);
+    span_to_int(span_of(position ? position : ""), &console->position);
+    if (strcmp(error->sqlstate, CONFIGURATION_LIMIT_EXCEEDED) == 0 ||
+        strcmp(error->sqlstate, OUT_OF_MEMORY) == 0)
+        error_hint(error, "that is the console's limit; `runsilo sql` may use more");
+    return false;
+}
+
 static bool take_result(Console *console, const PGresult *result, Error *error)
 {
     ExecStatusType status = PQresultStatus(result);
-    const char *position = PQresultErrorField(result, PG_DIAG_STATEMENT_POSITION);
+    bool is_too_large =
+        span_equals(span_of(PQresultErrorField(result, PG_DIAG_SQLSTATE)), ROW_TOO_LARGE);
 
-    if (status == PGRES_COPY_OUT || status == PGRES_COPY_IN)
-        return fail(error, "the console runs no COPY");
-    if (status == PGRES_FATAL_ERROR) {
-        db_describe_failure(console->db, result, NULL, error);
-        span_to_int(span_of(position ? position : ""), &console->position);
-        return false;
-    }
+    if (status == PGRES_FATAL_ERROR && !is_too_large)
+        return fail_in_statement(console, result, error);
     if (!console->has_columns)
         add_columns(console, result);
-    if (status != PGRES_SINGLE_TUPLE)
+    if (status != PGRES_SINGLE_TUPLE && !is_too_large)
         return true;
 
     size_t bytes = console->out->length;
     for (int i = 0; i < PQnfields(result); i++)
         bytes += (size_t)PQgetlength(result, 0, i);
-    console->cut = console->rows == MOST_ROWS ? "rows" : bytes > MOST_BYTES ? "bytes" : NULL;
-    if (console->cut == NULL)
+    if (console->rows == MOST_ROWS)
+        console->cut = "rows";
+    else if (is_too_large || bytes > MOST_BYTES)
+        console->cut = "bytes";
+    else
         add_row(console, result);
     return console->rows > 0 ||
            fail(error, "the first row passes the console's cap of %zu MiB", MOST_BYTES >> 20);
 }
 
-static bool read_results(Console *console, Watch *watch, int64_t allowed_ns, Error *error)
+static bool read_results(Console *console, int64_t allowed_ns, Error *error)
 {
+    int64_t deadline_ns = clock_monotonic() + allowed_ns;
     bool ok = true;
 
     while (ok && console->cut == NULL) {
-        if (watch_wait(console->db, watch) != WATCH_READY)
+        if (db_wait_until(console->db, deadline_ns) != WAIT_READY)
             return fail(error, "the statement was stopped at the console's deadline of %g s",
                         (double)allowed_ns / SECOND);
 
@@ -152,17 +114,60 @@ static bool read_results(Console *console, Watch *watch, int64_t allowed_ns, Err
     return ok;
 }
 
-static void end_session(const App *app, Db *db)
+/* Has PostgreSQL parse a statement. If it cannot, and `error` is given, that says why. */
+static bool parses(Console *console, const char *sql, Error *error)
 {
-    Error ignored;
-    Db *other =
-        PQtransactionStatus(db) == PQTRANS_ACTIVE ? db_connect(app->console_url, &ignored) : NULL;
+    Db *db = console->db;
+    PGresult *result = PQsendPrepare(db, "", sql, 0, NULL) ? db_last_result(db) : NULL;
+    bool ok = PQresultStatus(result) == PGRES_COMMAND_OK ||
+              (error != NULL && fail_in_statement(console, result, error));
 
-    if (other != NULL)
-        db_run(other, "SELECT pg_terminate_backend(:pid)",
-               PARAMS({"pid", SQL_INTEGER, INT_TEXT(PQbackendPID(db))}), &ignored);
-    db_close(other);
-    db_close(db);
+    PQclear(result);
+    return ok;
+}
+
+/* Those that run no code of the sender's, which could catch the cancel at the deadline. */
+static bool is_plain_command(Span sql)
+{
+    static const char *const commands[] = {"EXPLAIN", "SHOW",   "SET",     "RESET",
+                                           "BEGIN",   "COMMIT", "ROLLBACK"};
+
+    while (!span_is_empty(sql) &&
+           (isspace((unsigned char)*sql.data) || span_starts_with(sql, "--")))
+        sql = span_from(sql, *sql.data == '-' ? strcspn(sql.data, "\r\n") : 1);
+    for (size_t i = 0; i < LENGTH(commands); i++) {
+        if (span_equals_nocase(span_until(sql, " \t\r\n(;"), commands[i]))
+            return true;
+    }
+    return span_is_empty(sql);
+}
+
+/* Sends a query inside one that has the database check the size of each row before it is sent. */
+static bool send_statement(Console *console, const char *sql, int64_t allowed_ns, Error *error)
+{
+    Db *db = console->db;
+    Span query = {sql, statement_length(sql)};
+
+    if (!parses(console, sql, error) || !db_run(db, "SAVEPOINT unchecked", NULL, error))
+        return false;
+    span_drop(&query, ";");
+
+    char *checked = xasprintf("SELECT * FROM (SELECT * FROM (%.*s\n) AS given OFFSET 0) AS sent"
+                              " WHERE public.row_fits(octet_length(ROW(sent.*)::text), %zu)",
+                              SPAN_ARGS(query), MOST_BYTES);
+    bool is_query = parses(console, checked, NULL);
+    bool ok =
+        (is_query || is_plain_command(span_of(sql)) ||
+         fail(error,
+              "the console runs only queries, EXPLAIN and SHOW: other statements could write, or "
+              "outlast its deadline of %g s",
+              (double)allowed_ns / SECOND)) &&
+        db_run(db, "ROLLBACK TO unchecked", NULL, error) &&
+        ((PQsendQueryParams(db, is_query ? checked : sql, 0, NULL, NULL, NULL, NULL, 0) &&
+          PQsetSingleRowMode(db)) ||
+         fail(error, "the statement could not be sent"));
+    free(checked);
+    return ok;
 }
 
 /* PostgreSQL reads the request's JSON, as it does all the other. */
@@ -191,15 +196,10 @@ static bool run_statement(const App *app, Console *console, const Request *reque
     char *sql = statement_in(db, request->body, error);
 
     PQsetNoticeReceiver(db, ignore_notice, NULL);
-    warehouse_freshen_statistics(db);
+    db_watch_client(db, request->client_fd);
 
-    Watch watch = {request->client_fd, clock_monotonic() + app->console_deadline_ns};
-    bool ok =
-        sql != NULL &&
-        db_run(db, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT 1", NULL, error) &&
-        ((PQsendQueryParams(db, sql, 0, NULL, NULL, NULL, NULL, 0) && PQsetSingleRowMode(db)) ||
-         fail(error, "the statement could not be sent")) &&
-        read_results(console, &watch, app->console_deadline_ns, error);
+    bool ok = sql != NULL && send_statement(console, sql, app->console_deadline_ns, error) &&
+              read_results(console, app->console_deadline_ns, error);
     free(sql);
     return ok;
 }
@@ -239,9 +239,8 @@ void console_answer(App *app, const Request *request, Response *response)
         place = pool_take(&app->pool, &error);
     }
 
-    Console console = {place ? connect_reader(app->console_url, &error) : NULL,
-                       &response->body,
-                       {.format = FORMAT_CSV}};
+    Console console = {
+        place ? console_connect(app, &error) : NULL, &response->body, {.format = FORMAT_CSV}};
     if (format != NULL && strcmp(format, "csv") == 0)
         console.csv.out = open_memstream(&csv.data, &csv.length);
     if (console.db != NULL && run_statement(app, &console, request, &error))
@@ -249,7 +248,7 @@ void console_answer(App *app, const Request *request, Response *response)
     else
         response_fail(response, console.db ? 400 : 503, &error, console.position);
     if (console.db != NULL)
-        end_session(app, console.db);
+        console_disconnect(app, console.db);
     if (place != NULL)
         pool_give_back(&app->pool, place);
     if (console.csv.out != NULL)

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "server/adapters.h"
+#include "server/strangers.h"
 
 static int try_port(const char *host, int port, Error *error)
 {
@@ -48,6 +49,28 @@ int listen_on(const char *host, int *port, Error *error)
 }
 
 typedef struct {
+    App *app;
+    Strangers strangers;
+} Listener;
+
+static int socket_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **state,
+                          enum MHD_ConnectionNotificationCode what)
+{
+    Listener *listener = context;
+
+    (void)state;
+    if (what == MHD_CONNECTION_NOTIFY_STARTED)
+        strangers_add(&listener->strangers, socket_of(connection));
+    else
+        strangers_remove(&listener->strangers, socket_of(connection));
+}
+
+typedef struct {
     Request request;
     Buffer body;
     bool has_begun;
@@ -83,9 +106,9 @@ static const char *header(struct MHD_Connection *connection, const char *name)
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
-static enum MHD_Result respond(App *app, struct MHD_Connection *connection, Request *request)
+static void read_headers(Listener *listener, struct MHD_Connection *connection, Request *request)
 {
-    Response response = {0};
+    Response refusal = {0};
 
     request->host = header(connection, "Host");
     request->origin = header(connection, "Origin");
@@ -93,8 +116,16 @@ static enum MHD_Result respond(App *app, struct MHD_Connection *connection, Requ
     request->cookie = header(connection, "Cookie");
     request->accept_encoding = header(connection, "Accept-Encoding");
     request->fetch_site = header(connection, "Sec-Fetch-Site");
-    request->client_fd =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    request->client_fd = socket_of(connection);
+    if (access_check(listener->app, request, &refusal))
+        strangers_remove(&listener->strangers, request->client_fd);
+    response_free(&refusal);
+}
+
+static enum MHD_Result respond(App *app, struct MHD_Connection *connection, Request *request)
+{
+    Response response = {0};
+
     app_handle(app, request, &response);
 
     size_t length = response.body.length;
@@ -110,10 +141,11 @@ static enum MHD_Result respond(App *app, struct MHD_Connection *connection, Requ
 }
 
 /* It is called for the headers, for each piece of the body, and then once more. */
-static enum MHD_Result on_request(void *app, struct MHD_Connection *connection, const char *path,
-                                  const char *method, const char *version, const char *piece,
-                                  size_t *piece_size, void **state)
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *piece, size_t *piece_size, void **state)
 {
+    Listener *listener = context;
     Exchange *exchange = *state;
     Request *request = &exchange->request;
     const char *announced = header(connection, "Content-Length");
@@ -123,6 +155,7 @@ static enum MHD_Result on_request(void *app, struct MHD_Connection *connection, 
     request->path = path;
     if (!exchange->has_begun) {
         exchange->has_begun = true;
+        read_headers(listener, connection, request);
         /* One that is only somewhat too large is read to its end, so that its sender hears why. */
         if (announced == NULL || strtoull(announced, NULL, 10) <= 256 * LARGEST_BODY)
             return MHD_YES;
@@ -135,7 +168,7 @@ static enum MHD_Result on_request(void *app, struct MHD_Connection *connection, 
         return MHD_YES;
     }
     request->body = buffer_span(&exchange->body);
-    return respond(app, connection, request);
+    return respond(listener->app, connection, request);
 }
 
 bool listen_serve(App *app, int socket, Error *error)
@@ -143,12 +176,14 @@ bool listen_serve(App *app, int socket, Error *error)
     /* A client or a database that has gone is no reason to stop. */
     signal(SIGPIPE, SIG_IGN);
 
+    Listener listener = {.app = app, .strangers.lock = PTHREAD_MUTEX_INITIALIZER};
     struct MHD_Daemon *daemon = MHD_start_daemon(
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-        on_request, app, MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_URI_LOG_CALLBACK,
-        begin_exchange, NULL, MHD_OPTION_NOTIFY_COMPLETED, end_exchange, NULL,
-        MHD_OPTION_CONNECTION_LIMIT, 512U, MHD_OPTION_CONNECTION_TIMEOUT, 60U,
-        MHD_OPTION_CONNECTION_MEMORY_LIMIT, 4 * LONGEST_QUERY_STRING, MHD_OPTION_END);
+        on_request, &listener, MHD_OPTION_NOTIFY_CONNECTION, on_connection, &listener,
+        MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_URI_LOG_CALLBACK, begin_exchange, NULL,
+        MHD_OPTION_NOTIFY_COMPLETED, end_exchange, NULL, MHD_OPTION_CONNECTION_LIMIT, 512U,
+        MHD_OPTION_CONNECTION_TIMEOUT, 60U, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+        4 * LONGEST_QUERY_STRING, MHD_OPTION_END);
 
     if (daemon == NULL)
         return fail(error, "cannot start the server");

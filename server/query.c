@@ -6,9 +6,9 @@
 #include "base/text.h"
 #include "report/catalog.h"
 #include "report/chart.h"
+#include "report/results.h"
 #include "server/app.h"
 #include "server/summaries.h"
-#include "server/watch.h"
 
 typedef struct {
     App *app;
@@ -78,11 +78,17 @@ static bool is_table(const Request *request)
     return view != NULL && strcmp(view, "table") == 0;
 }
 
+static PGresult *fetch_rows(const Asking *asking, const char *sql, Error *error)
+{
+    return results_fetch(asking->db, &(SqlRequest){.sql = sql, .params = asking->arguments.items},
+                         error);
+}
+
 static bool describe(Asking *asking, Buffer *out, Error *error)
 {
     const Request *request = asking->request;
     char *sql = chart_describing_sql(asking->query);
-    PGresult *columns = watch_query(asking->db, sql, asking->arguments.items, -1, error);
+    PGresult *columns = fetch_rows(asking, sql, error);
     ChartView view = {is_table(request), request_value(request, "sort"),
                       request_value(request, "descending") != NULL};
 
@@ -139,8 +145,7 @@ static bool compute(Asking *asking, bool is_summarized, Buffer *out, Error *erro
 
     choice->value = is_summarized ? "t" : "f";
     db_keep_notices(asking->db, &told);
-    PGresult *result = watch_query(asking->db, asking->sql, asking->arguments.items,
-                                   asking->request->client_fd, error);
+    PGresult *result = fetch_rows(asking, asking->sql, error);
     db_keep_notices(asking->db, NULL);
     choice->value = "f";
 

@@ -10,6 +10,7 @@
 #include "cli/compat/query_file.h"
 #include "cli/compat/spoken_date.h"
 #include "cli/shared.h"
+#include "db/wait.h"
 #include "report/results.h"
 
 static const char *value_or(const Args *args, const char *name, const char *otherwise)
@@ -170,7 +171,7 @@ static bool run_classically(Db *db, const char *sql, int *line, Error *error)
 
     if (!ok)
         db_describe_failure(db, NULL, sql, error);
-    for (PGresult *result; (result = PQgetResult(db)) != NULL; PQclear(result)) {
+    for (PGresult *result; (result = db_next_result(db)) != NULL; PQclear(result)) {
         ExecStatusType status = PQresultStatus(result);
 
         if (status == PGRES_COPY_IN || status == PGRES_COPY_OUT) {

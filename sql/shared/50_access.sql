@@ -201,6 +201,19 @@ END
 $$;
 COMMENT ON FUNCTION add_user IS 'Internal to `runsilo db adduser`.';
 
+CREATE OR REPLACE FUNCTION row_fits(row_bytes integer, most_bytes integer) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+BEGIN
+    IF row_bytes > most_bytes THEN
+        RAISE 'a row has % bytes, and the limit is %', row_bytes, most_bytes
+        USING ERRCODE = '54RS0';
+    END IF;
+    RETURN TRUE;
+END
+$$;
+COMMENT ON FUNCTION row_fits IS 'Internal to the SQL console.';
+
 -- With few runs analysed, the planner knows every run_id and so takes a new one for a single row.
 -- Once there are more runs than its list of common values holds, it guesses well enough.
 CREATE OR REPLACE FUNCTION freshen_statistics() RETURNS void

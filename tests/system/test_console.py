@@ -1,9 +1,14 @@
 """The SQL console can read the warehouse, and do nothing else."""
+import contextlib
+import http.client
+import json
+from urllib.parse import urlsplit
+
 import pytest
 
 from support.harness import Runsilo, wait_until
 from support.samples import TINY
-from support.web import serving
+from support.web import TOKEN, serving
 
 ACTIVE = """SELECT count(*) FROM pg_stat_activity
     WHERE usename = 'runsilo_console' AND state = 'active'"""
@@ -105,3 +110,46 @@ def test_with_a_login_that_can_write_it_is_off_and_says_how_to_turn_it_on(silo):
 def test_the_embedded_database_gets_its_login_by_itself(embedded):
     with serving(embedded()) as client:
         assert client.sql("SELECT current_user").json["rows"] == [["runsilo_console"]]
+
+
+@pytest.mark.parametrize(
+    "statement, rows",
+    [
+        ("-- a note\nSHOW TimeZone;", [["UTC"]]),
+        ("SELECT 1 AS a, 2 AS a; -- the same name twice", [[1, 2]]),
+        ("VALUES (2), (3), (1) ORDER BY 1 DESC -- to the end of the line", [[3], [2], [1]]),
+        ("SELECT 1 AS sent, ';' AS given", [[1, ";"]]),
+        ("EXPLAIN (COSTS off) SELECT 1", [["Result"]]),
+    ],
+)
+def test_statements_of_every_form_that_reads(console, statement, rows):
+    assert console.sql(statement).json["rows"] == rows
+
+
+def test_a_row_too_large_is_stopped_in_the_database(console):
+    reply = console.sql("SELECT repeat('x', n) FROM (VALUES (1), (20000000)) AS sizes (n)").json
+    assert (reply["rows"], reply["cut"]) == ([["x"]], "bytes")
+
+
+def test_memory_and_temporary_files_are_limited_in_the_database(embedded):
+    with serving(embedded(), "--console-timeout", "100") as client:
+        hungry = "SELECT length(string_agg(repeat('x', 1e6::int), '')) FROM generate_series(1, 900)"
+        assert client.sql(hungry).json["error"] == "out of memory"
+        spilling = "SELECT repeat(n::text, 300) FROM generate_series(1e5::int, 4e5::int) AS n"
+        reply = client.sql(f"{spilling} ORDER BY 1 DESC").json
+        assert "temp_file_limit" in reply["error"] and "console's limit" in reply["hint"]
+
+
+def test_a_statement_ends_although_serve_is_killed(console):
+    silo = console.silo
+    reader = f"{silo.url}&user=runsilo_console"
+    server = silo.start(
+        "serve", "--port", 0, "--token", TOKEN, "--console-db", reader, "--console-timeout", 3
+    )
+    port = urlsplit(server.stdout.readline()).port
+    stubborn = "SELECT set_config('client_connection_check_interval', '0', false), pg_sleep(600)"
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as line:
+        line.request("POST", f"/api/sql?token={TOKEN}", json.dumps({"sql": stubborn}))
+        wait_until(lambda: silo.value(f"{ACTIVE} AND wait_event = 'PgSleep'") == 1)
+        server.kill()
+    wait_until(lambda: silo.value(ACTIVE) == 0)

@@ -8,8 +8,11 @@ from pathlib import Path
 import psycopg2
 import pytest
 
-from support.harness import BINARY, ROOT, Runsilo, finish
+from support.harness import BINARY, ROOT, Runsilo, finish, wait_until
 from support.samples import TINY
+from support.web import free_port
+
+PGBOUNCER = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
 
 
 def state(silo):
@@ -128,3 +131,74 @@ def test_parsers_and_the_database_know_the_same_kinds(silo):
         if line.lstrip().startswith("X(")
     ]
     assert [kind for (kind,) in silo.sql("SELECT unnest(enum_range(NULL::event_kind))")] == in_c
+
+
+def test_the_embedded_database_limits_temporary_files(embedded):
+    silo = embedded()
+    silo.run("db", "start")
+    limit = "SELECT setting::bigint FROM pg_settings WHERE name = 'temp_file_limit'"
+    assert 1 << 20 <= silo.value(limit) <= 20 << 20  # in kB
+
+    silo.run(
+        "psql", "-c", "ALTER SYSTEM SET temp_file_limit = '1MB'", "-c", "SELECT pg_reload_conf()"
+    )
+    wait_until(lambda: silo.value(limit) == 1024)
+    told = silo.run("sql", "SELECT count(*) FROM generate_series(1, 1000000)", status=1).stderr
+    assert "exceeds temp_file_limit" in told and "keeps a query from filling the disk" in told
+
+
+def test_a_query_ends_when_runsilo_is_killed(silo):
+    sleeping = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+    asking = silo.start("sql", "SELECT pg_sleep(600)")
+    wait_until(lambda: silo.value(sleeping) == 1)
+    asking.kill()
+    wait_until(lambda: silo.value(sleeping) == 0)
+
+
+@pytest.mark.parametrize("encoding", ["LATIN1", "LATIN2", "EUC_JP", "SQL_ASCII"])
+def test_a_database_that_is_not_utf8_is_refused(cluster, encoding):
+    with cluster.database(f"ENCODING '{encoding}' TEMPLATE template0") as url:
+        told = Runsilo(RUNSILO_DB=url).run("load", TINY, status=1).stderr
+    assert f"has the encoding {encoding}, and runsilo needs UTF8" in told
+    assert "CREATE DATABASE NAME ENCODING 'UTF8'" in told
+
+
+def test_a_database_with_no_schema_public_is_told_what_to_run(cluster):
+    with cluster.database("") as url:
+        silo = Runsilo(RUNSILO_DB=url)
+        with silo.connection() as connection:
+            connection.cursor().execute("DROP SCHEMA public; COMMIT")
+            told = silo.run("load", TINY, status=1).stderr
+            assert "has no schema public" in told
+            connection.cursor().execute(told.split("owner run: ")[1].splitlines()[0] + "; COMMIT")
+        assert silo.load(TINY) == [("tiny", "loaded")]
+
+
+@pytest.mark.skipif(not PGBOUNCER, reason="no pgbouncer")
+def test_a_pooler_works_in_session_mode_and_is_refused_in_transaction_mode(embedded, tmp_path):
+    admin, port, pool_port = embedded(), free_port(), free_port()
+    admin.run("db", "start", "--listen", f"127.0.0.1:{port}")
+    password = admin.rows("db", "adduser", "ana")[0]["password"]
+    server = f"host=127.0.0.1 port={port} dbname=runsilo user=ana password={password}"
+    with tempfile.NamedTemporaryFile("w", suffix=".ini") as settings:
+        settings.write(
+            f"[databases]\nsession = {server} pool_mode=session\n"
+            f"transaction = {server} pool_mode=transaction\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {pool_port}\n"
+            "unix_socket_dir =\nauth_type = any\n"
+        )
+        settings.flush()
+        os.chmod(settings.name, 0o644)
+        account = {"user": "nobody"} if os.geteuid() == 0 else {}
+        pooler = Runsilo().start(settings.name, binary=PGBOUNCER, **account)
+        while "process up" not in (line := pooler.stderr.readline()):
+            assert line
+
+    def through(pool):
+        return Runsilo(RUNSILO_DB=f"postgresql://ana@127.0.0.1:{pool_port}/{pool}")
+
+    assert through("session").load(TINY) == [("tiny", "loaded")]
+    assert through("session").summary()["tasks"] == 4
+    for _ in range(2):
+        told = through("transaction").run("runs", status=1).stderr
+        assert "pooler in transaction mode" in told and "pool_mode = session" in told

@@ -106,3 +106,21 @@ def test_a_report_on_several_runs_sees_one_snapshot(silo, tmp_path, change):
         silo.run(*(["rm", "b", "--yes"] if change == "rm" else ["load", longer]))
     assert finish(report).stdout == "run,n\na,2\nb,3\n"
     assert silo.value("SELECT count(*) FROM task") == {"rm": 2, "reload": 11}[change]
+
+
+@pytest.mark.parametrize(
+    "lock, command",
+    [
+        ("LOCK TABLE run", ["runs"]),
+        ("LOCK TABLE event", ["sql", "SELECT count(*) FROM event"]),
+        ("SELECT lock_run(owner, uid) FROM run", ["load", TINY]),
+    ],
+)
+def test_a_command_says_who_holds_a_lock_and_gives_up(early, lock, command):
+    role = early.value("SELECT session_user")
+    with early.connection() as holder:
+        holder.cursor().execute(f"SET application_name = notebook; {lock}")
+        named = f"held by {role} (notebook, process {holder.get_backend_pid()})"
+        told = early.but(RUNSILO_LOCK_TIMEOUT="2.5").run(*command, status=1).stderr
+    assert f"waiting up to 2.5 s for a lock that is {named}" in told
+    assert f"gave up waiting for a lock that is {named}" in told

@@ -1,4 +1,5 @@
 """Who the server answers, and how it stands up to its surroundings."""
+import contextlib
 import os
 import re
 import shutil
@@ -214,3 +215,22 @@ def test_as_a_cgi_program_under_lighttpd(cluster, silo, tmp_path):
             assert client.sql("SELECT name FROM run").json["rows"] == [["tiny"]]
         finally:
             web.terminate()
+
+
+def test_slow_connections_with_no_token_lock_nobody_out(silo):
+    with serving(silo) as client, contextlib.ExitStack() as crowd:
+        for start in [b"GET /", b"POST /api/sql HTTP/1.1\r\nContent-Length: 99\r\n\r\n"] * 300:
+            crowd.enter_context(socket.create_connection(("127.0.0.1", client.port))).send(start)
+        assert client.ask("/api/runs").status == 200
+
+
+@pytest.mark.parametrize("arguments", ["", "format=csv"])
+def test_a_query_ends_when_its_client_has_gone(silo, tmp_path, arguments):
+    sleeping = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+    (tmp_path / "slow.sql").write_text("SELECT 1 AS n FROM pg_sleep(600)")
+    with serving(silo, "--queries", tmp_path) as client:
+        with socket.create_connection(("127.0.0.1", client.port)) as line:
+            asked = f"GET /api/query/slow?token={TOKEN}&{arguments} HTTP/1.1"
+            line.sendall(f"{asked}\r\nHost: localhost\r\n\r\n".encode())
+            wait_until(lambda: silo.value(sleeping) == 1)
+        wait_until(lambda: silo.value(sleeping) == 0)
