@@ -9,7 +9,7 @@
 # make test-citus, make test-install and make fuzz run the tests that take too long for make test
 # make bench    prints the figures of docs/performance.md; ONLY=dagman prints one section
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
@@ -37,7 +37,7 @@ NODE_MODULES := web/node_modules/.package-lock.json
 # A tarball has the page ready in web/built.
 BUILT_PAGE := $(wildcard web/built/*)
 PAGE := $(if $(BUILT_PAGE)$(shell command -v npm),$(BUILD)/page/app.js)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/assets.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/assets.o $(BUILD)/obj/parser_version.o
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 
 # These are worked out on first use, which is after `make demo` has installed the libraries.
@@ -91,9 +91,14 @@ $(BUILD)/obj/parsers/decoder.o $(BUILD)/obj/parsers/otf2/find.o: $(BUILD)/with-$
 $(BUILD)/with-$(LZ4)-$(SNAPPY)-$(OTF2):
 	@mkdir -p $(@D) && rm -f $(BUILD)/with-* && touch $@
 
-$(BUILD)/obj/assets.o: $(BUILD)/assets.c | libraries
+$(BUILD)/obj/assets.o $(BUILD)/obj/parser_version.o: $(BUILD)/obj/%.o: $(BUILD)/%.c | libraries
 	@mkdir -p $(@D)
 	@$(COMPILE) -c -o $@ $<
+
+# A run that other parsers have read is parsed again when it is next loaded.
+$(BUILD)/parser_version.c: $(filter base/% parsers/%,$(C_FILES))
+	@mkdir -p $(@D)
+	@echo "const char parser_version[] = \"$(VERSION) $$(cat $^ | sha256sum | cut -c1-16)\";" > $@
 
 # The folders are listed so that removing a file is noticed too.
 $(BUILD)/assets.c: $(ASSETS) $(shell find sql queries formats -type d) scripts/embed.sh $(PAGE)

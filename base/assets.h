@@ -11,6 +11,9 @@ typedef struct {
 /* Sorted by path within each top folder, and ended by a null path. */
 extern const Asset assets[];
 
+/* The version of runsilo and a hash of the source of its parsers, for `run.parser_version`. */
+extern const char parser_version[];
+
 /* The first asset under `folder` ("sql/derive/") after `previous`, which may be null. Or null. */
 const Asset *asset_next(const char *folder, const Asset *previous);
 

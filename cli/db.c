@@ -181,8 +181,10 @@ static bool run(const Args *args, Error *error)
         actions[index].run != summarize_runs)
         return fail_usage(error, "db %s does not expect \"%s\"", name, args->operands.items[count]);
     if ((args_flag(args, "listen") && actions[index].run != start) ||
-        (args_flag(args, "read-only") && actions[index].run != lab_adduser))
-        return fail_usage(error, "--listen goes with start, and --read-only with adduser");
+        (args_flag(args, "read-only") && actions[index].run != lab_adduser) ||
+        (args_flag(args, "force") && actions[index].run != lab_backup))
+        return fail_usage(
+            error, "--listen goes with start, --read-only with adduser, and --force with backup");
 
     bool ok = cli_make_writer(args, &writer, error) && actions[index].run(args, &writer, error);
     writer_finish(&writer);
@@ -207,16 +209,19 @@ const Command db_command = {
         "rebuild [RUN]...: derive your runs' entities again from their stored events.\n"
         "summarize [RUN]...: work out your runs' charts beforehand, as load does for a large run.\n"
         "backup FILE: write every run to one file.\n"
-        "restore FILE: add the runs of such a file that are not there yet.\n"
+        "restore FILE: add the runs of such a file, or of one that is there keep the fuller "
+        "account.\n"
         "adduser NAME: make a login, or give one a new password, and print that.\n"
         "distribute: on a Citus cluster, spread the runs over its workers.",
-    .options = (const Option[]){{"listen", 0, "HOST:PORT",
-                                 "with start: let others connect from now on; none ends that"},
-                                {"read-only", 0, NULL,
-                                 "with adduser: the user cannot load or change runs"},
-                                OPTIONS_OF_OUTPUT,
-                                OPTION_DB,
-                                {0}},
+    .options =
+        (const Option[]){
+            {"listen", 0, "HOST:PORT",
+             "with start: let others connect from now on; none ends that"},
+            {"read-only", 0, NULL, "with adduser: the user cannot load or change runs"},
+            {"force", 0, NULL, "with backup: replace a backup of runs that are not here"},
+            OPTIONS_OF_OUTPUT,
+            OPTION_DB,
+            {0}},
     .examples = "  runsilo db status\n"
                 "  runsilo db backup runs.backup\n"
                 "  runsilo db start --listen 0.0.0.0:5433 && runsilo db adduser ana\n"

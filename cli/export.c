@@ -21,7 +21,7 @@ static bool export_runs(const Args *args, Db *db, const RunList *runs, Span form
 {
     const char *path = args_value(args, "output");
     Words folders = args_values(args, "queries");
-    OutputFile output;
+    OutputFile output = {.db = db};
     bool ok;
 
     if (span_equals(format, "csv")) {

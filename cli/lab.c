@@ -14,11 +14,13 @@
 bool lab_backup(const Args *args, Writer *writer, Error *error)
 {
     Db *db = cli_open_warehouse(args, error);
-    OutputFile output = {0};
+    OutputFile output = {.is_private = true, .db = db};
+    const char *path = args->operands.items[1];
     int64_t runs = 0;
 
     (void)writer;
-    bool ok = db != NULL && output_open(&output, args->operands.items[1], error) &&
+    bool ok = db != NULL && (args_flag(args, "force") || backup_check_replaced(db, path, error)) &&
+              output_open(&output, path, error) &&
               backup_write(db, fileno(output.file), &runs, error) &&
               (output.partial == NULL || fsync(fileno(output.file)) == 0 ||
                fail_errno(error, "cannot write %s", output.path));
@@ -28,9 +30,12 @@ bool lab_backup(const Args *args, Writer *writer, Error *error)
     return ok;
 }
 
-static void tell_restored(void *writer, int32_t run_id, const char *name, bool is_new)
+static void tell_restored(void *writer, int32_t run_id, const char *name, LoadAction action)
 {
-    cli_write_action(writer, run_id, name, is_new ? "restored" : "kept");
+    if (action == LOAD_ADDED)
+        cli_write_action(writer, run_id, name, "restored");
+    else
+        cli_write_action(writer, run_id, name, action == LOAD_REPLACED ? "replaced" : "kept");
 }
 
 bool lab_restore(const Args *args, Writer *writer, Error *error)

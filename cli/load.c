@@ -22,13 +22,15 @@ const Command load_command = {
         "Finds the runs under each PATH and stores them. A PATH is a log, a run's folder, a folder "
         "of runs, or a tar or zip archive of any of those. It may also be a pipe or - that carries "
         "a trace, or the postgresql:// URI of Kepler's provenance database.\n\n"
-        "A run is known by its content, so loading it again changes nothing. If its logs have "
-        "grown, it is replaced and keeps its id and tags. A shorter copy never replaces a longer "
-        "one. A line that cannot be read is skipped and kept in the table load_problem.",
+        "A run is known by its content, so loading it again changes nothing. A fuller account "
+        "of it, a newer runsilo or another --tz replaces it, and it keeps its id, name and tags. A "
+        "different run at the same path is a new run. A line that cannot be read is skipped and "
+        "kept in the table load_problem.",
     .options =
         (const Option[]){
             OPTIONS_OF_LOADING,
             {"follow", 'f', NULL, "keep up with logs as they grow, until their runs end"},
+            {"force", 0, NULL, "parse it again and replace the stored run, even a fuller one"},
             {"jobs", 'j', "N", "load so many runs at a time, in no fixed order"},
             {"dry-run", 0, NULL, "store nothing, and show the first events and what is skipped"},
             OPTIONS_OF_PARSING,

@@ -126,6 +126,7 @@ static bool read_options(Loading *loading, Discovery *discovery, Error *error)
         ok = ok && tags_set_pair(&loading->tags, *pair, error);
     free(pairs.items);
     loading->options.name = args_value(args, "name");
+    loading->options.is_forced = args_flag(args, "force");
     loading->options.reduces = keep != NULL && strcmp(keep, "anomalies") == 0;
     if (ok && loading->options.name != NULL && loading->options.name[0] == '\0')
         return fail_usage(error, "--name cannot be empty");
@@ -134,8 +135,8 @@ static bool read_options(Loading *loading, Discovery *discovery, Error *error)
     if (ok && args_flag(args, "dry-run") && (loading->follows || loading->options.reduces))
         return fail_usage(error,
                           "--follow and --keep need the database, which --dry-run does not use");
-    if (ok && args_flag(args, "jobs") && loading->follows)
-        return fail_usage(error, "--jobs does not go with --follow");
+    if (ok && (args_flag(args, "jobs") || loading->options.is_forced) && loading->follows)
+        return fail_usage(error, "--jobs and --force do not go with --follow");
     if (ok && args_value(args, "idle") != NULL && !loading->follows)
         return fail_usage(error, "--idle goes with --follow");
     return ok && (pattern == NULL || (loading->pattern = tag_pattern_new(pattern, error)) != NULL);

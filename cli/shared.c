@@ -6,15 +6,23 @@
 #include "base/message.h"
 #include "db/warehouse.h"
 #include "loader/foreign.h"
+#include "loader/outdated.h"
 #include "parsers/described/described.h"
 #include "report/functions.h"
 
 Db *cli_open_warehouse(const Args *args, Error *error)
 {
-    Db *db = warehouse_open(warehouse_target(args_value(args, "db")), error);
+    return cli_open_target(args_value(args, "db"), error);
+}
 
-    if (db != NULL)
+Db *cli_open_target(const char *given, Error *error)
+{
+    Db *db = warehouse_open(warehouse_target(given), error);
+
+    if (db != NULL) {
         functions_refresh(db);
+        rederive_outdated_runs(db);
+    }
     return db;
 }
 
@@ -122,11 +130,11 @@ void cli_tell_load(Writer *writer, const Source *source, const char *wanted_name
         say("another run is named %s, so %s is loaded as %s",
             wanted_name ? wanted_name : source->name, source->shown, result->name);
     if (result->action == LOAD_KEPT)
-        say("%s is a shorter copy of the run %s, which is kept; --name loads it as a separate run",
+        say("%s is a shorter copy of the run %s, which is kept; --force replaces that, and --name "
+            "loads this as a separate run",
             source->shown, result->name);
-    if (result->has_shrunk)
-        say("%s was truncated or rotated since it was followed, and %s now holds what is there",
-            source->shown, result->name);
+    if (result->displaced[0] != '\0')
+        say(DISPLACED_MESSAGE, source->shown, result->displaced);
     if (result->action <= LOAD_REPLACED && result->skipped_lines > 0)
         say("%s: %" PRId64 " line%s skipped; see: select * from load_problem where run_id = %d",
             result->name, result->skipped_lines, plural((size_t)result->skipped_lines),

@@ -15,6 +15,9 @@
 /* From OPTION_DB. */
 Db *cli_open_warehouse(const Args *args, Error *error);
 
+/* The same for a URI that another option gives, or for null. */
+Db *cli_open_target(const char *given, Error *error);
+
 /* From OPTION_QUERIES. Free it even on failure. */
 bool cli_open_catalog(const Args *args, Catalog *catalog, Error *error);
 

@@ -144,3 +144,18 @@ void statement_free(Statement *statement)
     free(statement->types.items);
     free(statement->values.items);
 }
+
+void sql_add_array(Buffer *out, const Strings *items)
+{
+    buffer_add_char(out, '{');
+    array_each(item, items) {
+        buffer_add(out, item == items->items ? "\"" : ",\"");
+        for (const char *at = *item; *at != '\0'; at++) {
+            if (*at == '"' || *at == '\\')
+                buffer_add_char(out, '\\');
+            buffer_add_char(out, *at);
+        }
+        buffer_add_char(out, '"');
+    }
+    buffer_add_char(out, '}');
+}

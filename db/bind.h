@@ -40,6 +40,9 @@ const char *int_text(char text[static 24], int64_t number);
 /* Appends a string, between ', or a name, between ". */
 void sql_add_quoted(Buffer *sql, char quote, const char *text);
 
+/* Appends the text form of an array, for a parameter that the statement casts to text[]. */
+void sql_add_array(Buffer *out, const Strings *items);
+
 typedef struct {
     Buffer sql; /* with $1, $2... padded with spaces, so that an error's position still holds */
     ARRAY(Oid) types;

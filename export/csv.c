@@ -26,7 +26,7 @@ static bool write_file(Db *db, const RunList *runs, const Query *query, const ch
                        bool is_raw, Error *error)
 {
     Arguments arguments = {0};
-    OutputFile output;
+    OutputFile output = {.db = db};
     bool ok = true;
 
     if (report_bind(query, &(Words){0}, &arguments, error)) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "export/cursor.h"
+#include "export/overwrite.h"
 
 typedef struct {
     FILE *out;
@@ -27,7 +28,10 @@ bool export_chrome(Db *db, const RunList *runs, FILE *out, Error *error)
         db_ask(db, "SELECT coalesce(origin_ns, 0) FROM run WHERE run_id = :run_id",
                PARAMS({"run_id", SQL_INTEGER, INT_TEXT(runs->items[0].run_id)}), &origin_ns, error);
 
-    fprintf(out, "{\"baseTimeNanoseconds\":%" PRId64 ",\"traceEvents\":[", origin_ns);
+    fprintf(out,
+            "{\"baseTimeNanoseconds\":%" PRId64 ",\"otherData\":{\"source\":\"" EXPORT_MARK
+            "\"},\"traceEvents\":[",
+            origin_ns);
     for (size_t i = 0; ok && i < runs->count; i++)
         ok =
             cursor_visit(db, db_statement("export_chrome"),

@@ -85,7 +85,7 @@ static bool write_file(Db *db, int32_t run_id, const Asset *table, const char *f
     const char *name = table->path + strlen(FOLDER);
     char *path = xasprintf("%s/%.*s.csv", folder, (int)(strlen(name) - strlen(".sql")), name);
     Buffer sql = {0};
-    OutputFile output;
+    OutputFile output = {0};
 
     status_show(path);
     buffer_add(&sql, "WITH ");

@@ -10,16 +10,20 @@
 #ifndef LOADER_BACKUP_H
 #define LOADER_BACKUP_H
 
-#include "db/connection.h"
+#include "loader/loader.h"
 
 #define BACKUP_MARK "runsilo backup\t"
 
 /* From one snapshot. */
 bool backup_write(Db *db, int fd, int64_t *runs, Error *error);
 
-typedef void RestoreListener(void *context, int32_t run_id, const char *name, bool is_new);
+/* Fails if `path` is a backup of some other warehouse, with runs that this one lacks. */
+bool backup_check_replaced(Db *db, const char *path, Error *error);
 
-/* Adds the runs that are not there yet, all or none. */
+typedef void RestoreListener(void *context, int32_t run_id, const char *name, LoadAction action);
+
+/* Adds the runs that are not there yet and replaces those of which it has a fuller account, all or
+ * none. */
 bool backup_restore(Db *db, const char *path, RestoreListener *listen, void *context, Error *error);
 
 #endif

@@ -1,6 +1,9 @@
 #include "loader/derive.h"
 
+#include <inttypes.h>
+
 #include "base/assets.h"
+#include "base/dict.h"
 
 static const char *or_null(const char *text)
 {
@@ -26,6 +29,7 @@ bool derive_span(Db *db, int32_t run_id, RunSpan *span, Error *error)
         return false;
     snprintf(span->origin_ns, sizeof(span->origin_ns), "%s", PQgetvalue(result, 0, 0));
     snprintf(span->end_ns, sizeof(span->end_ns), "%s", PQgetvalue(result, 0, 1));
+    span->has_entities = false;
     PQclear(result);
     return true;
 }
@@ -43,18 +47,44 @@ bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error)
         }
         PQclear(result);
     }
+    span->has_entities = true;
     return true;
 }
 
 bool derive_run_row(Db *db, const RunSpan *span, Error *error)
 {
     PGresult *row = query_with_span(db, db_statement("describe_run"), span, error);
-    const Param *params = PARAMS({"run_id", SQL_INTEGER, span->run_id},
-                                 {"row", SQL_JSONB, PQntuples(row) ? db_text(row, 0, 0) : NULL});
     bool ok = row != NULL &&
-              (PQntuples(row) == 0 || (db_run(db, db_statement("set_run_row"), params, error) &&
-                                       db_run(db, db_statement("link_runs"), params, error)));
+              (PQntuples(row) == 0 ||
+               db_run(db, db_statement("set_run_row"),
+                      PARAMS({"run_id", SQL_INTEGER, span->run_id},
+                             {"row", SQL_JSONB, db_text(row, 0, 0)},
+                             {"derived_by", SQL_TEXT, span->has_entities ? derive_stamp() : NULL}),
+                      error));
 
     PQclear(row);
     return ok;
+}
+
+bool link_run(Db *db, int32_t run_id, Error *error)
+{
+    return db_run(db, db_statement("link_runs"), PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}),
+                  error);
+}
+
+const char *derive_stamp(void)
+{
+    static const char *const paths[] = {"sql/derive/", "sql/statements/run_span.sql",
+                                        "sql/statements/describe_run.sql"};
+    static char stamp[17];
+    uint64_t hash = 0;
+
+    if (stamp[0] != '\0')
+        return stamp;
+    for (size_t i = 0; i < LENGTH(paths); i++) {
+        for (const Asset *file = NULL; (file = asset_next(paths[i], file)) != NULL;)
+            hash += hash_bytes(span_of(file->text));
+    }
+    snprintf(stamp, sizeof(stamp), "%016" PRIx64, hash);
+    return stamp;
 }

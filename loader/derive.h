@@ -9,6 +9,7 @@ typedef struct {
     char run_id[24];
     char origin_ns[24];
     char end_ns[24];
+    bool has_entities; /* derive_entities() has just made them */
 } RunSpan;
 
 /* These work in the caller's transaction, which must hold the run's lock. */
@@ -18,7 +19,13 @@ bool derive_span(Db *db, int32_t run_id, RunSpan *span, Error *error);
 /* The run must have no entities yet. It need not have its own row. */
 bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error);
 
-/* Then fills the derived columns of the run's own row, and links it to its parent and children. */
+/* Then fills the derived columns of the run's own row. */
 bool derive_run_row(Db *db, const RunSpan *span, Error *error);
+
+/* Links a run to its parent and its sub-workflows. Among copies of those, its name decides. */
+bool link_run(Db *db, int32_t run_id, Error *error);
+
+/* A hash of the SQL that these run, for `run.derived_by`. */
+const char *derive_stamp(void);
 
 #endif

@@ -1,16 +1,21 @@
 #include "loader/loader.h"
 
+#include "base/assets.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "loader/copy_output.h"
-#include "loader/derive.h"
+#include "loader/log_digests.h"
+#include "loader/newcomer.h"
 
 typedef struct {
     Db *db;
     const Source *source;
     const LoadOptions *options;
     LoadResult *result;
-    int64_t stored_bytes;
+    const char *zone; /* the user's, or else the one that the stored run was loaded with */
+    bool reduces;
+    char *logs; /* their digests */
+    Buffer known_as;
     Strings texts; /* paths and names, made valid UTF-8 */
 } Load;
 
@@ -43,152 +48,124 @@ static bool erase(Db *db, int32_t run_id, const char *part, bool *existed, Error
     return ok;
 }
 
-enum {
-    STORED_ID,
-    STORED_NAME,
-    STORED_BYTES,
-    STORED_SKIPPED,
-    STORED_UID,
-    STORED_IS_PROVISIONAL,
-    STORED_IS_REDUCED,
-    STORED_FORMAT_ID,
-};
-
-static bool reduces(const Load *load)
-{
-    return load->options->reduces && load->source->parser->has_calls;
-}
-
-static PGresult *find_stored(Load *load, Error *error)
+/* Runs a statement that may use any fact about the source. `totals` is null before parsing. */
+static PGresult *query_on_source(Load *load, const char *statement, const SinkTotals *totals,
+                                 Error *error)
 {
     const Source *source = load->source;
+    const char *location = clean(load, source->location);
+    SinkTotals counted = totals ? *totals : (SinkTotals){0};
 
     return db_query(
-        load->db, db_statement("find_stored_run"),
-        PARAMS({"uid", SQL_TEXT, clean(load, source->uid)}, {"system", SQL_TEXT, source->system},
-               {"given_name", SQL_TEXT, clean(load, load->options->name)},
-               {"young_bytes", SQL_BIGINT,
-                INT_TEXT(source->is_known_by_start ? LONE_FILE_KNOWN_BY : 0)},
-               {"source", SQL_TEXT, source->is_alone ? clean(load, source->location) : NULL}),
+        load->db, db_statement(statement),
+        PARAMS(
+            {"run_id", SQL_INTEGER, INT_TEXT(load->result->run_id)},
+            {"given_name", SQL_TEXT, clean(load, load->options->name)},
+            {"system", SQL_TEXT, source->system}, {"uid", SQL_TEXT, clean(load, source->uid)},
+            {"known_as", SQL_TEXT, buffer_text(&load->known_as)}, {"source", SQL_TEXT, location},
+            {"own_source", SQL_TEXT, source->is_alone ? location : NULL},
+            {"logs", SQL_JSONB, load->logs},
+            {"log_bytes", SQL_BIGINT, INT_TEXT(source->is_piped ? counted.bytes : source->bytes)},
+            {"events", SQL_INTEGER, INT_TEXT(counted.events)},
+            {"skipped_lines", SQL_BIGINT, INT_TEXT(counted.problems)},
+            {"parser", SQL_TEXT, source->parser->name ? source->parser->name : source->system},
+            {"parser_version", SQL_TEXT, parser_version},
+            {"format_id", SQL_TEXT, source->format_id}, {"zone", SQL_TEXT, load->zone},
+            {"keep", SQL_TEXT, load->reduces ? "anomalies" : NULL}),
         error);
 }
 
-static bool lock(Load *load, const char *uid, Error *error)
-{
-    return db_run(load->db, "SELECT lock_run(session_user, :uid)", PARAMS({"uid", SQL_TEXT, uid}),
-                  error);
-}
+/* ---- Recognising a stored run by its logs, without parsing them ---- */
 
-static LoadAction action_on(const Load *load, const PGresult *stored)
-{
-    const LoadOptions *options = load->options;
-    int64_t growth = load->source->bytes - db_int(stored, 0, STORED_BYTES);
+/* The columns of find_stored_run.sql. */
+enum {
+    STORED_ID,
+    STORED_NAME,
+    STORED_UID,
+    STORED_LOGS,
+    STORED_BYTES,
+    STORED_SKIPPED,
+    STORED_ZONE,
+    STORED_IS_REDUCED,
+    STORED_IS_PROVEN,
+    STORED_IS_STALE,
+};
 
-    if (growth > 0 || options->replaces || load->source->is_piped ||
-        db_int(stored, 0, STORED_IS_PROVISIONAL))
-        return LOAD_REPLACED;
-    if (growth < 0)
-        return LOAD_KEPT;
-    if (load->source->format_id != NULL &&
-        !span_equals(span_of(db_text(stored, 0, STORED_FORMAT_ID)), load->source->format_id))
-        return LOAD_REPLACED;
-    /* All the calls replace some of them, but not the other way round. */
-    return db_int(stored, 0, STORED_IS_REDUCED) && !reduces(load) && load->source->parser->has_calls
-               ? LOAD_REPLACED
-               : LOAD_UNCHANGED;
-}
-
-static bool is_same_run(const Load *load, const PGresult *stored, const char *uid)
-{
-    const char *stored_uid = db_text(stored, 0, STORED_UID);
-
-    return strcmp(stored_uid, uid) == 0 || db_int(stored, 0, STORED_IS_PROVISIONAL) ||
-           lone_file_was(load->source, stored_uid, db_int(stored, 0, STORED_BYTES));
-}
-
-/* Takes the run's lock, and only then looks at what is stored. */
-static bool choose_action(Load *load, Error *error)
-{
-    LoadResult *result = load->result;
-    const char *uid = clean(load, load->source->uid);
-    PGresult *stored = lock(load, uid, error) ? find_stored(load, error) : NULL;
-
-    /* A young run may have been stored under another uid, and so under another lock. */
-    if (PQntuples(stored) > 0 && strcmp(db_text(stored, 0, STORED_UID), uid) != 0) {
-        bool is_locked = lock(load, db_text(stored, 0, STORED_UID), error);
-
-        PQclear(stored);
-        stored = is_locked ? find_stored(load, error) : NULL;
-    }
-    if (stored == NULL)
-        return false;
-    if (PQntuples(stored) > 0 && is_same_run(load, stored, uid)) {
-        result->run_id = (int32_t)db_int(stored, 0, STORED_ID);
-        result->name = xstrdup(db_text(stored, 0, STORED_NAME));
-        result->skipped_lines = db_int(stored, 0, STORED_SKIPPED);
-        result->action = action_on(load, stored);
-        load->stored_bytes = db_int(stored, 0, STORED_BYTES);
-        result->has_shrunk = result->action == LOAD_REPLACED && !load->source->is_piped &&
-                             !load->options->replaces && load->source->bytes < load->stored_bytes;
-    }
-    PQclear(stored);
-    return true;
-}
-
-static bool make_room(Load *load, Error *error)
-{
-    int64_t run_id;
-    bool existed;
-
-    if (load->result->action == LOAD_REPLACED)
-        return erase(load->db, load->result->run_id, "contents", &existed, error);
-    if (!db_ask(load->db, "SELECT nextval('run_id_seq')", NULL, &run_id, error))
-        return false;
-    load->result->run_id = (int32_t)run_id;
-    return true;
-}
-
-/* This comes last, so that the lock on the owner's names is held only for a moment. */
-static bool write_run_row(Load *load, const SinkTotals *totals, Error *error)
+static LogChange change_since(const Load *load, const PGresult *stored, int row)
 {
     const Source *source = load->source;
-    LoadResult *result = load->result;
-    const char *given_name = clean(load, load->options->name);
-    const char *name = given_name ? given_name : clean(load, source->name);
-    bool is_new = result->action == LOAD_ADDED;
+    LogChange change = log_digests_compare(source, load->logs, db_text(stored, row, STORED_LOGS));
+    int64_t growth = source->bytes - db_int(stored, row, STORED_BYTES);
 
-    if (is_new && !db_run(load->db,
-                          "SELECT pg_advisory_xact_lock("
-                          "hashtextextended('runsilo names ' || session_user, 0))",
-                          NULL, error))
-        return false;
-
-    PGresult *row =
-        db_query(load->db, db_statement(is_new ? "add_run" : "replace_run"),
-                 PARAMS({"run_id", SQL_INTEGER, INT_TEXT(result->run_id)}, {"name", SQL_TEXT, name},
-                        {"given_name", SQL_TEXT, given_name}, {"system", SQL_TEXT, source->system},
-                        {"uid", SQL_TEXT, clean(load, source->uid)},
-                        {"source", SQL_TEXT, clean(load, source->location)},
-                        {"log_bytes", SQL_BIGINT,
-                         INT_TEXT(source->is_piped ? totals->bytes : source->bytes)},
-                        {"events", SQL_INTEGER, INT_TEXT(totals->events)},
-                        {"skipped_lines", SQL_BIGINT, INT_TEXT(totals->problems)}),
-                 error);
-    if (row == NULL)
-        return false;
-    if (is_new)
-        result->name = xstrdup(db_text(row, 0, 0));
-    result->is_renamed = is_new && strcmp(result->name, name) != 0;
-    PQclear(row);
-    return true;
+    if (load->options->extends_stored && db_int(stored, row, STORED_IS_PROVEN))
+        return LOGS_GROWN;
+    /* Files that are read on demand have no digest, and count only in the size. */
+    if (change == LOGS_DIFFER || growth < 0)
+        return LOGS_DIFFER;
+    if (growth > 0 || change == LOGS_GROWN)
+        return LOGS_GROWN;
+    /* With the same logs and another uid, a file that only names the run has come or gone. */
+    return strcmp(db_text(stored, row, STORED_UID), source->uid) == 0 ? LOGS_SAME : LOGS_DIFFER;
 }
+
+static void adopt(Load *load, const PGresult *stored, int row, LogChange change)
+{
+    const LoadOptions *options = load->options;
+    const char *stored_zone = db_text(stored, row, STORED_ZONE);
+    bool was_reduced = db_int(stored, row, STORED_IS_REDUCED);
+    bool has_new_zone = load->zone != NULL && !span_equals(span_of(stored_zone), load->zone);
+    bool wants_all_calls = was_reduced && !load->reduces && load->source->parser->has_calls;
+    bool is_due = change == LOGS_GROWN || options->is_forced || has_new_zone || wants_all_calls ||
+                  db_int(stored, row, STORED_IS_STALE);
+
+    load->result->run_id = (int32_t)db_int(stored, row, STORED_ID);
+    load->result->name = xstrdup(db_text(stored, row, STORED_NAME));
+    load->result->skipped_lines = db_int(stored, row, STORED_SKIPPED);
+    load->result->action = is_due ? LOAD_REPLACED : LOAD_UNCHANGED;
+    if (load->zone == NULL)
+        load->zone = clean(load, stored_zone);
+    /* All the calls replace some of them, but not the other way round. */
+    if (change == LOGS_SAME && !was_reduced && !options->is_forced)
+        load->reduces = false;
+}
+
+/*
+ * Looks for a stored run whose logs are these or their start, and takes its lock. If there is none,
+ * the action stays LOAD_ADDED.
+ */
+static bool recognise(Load *load, const char *uid, Error *error)
+{
+    if (!db_run(load->db, "SELECT lock_run(session_user, :uid)", PARAMS({"uid", SQL_TEXT, uid}),
+                error))
+        return false;
+
+    PGresult *stored = query_on_source(load, "find_stored_run", NULL, error);
+    LogChange change = LOGS_DIFFER;
+    int row = 0;
+
+    while (row < PQntuples(stored) && (change = change_since(load, stored, row)) == LOGS_DIFFER)
+        row++;
+
+    bool ok = stored != NULL;
+    /* It may be stored under another uid, and so under another lock. Once that is held, look again.
+     */
+    if (change != LOGS_DIFFER && strcmp(db_text(stored, row, STORED_UID), uid) != 0)
+        ok = recognise(load, db_text(stored, row, STORED_UID), error);
+    else if (change != LOGS_DIFFER)
+        adopt(load, stored, row, change);
+    PQclear(stored);
+    return ok;
+}
+
+/* ---- Storing ---- */
 
 static bool copy_in(Load *load, SinkTotals *totals, Error *error)
 {
     ParseOptions options = load->options->parse;
     int32_t run_id = load->result->run_id;
 
-    if (!reduces(load))
+    options.zone = load->zone;
+    if (!load->reduces)
         return copy_tuples(load->db, run_id, load->source, options, false, totals, error);
     if (!db_run(load->db, "SAVEPOINT unsorted", NULL, error))
         return false;
@@ -199,24 +176,68 @@ static bool copy_in(Load *load, SinkTotals *totals, Error *error)
            copy_tuples(load->db, run_id, load->source, options, true, totals, error);
 }
 
-static bool store(Load *load, Error *error)
+/* Parses the source into the result's run_id, whose row the named statement then writes. */
+static bool store(Load *load, const char *row_statement, Error *error)
 {
     SinkTotals totals;
     RunSpan span;
 
-    if (!make_room(load, error) || !copy_in(load, &totals, error))
+    if (!copy_in(load, &totals, error) || !log_digests_check(load->source, load->logs, error))
         return false;
-    if (load->source->is_piped && totals.bytes < load->stored_bytes)
-        return fail(error, "it is a shorter copy of the run %s, which is kept", load->result->name);
     load->result->events = totals.events;
     load->result->skipped_lines = totals.problems;
 
     char *status = xasprintf("deriving the entities of %s", load->source->name);
     status_show(status);
     free(status);
-    return derive_entities(load->db, load->result->run_id, &span, error) &&
-           write_run_row(load, &totals, error) && derive_run_row(load->db, &span, error);
+    if (!derive_entities(load->db, load->result->run_id, &span, error))
+        return false;
+
+    PGresult *written = query_on_source(load, row_statement, &totals, error);
+    bool ok = written != NULL;
+    PQclear(written);
+    return ok && derive_run_row(load->db, &span, error);
 }
+
+static bool replace(Load *load, Error *error)
+{
+    bool existed;
+
+    return erase(load->db, load->result->run_id, "contents", &existed, error) &&
+           store(load, "replace_run", error) && link_run(load->db, load->result->run_id, error);
+}
+
+static bool add_newcomer(Load *load, Error *error)
+{
+    const Source *source = load->source;
+    LoadResult *result = load->result;
+    int64_t run_id;
+
+    if (!db_ask(load->db, "SELECT draw_run_id()", NULL, &run_id, error))
+        return false;
+    result->run_id = (int32_t)run_id;
+
+    Newcomer newcomer = {
+        .run_id = result->run_id,
+        .name = clean(load, load->options->name ? load->options->name : source->name),
+        .shares_source = !source->is_alone,
+        .is_forced = load->options->is_forced,
+    };
+    bool ok = newcomer_begin(load->db, error) && store(load, "add_run", error) &&
+              newcomer_settle(load->db, &newcomer, result, error);
+
+    result->is_renamed =
+        ok && result->action == LOAD_ADDED && strcmp(result->name, newcomer.name) != 0;
+    /* A run keeps the zone that it was loaded with, which is known only now that the run is. */
+    if (ok && result->action == LOAD_REPLACED && load->zone == NULL && !source->is_piped &&
+        newcomer.stored_zone[0] != '\0') {
+        load->zone = clean(load, newcomer.stored_zone);
+        ok = replace(load, error);
+    }
+    return ok;
+}
+
+/* ---- Following ---- */
 
 static bool mark_live(Load *load, Error *error)
 {
@@ -231,6 +252,33 @@ static bool mark_live(Load *load, Error *error)
     result->end = (LogEnd)end;
     return ok;
 }
+
+static bool rederive_run_row(Db *db, int32_t run_id, Error *error)
+{
+    RunSpan span;
+
+    return db_run(db, "SELECT lock_run(owner, uid) FROM run WHERE run_id = :run_id",
+                  PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), error) &&
+           db_guard_planner(db, error) && derive_span(db, run_id, &span, error) &&
+           derive_run_row(db, &span, error);
+}
+
+/* A run that was live at this path, and was not replaced, has no logs there any more. */
+static bool end_displaced_runs(Load *load, Error *error)
+{
+    LoadResult *result = load->result;
+    PGresult *live = query_on_source(load, "live_runs_at_source", NULL, error);
+    bool ok = live != NULL;
+
+    for (int row = 0; ok && row < PQntuples(live); row++) {
+        ok = rederive_run_row(load->db, (int32_t)db_int(live, row, 0), error);
+        snprintf(result->displaced, sizeof(result->displaced), "%s", db_text(live, row, 1));
+    }
+    PQclear(live);
+    return ok;
+}
+
+/* ---- A whole load ---- */
 
 static bool apply_tags(Load *load, bool *changed, Error *error)
 {
@@ -247,40 +295,58 @@ static bool apply_tags(Load *load, bool *changed, Error *error)
     return ok;
 }
 
-bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResult *result,
-              Error *error)
+static bool load_in_transaction(Load *load, Error *error)
 {
-    Load load = {db, source, options, result};
+    const LoadOptions *options = load->options;
+    LoadResult *result = load->result;
     bool is_retagged = false;
 
+    free(result->name);
     *result = (LoadResult){.action = LOAD_ADDED};
-    bool ok = db_begin(db, DB_WRITE, error) && choose_action(&load, error);
-    if (ok && (result->action == LOAD_ADDED || result->action == LOAD_REPLACED))
-        ok = store(&load, error);
-    else if (ok && result->action == LOAD_UNCHANGED)
+    load->zone = options->parse.zone;
+    load->reduces = options->reduces && load->source->parser->has_calls;
+
+    bool ok = db_begin(load->db, DB_WRITE, error) && db_guard_planner(load->db, error) &&
+              recognise(load, clean(load, load->source->uid), error);
+    if (ok && result->action == LOAD_ADDED)
+        ok = add_newcomer(load, error) && end_displaced_runs(load, error);
+    else if (ok && result->action == LOAD_REPLACED)
+        ok = replace(load, error);
+    else if (ok)
         ok = parser_check_skipped(&options->parse, result->skipped_lines, error);
     if (options->is_followed)
-        ok = ok && mark_live(&load, error);
-    ok = db_end(db, ok && apply_tags(&load, &is_retagged, error), error);
+        ok = ok && mark_live(load, error);
+    ok = db_end(load->db, ok && apply_tags(load, &is_retagged, error), error);
 
     if (is_retagged && result->action == LOAD_UNCHANGED)
         result->action = LOAD_TAGGED;
+    return ok;
+}
+
+bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResult *result,
+              Error *error)
+{
+    Load load = {.db = db, .source = source, .options = options, .result = result};
+
+    *result = (LoadResult){0};
+    array_each(uid, &source->known_as)
+        clean(&load, *uid);
+    sql_add_array(&load.known_as, &load.texts);
+
+    bool ok = log_digests_take(source, &load.logs, error) && load_in_transaction(&load, error);
+    /* Two accounts of one run that are loaded at once can each hold a lock that the other needs. */
+    if (!ok && strcmp(error->sqlstate, DEADLOCK_DETECTED) == 0 && !source->is_piped)
+        ok = load_in_transaction(&load, error);
     status_clear();
+    free(load.logs);
+    buffer_free(&load.known_as);
     strings_free(&load.texts);
     return ok;
 }
 
 bool settle_run(Db *db, int32_t run_id, Error *error)
 {
-    RunSpan span;
-
-    return db_end(db,
-                  db_begin(db, DB_WRITE, error) &&
-                      db_run(db, "SELECT lock_run(owner, uid) FROM run WHERE run_id = :run_id",
-                             PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), error) &&
-                      db_guard_planner(db, error) && derive_span(db, run_id, &span, error) &&
-                      derive_run_row(db, &span, error),
-                  error);
+    return db_end(db, db_begin(db, DB_WRITE, error) && rederive_run_row(db, run_id, error), error);
 }
 
 bool remove_run(Db *db, int32_t run_id, bool *existed, Error *error)
@@ -295,6 +361,7 @@ bool rebuild_run(Db *db, int32_t run_id, bool *existed, Error *error)
     bool ok = db_begin(db, DB_WRITE, error) && erase(db, run_id, "entities", existed, error);
 
     if (ok && *existed)
-        ok = derive_entities(db, run_id, &span, error) && derive_run_row(db, &span, error);
+        ok = derive_entities(db, run_id, &span, error) && derive_run_row(db, &span, error) &&
+             link_run(db, run_id, error);
     return db_end(db, ok, error);
 }

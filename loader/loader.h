@@ -15,32 +15,35 @@ typedef enum {
 } LogEnd;
 
 typedef struct {
-    const char *name; /* null to name the run after its source */
-    bool replaces;    /* a stored copy, whatever its length */
-    bool reduces;     /* of a trace of calls, keeps only the anomalies */
-    bool is_followed; /* so it is provisional, and live unless its log shows its end */
+    const char *name;    /* null to name the run after its source */
+    bool is_forced;      /* it replaces the stored account of its run, even a fuller one */
+    bool extends_stored; /* the source is known to hold all that is stored under its uid */
+    bool reduces;        /* of a trace of calls, keeps only the anomalies */
+    bool is_followed;    /* so it is provisional, and live unless its log shows its end */
     const TagChanges *tags;
     ParseOptions parse;
 } LoadOptions;
 
 typedef enum {
     LOAD_ADDED,
-    LOAD_REPLACED,  /* the logs have grown */
+    LOAD_REPLACED,  /* by a fuller account, or by one that is parsed anew */
     LOAD_UNCHANGED, /* the same logs are stored */
     LOAD_TAGGED,    /* likewise, but it lacked some of the tags */
-    LOAD_KEPT,      /* a longer copy is stored */
+    LOAD_KEPT,      /* a fuller account is stored */
 } LoadAction;
 
 typedef struct {
     int32_t run_id;
-    char *name;      /* as stored; the caller frees it */
-    bool is_renamed; /* another run had its name */
-    bool has_shrunk; /* the logs were followed, and have since been truncated or rotated */
+    char *name;          /* as stored; the caller frees it */
+    bool is_renamed;     /* another run had its name */
+    char displaced[256]; /* the name of a run that was live at this path and stays, or empty */
     LoadAction action;
     int64_t events; /* that this load stored */
     int64_t skipped_lines;
     LogEnd end; /* set when following; the run is live unless it is LOG_ENDED */
 } LoadResult;
+
+#define DISPLACED_MESSAGE "%s was truncated or rotated, and the run %s stays as it was last loaded"
 
 /* Makes sure that this user may load. Once per connection is enough. */
 bool loader_admit(Db *db, Error *error);

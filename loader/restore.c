@@ -2,7 +2,7 @@
 
 #include "base/message.h"
 #include "db/copy.h"
-#include "loader/derive.h"
+#include "loader/newcomer.h"
 #include "parsers/reader.h"
 
 #define BATCH ((size_t)256 << 10)
@@ -14,6 +14,7 @@ typedef struct {
     Line line;
     char *maker;
     int64_t keeps_ids;
+    int32_t first_new_id;
     RestoreListener *listen;
     void *context;
 } Restoring;
@@ -67,30 +68,50 @@ static bool copy_rows(Restoring *restoring, Span heading, int32_t run_id, Error 
     return ok;
 }
 
+static bool settle(Restoring *restoring, const char *name, LoadResult *result, Error *error)
+{
+    Db *db = restoring->db;
+    RunSpan span;
+
+    if (restoring->first_new_id == 0)
+        restoring->first_new_id = result->run_id;
+
+    Newcomer newcomer = {
+        .run_id = result->run_id, .name = name, .restored_from = restoring->first_new_id};
+    return derive_entities(db, result->run_id, &span, error) && derive_run_row(db, &span, error) &&
+           newcomer_settle(db, &newcomer, result, error);
+}
+
 static bool restore_run(Restoring *restoring, Span json, Error *error)
 {
     Db *db = restoring->db;
     char *row = xstrndup(json.data, json.length);
     PGresult *placed =
-        db_query(db, db_statement("restore_run"),
-                 PARAMS({"row", SQL_JSONB, row}, {"maker", SQL_TEXT, restoring->maker},
-                        {"keeps_ids", SQL_BOOLEAN, restoring->keeps_ids ? "t" : "f"}),
-                 error);
-    bool ok = placed != NULL, is_new = ok && db_int(placed, 0, 2);
-    int32_t run_id = ok ? (int32_t)db_int(placed, 0, 0) : 0;
-    RunSpan span;
+        newcomer_begin(db, error)
+            ? db_query(db, db_statement("restore_run"),
+                       PARAMS({"row", SQL_JSONB, row}, {"maker", SQL_TEXT, restoring->maker},
+                              {"keeps_ids", SQL_BOOLEAN, restoring->keeps_ids ? "t" : "f"}),
+                       error)
+            : NULL;
 
-    if (ok)
-        status_show(db_text(placed, 0, 1));
+    free(row);
+    if (placed == NULL)
+        return false;
+
+    LoadResult result = {.run_id = (int32_t)db_int(placed, 0, 0), .action = LOAD_KEPT};
+    const char *name = db_text(placed, 0, 1);
+    bool is_newcomer = db_int(placed, 0, 2), ok = true;
+
+    status_show(name);
     for (Span rest; ok && (ok = advance(restoring, error)) &&
                     (rest = restoring->line.text, span_skip(&rest, "table\t"));)
-        ok = copy_rows(restoring, rest, is_new ? run_id : 0, error);
-    if (ok && is_new)
-        ok = derive_entities(db, run_id, &span, error) && derive_run_row(db, &span, error);
+        ok = copy_rows(restoring, rest, is_newcomer ? result.run_id : 0, error);
+    ok = ok && (is_newcomer ? settle(restoring, name, &result, error) : newcomer_cancel(db, error));
     if (ok)
-        restoring->listen(restoring->context, run_id, db_text(placed, 0, 1), is_new);
+        restoring->listen(restoring->context, result.run_id, result.name ? result.name : name,
+                          result.action);
+    free(result.name);
     PQclear(placed);
-    free(row);
     return ok;
 }
 

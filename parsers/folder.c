@@ -185,6 +185,8 @@ bool folder_add_file(Folder *folder, Source *source, int role, const char *name)
     folder_list_file(folder, source, role, name, 0);
 
     SourceFile *file = array_last(&source->files);
+    source_watch_file(file);
+
     bool ok = reader_size(file->path, &file->bytes, &error);
     if (!ok)
         array_push(&folder->failures, error);
@@ -196,23 +198,6 @@ char *lone_file_uid(Span start)
 {
     start.length = start.length < LONE_FILE_KNOWN_BY ? start.length : LONE_FILE_KNOWN_BY;
     return xasprintf("%016" PRIx64, hash_bytes(start));
-}
-
-bool lone_file_was(const Source *source, const char *uid, int64_t bytes)
-{
-    Error ignored; /* the parser meets it again */
-    Reader *reader =
-        source->is_known_by_start ? reader_open(source->files.items->path, &ignored) : NULL;
-
-    if (reader == NULL)
-        return false;
-
-    Span start = reader_peek(reader, (size_t)bytes);
-    char *own = lone_file_uid((Span){start.data, start.length < (size_t)bytes ? 0 : (size_t)bytes});
-    bool answer = strcmp(own, uid) == 0;
-    reader_close(reader, &ignored);
-    free(own);
-    return answer;
 }
 
 Source *folder_add_lone_file(Folder *folder, Entry *entry, const Parser *parser,
@@ -237,7 +222,6 @@ Source *folder_add_lone_file(Folder *folder, Entry *entry, const Parser *parser,
 
         source = folder_add_source(folder, parser, name, &site);
         source->uid = xstrdup(uid);
-        source->is_known_by_start = true;
         if (!folder_add_file(folder, source, 0, entry->name)) {
             folder_drop_source(folder);
             source = NULL;

@@ -73,7 +73,7 @@ void folder_list_file(const Folder *folder, Source *source, int role, const char
 
 /*
  * Adds a run for each file that the parser wants, and that `confirms`, if given, takes by its first
- * mebibyte. That is also what the run is known by.
+ * mebibyte. That also gives the uid, which other runs may share.
  */
 void folder_add_lone_files(Folder *folder, const Parser *parser, bool (*confirms)(Span start));
 
@@ -85,9 +85,6 @@ Source *folder_add_lone_file(Folder *folder, Entry *entry, const Parser *parser,
 
 /* The uid of a lone file that starts so, which the caller frees. */
 NEVER_NULL char *lone_file_uid(Span start);
-
-/* Whether a source is known by its start, and had that uid when it was only so long. */
-bool lone_file_was(const Source *source, const char *uid, int64_t bytes);
 
 /* Takes back the source that was added last. */
 void folder_drop_source(Folder *folder);

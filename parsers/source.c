@@ -1,5 +1,7 @@
 #include "parsers/source.h"
 
+#include <sys/stat.h>
+
 #include "parsers/reader.h"
 
 const SourceFile *source_file(const Source *source, int role)
@@ -9,6 +11,22 @@ const SourceFile *source_file(const Source *source, int role)
             return file;
     }
     return NULL;
+}
+
+void source_prove_by(Source *source, const char *uid)
+{
+    array_push(&source->known_as, xstrdup(uid));
+}
+
+void source_watch_file(SourceFile *file)
+{
+    struct stat status;
+
+    file->is_main_log = stat(file->path, &status) == 0 && S_ISREG(status.st_mode);
+    if (file->is_main_log) {
+        file->inode = status.st_ino;
+        file->disk_bytes = status.st_size;
+    }
 }
 
 void source_add_tag(Source *source, Span key, Span value)
@@ -27,6 +45,7 @@ void source_free(Source *source)
     if (source->details != NULL && source->free_details != NULL)
         source->free_details(source->details);
     strings_free(&source->tags);
+    strings_free(&source->known_as);
     array_each(file, &source->files) {
         Error ignored; /* the sink has reported it */
 

@@ -13,6 +13,9 @@ typedef struct {
     char *name;  /* for people and for the warehouse: the path from the run's folder */
     char *shown; /* for messages: the path as the user would write it */
     int64_t bytes;
+    bool is_main_log;    /* its content is recorded, to know later whether it has changed */
+    uint64_t inode;      /* of a main log, when it was found */
+    int64_t disk_bytes;  /* of a main log, when it was found */
     struct Reader *pipe; /* if it is one: it is open already, and can be read only once */
 } SourceFile;
 
@@ -23,20 +26,30 @@ typedef struct {
     char *name;
     size_t top_length; /* of the start of `name` that --name replaces; 0 for all of it */
     char *uid;         /* from the content, so that a moved or grown copy is the same run */
+    Strings known_as;  /* see source_prove_by() */
     char *shown;       /* the run's folder or file as the user would write it */
     char *location;    /* the same, absolute */
     ARRAY(SourceFile) files;
-    int64_t bytes;          /* of all files, decompressed; tells a longer copy from a shorter one */
-    Strings tags;           /* keys and values in turn, which the logs or their folder imply */
-    bool is_piped;          /* so `bytes` is unknown */
-    bool is_known_by_start; /* its uid is lone_file_uid() of its first file */
-    bool is_alone;          /* no other run has its location */
-    bool owns_subfolders;   /* stray logs below its folder are its own, not further runs */
+    int64_t bytes;        /* of all files, decompressed */
+    Strings tags;         /* keys and values in turn, which the logs or their folder imply */
+    bool is_piped;        /* so `bytes` is unknown */
+    bool is_alone;        /* no other run has its location */
+    bool owns_subfolders; /* stray logs below its folder are its own, not further runs */
 
     /* What the parser learned while finding the run. */
     void *details;
     void (*free_details)(void *details);
 } Source;
+
+/*
+ * Says that any logs with this uid are of this run. Call it with the source's own uid if no other
+ * run can have that, and with the uid that each of its logs would have if it were found alone.
+ * Where nothing proves it, the loader compares what two sets of logs say.
+ */
+void source_prove_by(Source *source, const char *uid);
+
+/* Makes a file a main log, if it is a regular file. */
+void source_watch_file(SourceFile *file);
 
 void source_add_tag(Source *source, Span key, Span value);
 

@@ -2,6 +2,7 @@
 
 #include "base/assets.h"
 #include "db/wait.h"
+#include "loader/outdated.h"
 #include "report/functions.h"
 
 #define CONTENT_POLICY                                                                     \
@@ -18,6 +19,7 @@ bool app_start(App *app, Error *error)
     if (db == NULL)
         return false;
     functions_refresh(db);
+    rederive_outdated_runs(db);
     console_start(app, db);
     pool_give_back(&app->pool, db);
     return true;

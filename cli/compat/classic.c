@@ -1,6 +1,6 @@
 #include "cli/compat/classic.h"
 
-#include "db/warehouse.h"
+#include "cli/shared.h"
 
 Db *classic_open(const Args *args, Error *error)
 {
@@ -9,7 +9,7 @@ Db *classic_open(const Args *args, Error *error)
 
     if (span_skip(&rest, "postgresql://") || span_skip(&rest, "postgres://") ||
         !span_starts_with(span_from(rest, scheme.length), "://"))
-        return warehouse_open(warehouse_target(url), error);
+        return cli_open_target(url, error);
 
     /* What is shown leaves out any password. */
     rest = span_from(rest, scheme.length + strlen("://"));

@@ -111,10 +111,12 @@ static bool add_stored_lines(Db *db, Source *source, LoadOptions *options, Spool
 {
     int64_t run_id;
 
-    if (!db_ask(db, db_statement("find_stored_run"),
+    if (!db_ask(db,
+                "SELECT run_id FROM run WHERE uid = :uid AND system = :system"
+                " AND owner = session_user AND :name IN (given_name, name)"
+                " ORDER BY given_name IS NOT DISTINCT FROM :name DESC, run_id DESC",
                 PARAMS({"uid", SQL_TEXT, source->uid}, {"system", SQL_TEXT, source->system},
-                       {"given_name", SQL_TEXT, options->name}, {"source", SQL_TEXT, NULL},
-                       {"young_bytes", SQL_BIGINT, NULL}),
+                       {"name", SQL_TEXT, options->name}),
                 &run_id, error))
         return false;
     if (run_id == 0)
@@ -134,7 +136,7 @@ static bool add_stored_lines(Db *db, Source *source, LoadOptions *options, Spool
         ok = fail_errno(error, "cannot write in %s", temporary_folder());
     if (ok && file.bytes > 0)
         netlogger_add_earlier(source, &file);
-    options->replaces = true;
+    options->extends_stored = true;
     return ok;
 }
 
@@ -153,7 +155,9 @@ static int32_t load_source(Loading *loading, Source *source, Error *error)
     /* Within one database, lines with the same key are one run whenever they come. */
     if (run->system == NULL) {
         free(source->uid);
+        strings_free(&source->known_as);
         source->uid = xstrdup(*run->key ? run->key : "lines");
+        source_prove_by(source, source->uid);
     }
 
     bool ok = run->system != NULL || add_stored_lines(loading->db, source, &options, &spool, error);

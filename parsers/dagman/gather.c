@@ -184,26 +184,20 @@ static bool is_telling(FileRole role, Span line)
            !span_contains(line, "D_STARTED ***");
 }
 
-/* Of the first such line, in the log that is best at keeping it. */
-static uint64_t hash_of_start(const Source *source)
+/* Of the first such line, or 0. */
+static uint64_t hash_of_start(const SourceFile *file)
 {
-    static const FileRole roles[] = {FILE_JOBSTATE, FILE_DAGMAN_OUT, FILE_EVENT_LOG, FILE_OUTPUT};
+    Buffer head = {0};
     uint64_t hash = 0;
 
-    for (size_t i = 0; i < LENGTH(roles) && hash == 0; i++) {
-        const SourceFile *file = source_file(source, (int)roles[i]);
-        Buffer head = {0};
-        Error error;
-
-        if (file != NULL)
-            reader_head(file->path, &head, &error);
-        for (Span rest = buffer_span(&head), line; hash == 0 && span_split(&rest, '\n', &line);) {
-            span_drop(&line, "\r");
-            if (is_telling(roles[i], span_trim(line)))
-                hash = hash_bytes(span_trim(line));
-        }
-        buffer_free(&head);
+    if (file != NULL)
+        reader_head(file->path, &head, &(Error){0});
+    for (Span rest = buffer_span(&head), line; hash == 0 && span_split(&rest, '\n', &line);) {
+        span_drop(&line, "\r");
+        if (is_telling((FileRole)file->role, span_trim(line)))
+            hash = hash_bytes(span_trim(line));
     }
+    buffer_free(&head);
     return hash;
 }
 
@@ -213,23 +207,43 @@ static bool is_partition(Span name)
     return span_skip(&name, "PID") && span_to_int(name, &number);
 }
 
-/* Partitions may be copies of one another but for their folder's name. */
+static char *uid_from(uint64_t start_hash, uint64_t nodes_hash, const char *suffix)
+{
+    uint64_t hashes[] = {start_hash, nodes_hash};
+
+    return xasprintf("%016" PRIx64 "%s", hash_bytes(DICT_KEY(hashes)), suffix);
+}
+
+/*
+ * A workflow goes by Pegasus's id for it, or else by its nodes and the start of the log that is
+ * best at keeping that. With fewer files it would have another of the ids that are listed here.
+ */
 static void identify(const Folder *from, const Workflow *workflow, Source *source)
 {
+    static const FileRole roles[] = {FILE_JOBSTATE, FILE_DAGMAN_OUT, FILE_EVENT_LOG, FILE_OUTPUT};
     Span uuid = braindump_value(&workflow->braindump, "wf_uuid");
-    uint64_t hashes[2] = {span_is_empty(uuid) ? hash_of_start(source) : 0};
-    Buffer uid = {0};
+    /* Partitions may be copies of one another but for their folder's name. */
+    bool has_partition = is_partition(span_of(from->name));
+    char *suffix = has_partition ? xasprintf("/%s", from->name) : xstrdup("");
+    Strings *ids = &source->known_as;
+    uint64_t nodes_hash = 0;
 
-    array_each(node, &workflow->dag.nodes)
-        hashes[1] += hash_bytes(node->name);
-    if (span_is_empty(uuid))
-        buffer_printf(&uid, "%016" PRIx64, hash_bytes(DICT_KEY(hashes)));
-    buffer_add_span(&uid, uuid);
-    if (is_partition(span_of(from->name))) {
+    if (has_partition)
         source_add_tag(source, span_of("p.id"), span_of(from->name));
-        buffer_printf(&uid, "/%s", from->name);
+    array_each(node, &workflow->dag.nodes)
+        nodes_hash += hash_bytes(node->name);
+    if (!span_is_empty(uuid))
+        array_push(ids, xasprintf("%.*s%s", SPAN_ARGS(uuid), suffix));
+    for (size_t i = 0; i < LENGTH(roles); i++) {
+        uint64_t start_hash = hash_of_start(source_file(source, (int)roles[i]));
+
+        if (start_hash != 0)
+            array_push(ids, uid_from(start_hash, nodes_hash, suffix));
+        if (start_hash != 0 && nodes_hash != 0)
+            array_push(ids, uid_from(start_hash, 0, suffix));
     }
-    source->uid = buffer_take(&uid);
+    source->uid = ids->count > 0 ? xstrdup(ids->items[0]) : uid_from(0, nodes_hash, suffix);
+    free(suffix);
 }
 
 static int depth_of(const Folder *folder)

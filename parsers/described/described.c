@@ -80,6 +80,11 @@ bool formats_open(const Words *folders, Error *error)
     return ok;
 }
 
+bool formats_are_open(void)
+{
+    return known.count > 0;
+}
+
 const Parser *formats_choose(const char *name)
 {
     array_each(own, &known) {

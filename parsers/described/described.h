@@ -12,6 +12,7 @@ extern const Parser own_formats_parser, built_in_formats_parser;
  * `folders`, which may also be files. Of two with one name, the later replaces the earlier.
  */
 bool formats_open(const Words *folders, Error *error);
+bool formats_are_open(void);
 
 /* From now on only that format is looked for, and it takes any file that the user names. */
 const Parser *formats_choose(const char *name);

@@ -267,6 +267,13 @@ static void add_source(Folder *folder, Found *found, const SourceFile *files, co
     source->free_details = run_free;
     source->tags = found->source.tags;
     source->uid = run->system ? found->source.uid : identify(found);
+    if (run->system == NULL && *run->key != '\0' && !found->is_partition)
+        source_prove_by(source, source->uid);
+    /* A file of several runs changes with any of them. */
+    array_each(file, &source->files) {
+        if (is_alone)
+            source_watch_file(file);
+    }
     source->system = run->system ? run->system : source->system;
     /* Tuples are no longer or shorter a copy than the logs that they were made from. */
     source->bytes = found->log_bytes == NONE ? found->source.bytes

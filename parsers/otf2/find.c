@@ -53,6 +53,7 @@ static void find(Folder *folder)
 
         /* The anchor holds an id that is drawn for each trace. */
         source->uid = xasprintf("%016" PRIx64, hash_bytes(folder_head(folder, entry)));
+        source_prove_by(source, source->uid);
         entry->is_claimed = true;
         if (!add_files(folder, source, entry->name, stem))
             folder_drop_source(folder);

@@ -23,7 +23,7 @@ static bool wants(Span name, Span head)
 }
 
 /* The application's id, attempt and start; or failing those, the name that Spark gave the log. */
-static char *identify(const Source *source)
+static void identify(Source *source)
 {
     Error ignored; /* the parser meets it again */
     Reader *reader = reader_open(source->files.items[0].path, &ignored);
@@ -45,7 +45,9 @@ static char *identify(const Source *source)
     if (reader != NULL)
         reader_close(reader, &ignored);
     json_reader_free(json);
-    return uid ? uid : xstrdup(source->name);
+    if (uid != NULL)
+        source_prove_by(source, uid);
+    source->uid = uid ? uid : xstrdup(source->name);
 }
 
 static Span without_extensions(Span name)
@@ -100,7 +102,7 @@ static void find_rolling(Folder *folder)
         entry->is_claimed |= number != NONE || span_starts_with(span_of(entry->name), "appstatus_");
     }
     if (ok)
-        source->uid = identify(source);
+        identify(source);
     else
         folder_drop_source(folder);
 }
@@ -131,7 +133,7 @@ static void find(Folder *folder)
 
         entry->is_claimed = true;
         if (folder_add_file(folder, source, 0, entry->name))
-            source->uid = identify(source);
+            identify(source);
         else
             folder_drop_source(folder);
         site_free(&site);

@@ -62,7 +62,30 @@ bool vine_wants(Span name, Span head)
     return log_named(name) != VINE_LOG_COUNT || classify(head) != VINE_LOG_COUNT;
 }
 
-/* A run is its manager's pid and start, from the best log that can give them. */
+static char *debug_uid(int64_t pid, int64_t local_ns)
+{
+    return xasprintf("%" PRId64 "@local:%" PRId64, pid, local_ns / MICROSECOND);
+}
+
+/*
+ * The uid of a debug log whose first manager is the one that a transactions log starts with, which
+ * saves reading it through. Null if it is another's, as in a folder that was reused.
+ */
+static char *debug_uid_beside(Span debug_head, Span transactions_head)
+{
+    DebugLine line = {0};
+    int64_t ns, pid;
+
+    for (Span text; !line.starts_manager && span_next_line(&debug_head, &text);)
+        debug_line_read(&line, text);
+    if (!line.starts_manager || !find_first_record(transactions_head, &ns, &pid) || pid != line.pid)
+        return NULL;
+
+    int64_t ahead_ns = line.local_ns - ns;
+    return llabs(ahead_ns - zone_round(ahead_ns)) < SECOND ? debug_uid(pid, line.local_ns) : NULL;
+}
+
+/* A run is its manager's pid and start, as one log gives them. */
 static char *identify(Folder *folder, const SourceFile *file, Span head)
 {
     DebugSurvey survey;
@@ -78,10 +101,21 @@ static char *identify(Folder *folder, const SourceFile *file, Span head)
     if (!debug_survey(file->path, &survey, &error))
         array_push(&folder->failures, error);
     else if (survey.stretches.count > 0)
-        uid = xasprintf("%" PRId64 "@local:%" PRId64, survey.pid,
-                        survey.stretches.items[0].local_ns / MICROSECOND);
+        uid = debug_uid(survey.pid, survey.stretches.items[0].local_ns);
     free(survey.stretches.items);
     return uid;
+}
+
+/* Takes over `uid`. Any number of runs can have the same taskgraph, so that proves nothing alone.
+ */
+static void add_identity(Source *source, VineLog log, char *uid)
+{
+    if (uid != NULL && (log != VINE_TASKGRAPH || source->uid != NULL))
+        source_prove_by(source, uid);
+    if (source->uid == NULL)
+        source->uid = uid;
+    else
+        free(uid);
 }
 
 /* `entries` has a place for each role. A log that has no first line yet counts as missing. */
@@ -101,8 +135,13 @@ static void add_run(Folder *into, Folder *from, Entry *entries[], Span name, con
         if (!ok || span_is_empty(head) || (!is_recognised && source->uid == NULL))
             continue;
         ok = folder_add_file(into, source, (int)log, entries[log]->name);
-        if (ok && source->uid == NULL)
-            source->uid = identify(into, array_last(&source->files), head);
+        if (!ok || !is_recognised)
+            continue;
+
+        char *uid = log == VINE_DEBUG && entries[VINE_TRANSACTIONS] != NULL
+                        ? debug_uid_beside(head, folder_head(from, entries[VINE_TRANSACTIONS]))
+                        : NULL;
+        add_identity(source, log, uid ? uid : identify(into, array_last(&source->files), head));
     }
     if (!ok || source->uid == NULL) {
         folder_drop_source(into);

@@ -1,6 +1,7 @@
 /* Finds TAU's files, and of one run in several formats chooses the richest. */
 #include <inttypes.h>
 
+#include "base/dict.h"
 #include "base/files.h"
 #include "parsers/tau/tau.h"
 
@@ -167,53 +168,6 @@ static const Member *first_with(const Set *set, TauRole role)
     return NULL;
 }
 
-static void add_run(Folder *folder, const Set *set, TauRole format, Span name)
-{
-    Source *source = folder_add_source(folder, &tau_parser, name, &folder->site);
-    const Member *known_by = first_with(set, format == TAU_STREAM ? TAU_STREAM_PART : format);
-    Buffer head = {0};
-    bool ok = true;
-
-    array_each(member, set)
-        ok = ok && folder_add_file(folder, source, (int)member->role, member->path);
-    peek(folder, (known_by ? known_by : set->items)->path, READER_HEAD_SIZE, &head);
-    source->uid = xasprintf("%016" PRIx64, hash_bytes(buffer_span(&head)));
-    buffer_free(&head);
-    if (!ok)
-        folder_drop_source(folder);
-}
-
-static bool is_taus(const Entry *entry, const Set *set)
-{
-    array_each(member, set) {
-        Span path = span_of(member->path);
-
-        if (span_skip(&path, entry->name) && (path.length == 0 || path.data[0] == '/'))
-            return true;
-    }
-    return false;
-}
-
-static void find_in_folder(Folder *folder)
-{
-    Set sets[TAU_FORMATS] = {0};
-    bool is_added = false;
-
-    gather(folder, "", sets);
-    for (TauRole format = 0; format < TAU_FORMATS; format++) {
-        bool is_listed = false;
-
-        array_each(entry, &folder->entries) {
-            if (!entry->is_claimed && is_taus(entry, &sets[format]))
-                is_listed = entry->is_claimed = true;
-        }
-        if (is_listed && !is_added)
-            add_run(folder, &sets[format], format, span_of(folder->name));
-        is_added |= is_listed;
-        set_free(&sets[format]);
-    }
-}
-
 /* Every format has the first rank's "Starting Timestamp", which tells one run from another. */
 static bool has_stamp(const Folder *folder, const Set *set, Buffer *stamp)
 {
@@ -235,6 +189,99 @@ static bool has_stamp(const Folder *folder, const Set *set, Buffer *stamp)
     bool answer = stamp->length > 0 && span_contains(buffer_span(&text), buffer_text(stamp));
     buffer_free(&text);
     return answer;
+}
+
+/* By the start of its first file. Only a start of full length stays the same as the file grows. */
+static char *uid_of(const Folder *folder, const Set *set, TauRole format, bool *is_lasting)
+{
+    const Member *known_by = first_with(set, format == TAU_STREAM ? TAU_STREAM_PART : format);
+    Buffer head = {0};
+
+    peek(folder, (known_by ? known_by : set->items)->path, READER_HEAD_SIZE, &head);
+    *is_lasting = format != TAU_PROFILE && head.length == READER_HEAD_SIZE;
+
+    char *uid = xasprintf("%016" PRIx64, hash_bytes(buffer_span(&head)));
+    buffer_free(&head);
+    return uid;
+}
+
+/* Null if a file cannot be read. */
+static Source *add_run(Folder *folder, const Set *set, TauRole format, Span name)
+{
+    Source *source = folder_add_source(folder, &tau_parser, name, &folder->site);
+    bool ok = true, is_lasting;
+
+    array_each(member, set)
+        ok = ok && folder_add_file(folder, source, (int)member->role, member->path);
+    source->uid = uid_of(folder, set, format, &is_lasting);
+    if (is_lasting)
+        source_prove_by(source, source->uid);
+    if (!ok)
+        folder_drop_source(folder);
+    return ok ? source : NULL;
+}
+
+/* Whether the stamps say that two formats are of different runs. A stream's cannot be read. */
+static bool are_of_two_runs(const Folder *folder, const Set *one, const Set *other)
+{
+    Buffer stamp = {0}, other_stamp = {0};
+    bool answer = has_stamp(folder, one, &stamp) && has_stamp(folder, other, &other_stamp) &&
+                  !has_stamp(folder, other, &stamp);
+
+    buffer_free(&stamp);
+    buffer_free(&other_stamp);
+    return answer;
+}
+
+/* Adds the richest format as a run, which the others of that run then prove. The rest are runs too.
+ */
+static void add_formats(Folder *folder, const Set sets[TAU_FORMATS])
+{
+    const Set *richest = NULL;
+    size_t first = folder->sources.count;
+
+    for (TauRole format = 0; format < TAU_FORMATS; format++) {
+        const Set *set = &sets[format];
+        bool is_lasting;
+
+        if (set->count == 0)
+            continue;
+        if (richest != NULL && !are_of_two_runs(folder, richest, set))
+            array_push(&folder->sources.items[first].known_as,
+                       uid_of(folder, set, format, &is_lasting));
+        else if (add_run(folder, set, format, span_of(folder->name)) != NULL && richest == NULL)
+            richest = set;
+    }
+}
+
+/* Claims the folder's entries that hold files of a set. False if there are none. */
+static bool claim(Folder *folder, const Set *set)
+{
+    Dict tops = {0};
+    bool has_claimed = false;
+
+    array_each(member, set)
+        dict_add(&tops, span_until(span_of(member->path), "/"), NULL);
+    array_each(entry, &folder->entries) {
+        if (!entry->is_claimed && dict_find(&tops, span_of(entry->name)) != 0)
+            has_claimed = entry->is_claimed = true;
+    }
+    dict_free(&tops);
+    return has_claimed;
+}
+
+static void find_in_folder(Folder *folder)
+{
+    Set sets[TAU_FORMATS] = {0};
+
+    gather(folder, "", sets);
+    for (TauRole format = 0; format < TAU_FORMATS; format++) {
+        if (!claim(folder, &sets[format]))
+            set_free(&sets[format]);
+    }
+    add_formats(folder, sets);
+    for (TauRole format = 0; format < TAU_FORMATS; format++)
+        set_free(&sets[format]);
 }
 
 static void find_in_subfolders(Folder *folder)
@@ -261,13 +308,11 @@ static void find_in_subfolders(Folder *folder)
                       (folders[format] == 1 && has_stamp(folder, &all[format], &stamp));
     }
     is_one_run &= formats > 1;
+    if (is_one_run)
+        add_formats(folder, all);
     for (TauRole format = 0; format < TAU_FORMATS; format++) {
-        if (is_one_run && stamp.length > 0 && all[format].count > 0) {
-            add_run(folder, &all[format], format, span_of(folder->name));
-            stamp.length = 0;
-        }
-        array_each(entry, &folder->entries)
-            entry->is_claimed |= is_one_run && is_taus(entry, &all[format]);
+        if (is_one_run)
+            claim(folder, &all[format]);
         set_free(&all[format]);
     }
     buffer_free(&stamp);

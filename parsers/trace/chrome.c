@@ -31,7 +31,7 @@ static void find(Folder *folder)
     size_t first = folder->sources.count;
 
     folder_add_lone_files(folder, &chrome_parser, has_events);
-    ranks_merge(folder, first);
+    ranks_merge(folder, first, chrome_survey);
 }
 
 typedef struct {

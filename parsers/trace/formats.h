@@ -3,10 +3,13 @@
 #define PARSERS_TRACE_FORMATS_H
 
 #include "parsers/parser.h"
+#include "parsers/trace/ranks.h"
 
 extern const Parser snailtrail_parser, chrome_parser, xplane_parser;
 
 #define NO_MESSAGES_NOTE \
     "the log has no message times, so critical participation does not apply; busy shares do"
+
+RankSurvey chrome_survey;
 
 #endif

@@ -25,20 +25,61 @@ COMMENT ON FUNCTION lock_run IS
 'Waits for the lock that load, rm and rebuild take on a run, and holds it to the transaction''s '
 'end.';
 
+CREATE OR REPLACE FUNCTION owns_tables(role_name name) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN pg_has_role(role_name, (SELECT relowner FROM pg_class WHERE oid = 'public.run'::regclass), 'USAGE');
+COMMENT ON FUNCTION owns_tables IS 'Internal: whether a role may change the runs of everyone.';
+
+-- Doubling and then halving finds the end of NAME-2, NAME-3... in a few steps, however many there are.
 CREATE OR REPLACE FUNCTION free_run_name(of_owner text, wanted text) RETURNS text
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
-    candidate text := wanted;
+    taken bigint := 1;
+    free bigint;
+    tried bigint;
 BEGIN
-    FOR number IN 2..2147483647 LOOP
-        EXIT WHEN NOT EXISTS (SELECT FROM run WHERE owner = of_owner AND name = candidate);
-        candidate := wanted || '-' || number;
+    IF NOT EXISTS (SELECT FROM run WHERE owner = of_owner AND name = wanted) THEN
+        RETURN wanted;
+    END IF;
+    WHILE free IS NULL OR free - taken > 1 LOOP
+        tried := coalesce((taken + free) / 2, 2 * taken);
+        IF EXISTS (SELECT FROM run WHERE owner = of_owner AND name = wanted || '-' || tried) THEN
+            taken := tried;
+        ELSE
+            free := tried;
+        END IF;
     END LOOP;
-    RETURN candidate;
+    RETURN wanted || '-' || free;
 END
 $$;
-COMMENT ON FUNCTION free_run_name IS 'Internal: the first of NAME, NAME-2... that no run has.';
+COMMENT ON FUNCTION free_run_name IS 'Internal: NAME, or else a NAME-NUMBER that no run has.';
+
+-- Rows that someone has put at an id before it was drawn must not become part of the next run.
+CREATE OR REPLACE FUNCTION draw_run_id() RETURNS integer
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    drawn integer;
+BEGIN
+    LOOP
+        drawn := nextval('run_id_seq');
+        EXIT WHEN NOT EXISTS (SELECT FROM run WHERE run_id = drawn) AND NOT (
+            EXISTS (SELECT FROM event WHERE run_id = drawn)
+            OR EXISTS (SELECT FROM ident WHERE run_id = drawn)
+            OR EXISTS (SELECT FROM load_problem WHERE run_id = drawn)
+            OR EXISTS (SELECT FROM task WHERE run_id = drawn)
+            OR EXISTS (SELECT FROM attempt WHERE run_id = drawn)
+            OR EXISTS (SELECT FROM worker WHERE run_id = drawn)
+            OR EXISTS (SELECT FROM edge WHERE run_id = drawn)
+            OR EXISTS (SELECT FROM file WHERE run_id = drawn)
+            OR EXISTS (SELECT FROM run_summary WHERE run_id = drawn)
+        );
+    END LOOP;
+    RETURN drawn;
+END
+$$;
+COMMENT ON FUNCTION draw_run_id IS 'Internal: the id for a new run.';
 
 CREATE OR REPLACE FUNCTION erase_run(of_run integer, part text) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -60,8 +101,7 @@ BEGIN
         RAISE insufficient_privilege
         USING MESSAGE = format('%s may only read this warehouse', session_user);
     END IF;
-    IF stored.owner <> session_user
-        AND NOT (SELECT rolsuper FROM pg_roles WHERE rolname = session_user) THEN
+    IF stored.owner <> session_user AND NOT public.owns_tables(session_user) THEN
         RAISE insufficient_privilege
         USING MESSAGE = format('run %s belongs to %s', stored.name, stored.owner);
     END IF;
@@ -76,8 +116,8 @@ BEGIN
         EXECUTE format('DELETE FROM public.%I WHERE run_id = $1', name) USING of_run;
     END LOOP;
     IF part = 'all' THEN
-        DELETE FROM public.run WHERE run_id = of_run;
         UPDATE public.run SET parent_run_id = NULL WHERE parent_run_id = of_run;
+        DELETE FROM public.run WHERE run_id = of_run;
     END IF;
     RETURN TRUE;
 END
@@ -99,7 +139,10 @@ BEGIN
     LOOP
         BEGIN
             CONTINUE WHEN coalesce(
-                (SELECT owner = session_user FROM public.run WHERE run_id = id),
+                (
+                    SELECT owner = session_user FROM public.run
+                    WHERE run_id = id AND TG_TABLE_NAME <> 'run'
+                ),
                 id = currval('public.run_id_seq')
             );
         EXCEPTION WHEN object_not_in_prerequisite_state THEN NULL;
@@ -143,7 +186,7 @@ BEGIN
     PERFORM pg_advisory_xact_lock(hashtextextended('runsilo grants', 0));
     -- The guard slows a load, so a warehouse gets it only with its second loader. Citus forbids it.
     FOR unguarded IN
-        SELECT name FROM public.run_tables()
+        SELECT name FROM (SELECT name FROM public.run_tables() UNION ALL VALUES ('run')) AS guarded
         WHERE role_name <> current_user AND NOT public.is_distributed() AND NOT EXISTS (
             SELECT FROM pg_trigger
             WHERE tgrelid = format('public.%I', name)::regclass AND tgname = 'only_own_runs'
@@ -160,7 +203,20 @@ BEGIN
         (SELECT string_agg(format('public.%I', name), ', ') FROM public.run_tables()),
         role_name
     );
-    EXECUTE format('GRANT UPDATE ON public.run TO %I', role_name);
+    -- A run that could change its id could leave its rows behind, for the next run at that id.
+    IF role_name <> current_user THEN
+        EXECUTE format('REVOKE UPDATE ON public.run FROM %I', role_name);
+        EXECUTE format(
+            'GRANT UPDATE (%s) ON public.run TO %I',
+            (
+                SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
+                WHERE
+                    attrelid = 'public.run'::regclass AND attnum > 0 AND NOT attisdropped
+                    AND attname NOT IN ('run_id', 'owner')
+            ),
+            role_name
+        );
+    END IF;
     EXECUTE format('GRANT USAGE ON SEQUENCE public.run_id_seq TO %I', role_name);
 END
 $$;
@@ -219,6 +275,7 @@ COMMENT ON FUNCTION row_fits IS 'Internal to the SQL console.';
 CREATE OR REPLACE FUNCTION freshen_statistics() RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 SET client_min_messages = error -- skipping a table that autovacuum has is no news
+SET lock_timeout = '200ms' -- it is not worth waiting for
 AS $$
 DECLARE
     name text;

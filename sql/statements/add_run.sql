@@ -1,8 +1,10 @@
+-- A newcomer's row. It gets its name later, once it is known to be a run of its own.
 INSERT INTO run (
-    run_id, owner, name, system, state, uid, given_name, source, log_bytes, events, skipped_lines
+    run_id, owner, name, system, state, uid, known_as, given_name, source, logs, log_bytes, events,
+    skipped_lines, parser, parser_version, parse_options
 )
 VALUES (
-    :run_id, session_user, free_run_name(session_user, :name), :system, 'incomplete', :uid,
-    :given_name, :source, :log_bytes, :events, :skipped_lines
-)
-RETURNING name;
+    :run_id, session_user, gen_random_uuid(), :system, 'incomplete', :uid, :known_as::text[],
+    :given_name, :source, :logs, :log_bytes, :events, :skipped_lines, :parser, :parser_version,
+    jsonb_strip_nulls(jsonb_build_object('tz', :zone, 'keep', :keep))
+);

@@ -83,6 +83,7 @@ executed AS MATERIALIZED (
 
 SELECT json_strip_nulls(json_build_object(
     'name', coalesce(info ->> 'application', name),
+    'description', 'Exported by runsilo',
     'schemaVersion', '1.5',
     'runtimeSystem', json_build_object(
         'name', coalesce(info ->> 'engine', system),

@@ -1,24 +1,26 @@
--- The user's earlier copy of a run. With a name, only one that was loaded under that name counts.
--- A young log may not show its identity yet, so one that lies in the same place may be it.
+-- The user's stored runs whose logs may be these, or the start of these, the likeliest first. With
+-- a name, only those that were loaded under that name count.
 SELECT
-    run_id,
-    name,
-    log_bytes,
-    skipped_lines,
-    uid,
-    is_provisional,
-    notes ? 'reduced' AS is_reduced,
-    info ->> 'format_id' AS format_id
-FROM run
+    (stored).run_id,
+    (stored).name,
+    (stored).uid,
+    (stored).logs,
+    (stored).log_bytes,
+    (stored).skipped_lines,
+    (stored).parse_options ->> 'tz' AS zone,
+    (stored).notes ? 'reduced' AS is_reduced,
+    is_proven,
+    (stored).is_provisional
+    OR is_newer_parser(:parser_version, (stored).parser_version)
+    OR coalesce((stored).info ->> 'format_id' <> :format_id, FALSE) AS is_stale
+FROM possible_copies(session_user, :uid, :system, :known_as::text[], :own_source, NULL)
 WHERE
-    (
-        (uid = :uid AND system = :system)
-        OR (source = :source AND (is_provisional OR log_bytes < :young_bytes))
-    )
-    AND owner = session_user
-    AND (:given_name IS NULL OR :given_name IN (given_name, name))
+    (:given_name IS NULL OR :given_name IN ((stored).given_name, (stored).name))
+    AND (is_proven OR (stored).uid = :uid OR NOT (stored).uid = any((stored).known_as))
 ORDER BY
-    uid = :uid DESC,
-    given_name IS NOT DISTINCT FROM :given_name DESC,
-    CASE WHEN uid = :uid THEN run_id ELSE -run_id END ASC
-LIMIT 1;
+    is_proven DESC,
+    (stored).given_name IS NOT DISTINCT FROM :given_name DESC,
+    (stored).logs IS NOT DISTINCT FROM :logs DESC,
+    (stored).source IS NOT DISTINCT FROM :own_source DESC,
+    (stored).run_id DESC
+LIMIT 4;

@@ -7,5 +7,6 @@ SET
     notes = :row -> 'notes',
     child_uids = (:row ->> 'child_uids')::text[],
     state = :row ->> 'state',
-    outcome = :row ->> 'outcome'
+    outcome = :row ->> 'outcome',
+    derived_by = coalesce(:derived_by, derived_by)
 WHERE run_id = :run_id;

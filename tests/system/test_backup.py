@@ -2,6 +2,7 @@
 import gzip
 import os
 import shlex
+import stat
 import subprocess
 
 import pytest
@@ -93,4 +94,34 @@ def test_an_earlier_format_opens_whole(cluster, dump):
                     silo.run(*command, "--run", run).stdout == (case / "expected.csv").read_text()
                 )
         invariants.check_entities(silo)
-        assert silo.load(TINY)[0][1] == "unchanged"
+        assert [silo.load(TINY)[0][1] for _ in range(2)] == ["replaced", "unchanged"]
+
+
+def test_a_backup_is_private_and_follows_a_link(silo, tmp_path):
+    silo.load(TINY)
+    (tmp_path / "nas").mkdir()
+    (tmp_path / "link").symlink_to("nas/real")
+    for _ in range(2):
+        silo.run("db", "backup", tmp_path / "link")
+        assert (tmp_path / "link").is_symlink()
+        assert stat.S_IMODE((tmp_path / "nas" / "real").stat().st_mode) == 0o600
+        (tmp_path / "nas" / "real").chmod(0o644)
+
+
+def test_a_backup_never_replaces_another_warehouses_fuller_one(stocked, cluster, tmp_path):
+    backup = tmp_path / "all"
+    stocked.run("db", "backup", backup)
+    whole, runs = backup.read_bytes(), stocked.value("SELECT count(*) FROM run")
+    with cluster.database() as url:
+        other = Runsilo(RUNSILO_DB=url)
+        assert f"with {runs} runs that" in other.run("db", "backup", backup, status=1).stderr
+        other.load(TINY_DAG)
+        assert f"with {runs - 1} runs that" in other.run("db", "backup", backup, status=1).stderr
+        assert backup.read_bytes() == whole
+
+        # Its own warehouse may have fewer runs than before, but not none.
+        stocked.run("rm", "loop", "--yes")
+        assert f"holds {runs - 1} runs" in stocked.run("db", "backup", backup).stderr
+        stocked.run("rm", "*", "--yes")
+        stocked.run("db", "backup", backup, status=1)
+        assert "holds 1 run" in other.run("db", "backup", backup, "--force").stderr

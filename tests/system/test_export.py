@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from support.harness import BINARY
-from support.samples import EXAMPLES, TINY, TINY_DAG, copy_vine_run, read_csv, unpack
+from support.samples import EXAMPLES, RELAY, TINY, TINY_DAG, copy_vine_run, read_csv, unpack
 from support.web import TOKEN, serving, write_renamed
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
@@ -119,3 +119,23 @@ def test_vine_report_shows_the_runs_from_its_folder(silo, tmp_path):
     with serving(silo, *options, command="vine_report") as client:
         assert client.printed[0].endswith(f"/?token={TOKEN}\n")
         assert [run["name"] for run in client.ask("/api/runs").json] == ["tiny"]
+
+
+@pytest.mark.parametrize("form", ["html", "chrome", "snailtrail", "wfformat", "bp"])
+def test_an_export_replaces_an_export_but_never_a_log(silo, tmp_path, form):
+    run = shutil.copytree(TINY, tmp_path / "tiny")
+    silo.load(run)
+    unloaded = shutil.copy(RELAY, tmp_path)
+    (tmp_path / "link").symlink_to(unloaded)
+    for log in (run / "vine-logs" / "debug", tmp_path / "relay.json", tmp_path / "link"):
+        before = log.read_bytes()
+        told = silo.run("export", "tiny", "--to", form, "-o", log, status=1).stderr
+        assert "is a log, and is not overwritten" in told and log.read_bytes() == before
+
+    earlier = tmp_path / "out.json"
+    silo.run("export", "tiny", "--to", "chrome", "-o", earlier)
+    earlier.chmod(0o640)
+    for _ in range(2):
+        silo.run("export", "tiny", "--to", form, "-o", earlier)
+    assert earlier.stat().st_mode & 0o777 == 0o640
+    assert not list(tmp_path.rglob("*.part"))

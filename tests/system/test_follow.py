@@ -120,7 +120,7 @@ def test_new_lines_show_and_a_half_written_one_waits(silo, tmp_path):
 
 
 @pytest.mark.parametrize("how", ["truncated", "rotated"])
-def test_a_log_that_starts_anew(cluster, silo, tmp_path, how):
+def test_a_log_that_starts_anew(silo, tmp_path, how):
     log = write(tmp_path, {"run.bp": netlogger()}) / "run.bp"
     following = silo.start("load", "--follow", log, "--idle", "4")
     wait_until(lambda: state(silo) == ["live"])
@@ -128,7 +128,9 @@ def test_a_log_that_starts_anew(cluster, silo, tmp_path, how):
         log.rename(tmp_path / "run.bp.1")
     log.write_text("ts=100 event=other.start task.id=new\n")
     assert "truncated or rotated" in finish(following).stderr
-    check_as_plain_load(cluster, silo, log)
+    assert silo.sql(
+        "SELECT name, state, tasks FROM run JOIN run_summary USING (run_id) ORDER BY run_id"
+    ) == [("run", "complete", 8), ("run-2", "incomplete", 1)]
 
 
 def test_a_finished_log_ends_at_once_and_a_killed_follower_is_mended(silo, tmp_path):

@@ -92,15 +92,15 @@ def test_the_three_formats_of_one_run_agree_and_the_richest_is_loaded(silo, samp
     folder = samples / "tau" / "heat-a"
     assert silo.but(RUNSILO_BPLS="/none").load(folder) == [("heat-a", "loaded")]
     assert len(silo.report("call_tree")) > 10
-    for part in ("profile", "adios2/tau-metrics-heat-0.bp"):
-        silo.but(RUNSILO_BPLS=bpls).run("load", folder / part)
+    for name, part in [("profile", "profile"), ("stream", "adios2/tau-metrics-heat-0.bp")]:
+        silo.but(RUNSILO_BPLS=bpls).run("load", folder / part, "--name", name)
     first, *others = [
         {
             picked(row, "function", "part", "calls", "inclusive_s", "exclusive_s")
             for row in silo.report("function_profile", run, by="worker")
             if row["function"] != ".TAU application"
         }
-        for run in ("heat-a", "profile", "tau-metrics-heat-0")
+        for run in ("heat-a", "profile", "stream")
     ]
     assert len(first) == 19 and others == [first, first]
 

@@ -135,3 +135,24 @@ def test_listening_beyond_loopback_is_encrypted(embedded):
     )
     assert ana.value("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
     assert "no encryption" in ana.but(PGSSLMODE="disable").run("runs", status=1).stderr
+
+
+def test_nobody_changes_anothers_results_through_a_run_of_their_own(lab, tmp_path):
+    alice, bob, _ = lab
+    alice.load(TINY)
+    bob.load(TINY)
+    for statement, told in [
+        ("UPDATE run SET parent_run_id = 1 WHERE run_id = 2", "parent_has_the_same_owner"),
+        ("UPDATE run SET run_id = 3 WHERE run_id = 2", "permission denied"),
+        ("UPDATE run SET owner = 'alice' WHERE run_id = 2", "permission denied"),
+        (
+            """INSERT INTO run SELECT (jsonb_populate_record(run, '{"run_id": 3, "name": "x"}')).*
+            FROM run WHERE run_id = 2""",
+            "id 3 is not yours",
+        ),
+    ]:
+        assert told in bob.run("sql", statement, status=1).stderr
+
+    # Rows that were left at the next id, while that was still possible, join no run.
+    alice.run("sql", "INSERT INTO edge VALUES (3, 1, 2)")
+    assert alice.rows("load", write_vine_chain(tmp_path / "next", 2))[0]["id"] == 4

@@ -114,9 +114,9 @@ def test_any_zone_and_a_daylight_saving_step(silo, tmp_path, minutes, from_secon
 
 @pytest.mark.parametrize("minutes, from_second", ZONES)
 def test_debug_alone_finds_its_zone_from_the_workers(silo, tmp_path, minutes, from_second):
-    silo.load(
-        TINY, copy_vine_run(TINY, tmp_path, ["debug"], debug=shift_debug(minutes, from_second))
-    )
+    alone = copy_vine_run(TINY, tmp_path, ["debug"], debug=shift_debug(minutes, from_second))
+    silo.load(TINY)
+    silo.load(alone, "--name", "alone")
     assert silo.sql("SELECT DISTINCT origin_ns, makespan_s FROM run") == [
         (1700000000 * 10**9, 32)
     ]
