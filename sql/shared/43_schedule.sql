@@ -15,12 +15,25 @@ DECLARE
     first_edge integer[] := released;
     next_edge integer[] := '{}';
     ready integer[] := '{}';
-    -- When each slot comes free, in order.
-    free float8[] := array_fill(0, ARRAY[coalesce(slots, 0)]);
+    -- When each slot comes free, in order. The list is cut into blocks, so that a change copies one
+    -- block and not all. Infinity stands at its end, so that it is never empty.
+    block_size CONSTANT integer := 128;
+    blocks time_block[];
+    block_starts float8[];
+    block float8[];
+    b integer;
     width integer;
+    wanted integer;
+    taken integer;
     at integer;
     e integer;
 BEGIN
+    FOR i IN 1..coalesce(ceil(slots::float8 / block_size), 0) LOOP
+        blocks[i] := array_fill(0, ARRAY[least(block_size, slots - (i - 1) * block_size)]);
+        block_starts[i] := 0;
+    END LOOP;
+    block_starts := block_starts || 'infinity'::float8;
+    blocks[cardinality(block_starts)] := '{infinity}';
     FOR i IN 1..coalesce(cardinality(parents), 0) LOOP
         next_edge[i] := first_edge[parents[i]];
         first_edge[parents[i]] := i;
@@ -40,11 +53,43 @@ BEGIN
         ELSE
             -- It takes the slots that came free last, and leaves earlier ones to earlier tasks.
             width := least(slots, coalesce(widths[place[id]], 1));
-            at := greatest(width, width_bucket(released[id], free));
-            end_s := greatest(released[id], free[at]) + weights[place[id]];
-            e := greatest(at, width_bucket(end_s, free));
-            free := free[:at - width] || free[at + 1:e] || array_fill(end_s, ARRAY[width])
-                || free[e + 1:];
+            end_s := released[id];
+            wanted := width;
+            WHILE wanted > 0 LOOP
+                b := greatest(1, width_bucket(released[id], block_starts));
+                block := blocks[b];
+                at := width_bucket(released[id], block);
+                IF at = 0 THEN
+                    -- None is free yet, so it waits for the earliest.
+                    at := least(wanted, cardinality(block));
+                    end_s := block[at];
+                END IF;
+                taken := least(wanted, at);
+                wanted := wanted - taken;
+                IF taken < cardinality(block) THEN
+                    block := block[:at - taken] || block[at + 1:];
+                    blocks[b] := block;
+                    block_starts[b] := block[1];
+                ELSE
+                    blocks := blocks[:b - 1] || blocks[b + 1:];
+                    block_starts := block_starts[:b - 1] || block_starts[b + 1:];
+                END IF;
+            END LOOP;
+            end_s := end_s + weights[place[id]];
+
+            b := greatest(1, width_bucket(end_s, block_starts));
+            block := blocks[b];
+            at := width_bucket(end_s, block);
+            block := block[:at] || array_fill(end_s, ARRAY[width]) || block[at + 1:];
+            block_starts[b] := block[1];
+            IF cardinality(block) <= 2 * block_size THEN
+                blocks[b] := block;
+            ELSE
+                at := cardinality(block) / 2;
+                blocks := blocks[:b - 1] || ARRAY[block[:at]::time_block, block[at + 1:]::time_block]
+                    || blocks[b + 1:];
+                block_starts := block_starts[:b] || block[at + 1] || block_starts[b + 1:];
+            END IF;
         END IF;
         end_s := end_s + coalesce(lags[place[id]], 0);
         RETURN NEXT;

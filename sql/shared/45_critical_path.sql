@@ -135,7 +135,7 @@ BEGIN
                 SELECT * FROM attempt
                 WHERE
                     run_id = of_run AND task_id = id
-                    AND try < coalesce((its.seen ->> id::text)::integer, try + 1)
+                    AND try < coalesce((its.seen ->> id::text)::integer, 2147483647)
                     AND by_s >= CASE
                         WHEN id = own.task_id THEN least(dispatch_s, start_s, abort_s, done_s)
                         ELSE least(end_s, abort_s, done_s)
