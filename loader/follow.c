@@ -11,6 +11,9 @@
 #define POLL (150 * MILLISECOND)
 #define PROMISED_DELAY (2 * SECOND)
 
+/* Looking through all folders for new files gets one part in so many of the time. */
+#define WALK_SHARE 50
+
 /* An engine writes its other logs for a moment after the one that marks its end. */
 #define AFTERMATH SECOND
 
@@ -36,6 +39,9 @@ typedef struct {
     ARRAY(Followed) runs;
     Ids shown_ids, added_ids;
     Dict complaints;
+    Strings logs; /* the files of the runs that the last search found */
+    uint64_t walk_hash;
+    int64_t next_walk_ns;
     bool has_searched, had_live_runs, is_last_pass, has_changed, has_failed;
     int64_t pace_told_ns, unvacuumed_ns, vacuum_ns;
 } Following;
@@ -78,6 +84,25 @@ static uint64_t stamp_paths(const Follower *follower)
         stamp_path(&stamp, follower->paths[i]);
     }
     return stamp.hash;
+}
+
+/* Logs that are known are looked at on every poll, and the folders as often as is cheap. */
+static uint64_t stamp_everything(Following *following)
+{
+    int64_t start_ns = clock_monotonic();
+    Stamp stamp = {0};
+    struct stat status;
+
+    array_each(path, &following->logs) {
+        if (stat(*path, &status) == 0)
+            stamp_file(&stamp, *path, &status);
+    }
+    if (start_ns >= following->next_walk_ns) {
+        start_ns = clock_monotonic();
+        following->walk_hash = stamp_paths(following->follower);
+        following->next_walk_ns = start_ns + WALK_SHARE * (clock_monotonic() - start_ns);
+    }
+    return stamp.hash + following->walk_hash;
 }
 
 static Stamp stamp_source(const Source *source)
@@ -167,9 +192,8 @@ static void load_changed(Following *following, Followed *run, const Source *sour
         following->has_changed = true;
         if (result.action == LOAD_ADDED)
             array_push(&following->added_ids, result.run_id);
-        if (result.has_shrunk)
-            say("%s was truncated or rotated, and %s now holds what is there", source->shown,
-                result.name);
+        if (result.displaced[0] != '\0')
+            say(DISPLACED_MESSAGE, source->shown, result.displaced);
         if (run->is_live && !is_among(&following->shown_ids, result.run_id)) {
             array_push(&following->shown_ids, result.run_id);
             say("following %s", result.name);
@@ -203,6 +227,10 @@ static bool on_run(void *context, const Source *source)
     Stamp stamp = stamp_source(source);
 
     run->is_found = true;
+    array_each(file, &source->files) {
+        if (file->is_main_log || source->files.count == 1)
+            array_push(&following->logs, xstrdup(file->path));
+    }
     if (following->is_last_pass) {
         load_last(following, source);
     } else if (stamp.hash != run->hash) {
@@ -224,6 +252,7 @@ static void search(Following *following)
     discovery.on_run = on_run;
     discovery.on_failure = complain;
     following->has_failed = false;
+    strings_free(&following->logs);
     array_each(run, &following->runs)
         run->is_found = false;
     discover(&discovery, following->follower->paths, following->follower->path_count);
@@ -290,7 +319,7 @@ static void poll_until_over(Following *following)
         int64_t start_ns = clock_monotonic();
 
         if (start_ns >= next_ns) {
-            uint64_t stamp = stamp_paths(follower);
+            uint64_t stamp = stamp_everything(following);
 
             if (stamp != seen)
                 search(following);
@@ -345,6 +374,7 @@ bool follow(const Follower *follower, Error *error)
         show(&following);
     dict_free(&following.keys);
     dict_free(&following.complaints);
+    strings_free(&following.logs);
     free(following.runs.items);
     free(following.shown_ids.items);
     free(following.added_ids.items);
