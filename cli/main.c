@@ -7,6 +7,7 @@
 #include "base/suggest.h"
 #include "cli/commands.h"
 #include "cli/serve.h"
+#include "parsers/secrets.h"
 
 static void print_overview(FILE *out)
 {
@@ -111,8 +112,34 @@ static char *own_command(char *program)
     return NULL;
 }
 
+/*
+ * Every user of the machine can read a process's arguments. This gives copies to work with, and
+ * blanks those of the originals that hold a secret.
+ */
+static char **hide_secrets(int count, char **words)
+{
+    static Strings copies;
+    Buffer masked = {0};
+
+    for (int i = 0; i < count; i++) {
+        Span word = span_of(words[i]), before = span_of(i > 0 ? copies.items[i - 1] : "");
+
+        array_push(&copies, xstrdup(words[i]));
+        masked.length = 0;
+        secrets_add_masked(&masked, word);
+        if (!span_same(buffer_span(&masked), word) ||
+            (span_skip(&before, "--") && secrets_are_named_by(before)))
+            memset(words[i], '*', word.length);
+    }
+    array_push(&copies, NULL);
+    buffer_free(&masked);
+    return copies.items;
+}
+
 int main(int argc, char **argv)
 {
+    argv = hide_secrets(argc, argv);
+
     char *command = argc > 0 ? own_command(argv[0]) : NULL;
     Error error = {0};
 

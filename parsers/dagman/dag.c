@@ -210,6 +210,14 @@ static bool is_word(Span text)
     return true;
 }
 
+/* An INCLUDE may name any file that the user can read, so nothing of such a line is kept. */
+static void reject_unknown(Reading *reading, Span keyword, DagPlace place)
+{
+    Span kept = place.file == 0 ? keyword : span_of("");
+
+    reject(reading, &(Command){kept, place}, "expected a command such as JOB");
+}
+
 #define NODE_KEYWORDS "JOB NODE DATA FINAL SERVICE PROVISIONER"
 #define KEYWORDS_THAT_NAME_NODES "PARENT SCRIPT VARS CATEGORY DONE PIN_IN PIN_OUT CONNECT"
 
@@ -233,7 +241,7 @@ static void declare(Reading *reading, Scope *scope, const Command *command)
     else if (span_equals_nocase(keyword, "JOBSTATE_LOG") && dag->jobstate_log == NULL)
         dag->jobstate_log = path_in(reading, ".", next_argument(&rest));
     else if (!is_word(keyword))
-        reject(reading, &(Command){keyword, command->place}, "expected a command such as JOB");
+        reject_unknown(reading, keyword, command->place);
 }
 
 /* The word that ends the inline submit description which a command opens, or null. */

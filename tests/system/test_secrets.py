@@ -1,6 +1,7 @@
 """No credential in a log reaches the warehouse, or anything that is made from it."""
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -63,3 +64,18 @@ def test_tasks_whose_names_differ_only_in_a_secret_stay_apart(silo, tmp_path):
         ("GET (key=***)", 1),
         ("GET (key=***) #2", 1),
     ]
+
+
+def test_a_file_that_a_dag_includes_by_mistake_is_not_quoted(silo, tmp_path):
+    write(tmp_path, {"pgpass": "db:5432:*:ana:hunter2\n"})
+    dag = f"JOB a a.sub\nINCLUDE {tmp_path}/pgpass\n"
+    silo.load(write(tmp_path / "run", {"w.dag": dag, "jobstate.log": "17 a SUBMIT 1.0 p - 1\n"}))
+    assert silo.sql("SELECT line, coalesce(content, '') FROM load_problem") == [(1, "")]
+
+
+def test_other_users_cannot_read_a_secret_from_the_command_line(silo):
+    url = f"{silo.url}&password=hunter2"
+    server = silo.start("serve", "--token", "open-sesame", "--db", url)
+    assert "open-sesame" in server.stdout.readline()
+    shown = Path(f"/proc/{server.pid}/cmdline").read_text()
+    assert "serve" in shown and "sesame" not in shown and "hunter2" not in shown
