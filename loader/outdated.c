@@ -10,7 +10,7 @@
 static PGresult *list_outdated(Db *db, const char *run_id)
 {
     Error ignored;
-    bool ok = db_begin(db, DB_READ, &ignored) &&
+    bool ok = db_begin(db, DB_READ, &ignored) && db_guard_planner(db, &ignored) &&
               db_run(db, "SET LOCAL lock_timeout = '200ms'", NULL, &ignored);
     PGresult *runs =
         ok ? db_query(db, db_statement("outdated_runs"),

@@ -13,7 +13,10 @@ SELECT
     (stored).is_provisional
     OR is_newer_parser(:parser_version, (stored).parser_version)
     OR coalesce((stored).info ->> 'format_id' <> :format_id, FALSE) AS is_stale
-FROM possible_copies(session_user, :uid, :system, :known_as::text[], :own_source, NULL)
+-- The collation of session_user would pass to the other arguments, and rule out their indexes.
+FROM possible_copies(
+    session_user COLLATE "default", :uid, :system, :known_as::text[], :own_source, NULL
+)
 WHERE
     (:given_name IS NULL OR :given_name IN ((stored).given_name, (stored).name))
     AND (is_proven OR (stored).uid = :uid OR NOT (stored).uid = any((stored).known_as))

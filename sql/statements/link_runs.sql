@@ -1,5 +1,6 @@
 -- Points a run to its parent, and its sub-workflows to it, whichever was loaded first.
 -- Of several copies of the parent, a sub-workflow takes the one under whose name it stands.
+-- IS NOT DISTINCT FROM keeps the planner from the index on the owner, which has all their runs.
 WITH own AS (
     SELECT
         run_id,
@@ -19,7 +20,10 @@ child AS MATERIALIZED (
     FROM run
     WHERE
         run_id = :run_id
-        OR (uid = ANY((SELECT child_uids FROM own)::text[]) AND owner = (SELECT owner FROM own))
+        OR (
+            uid = ANY((SELECT child_uids FROM own)::text[])
+            AND owner IS NOT DISTINCT FROM (SELECT owner FROM own)
+        )
 ),
 
 link AS MATERIALIZED (
@@ -30,7 +34,7 @@ link AS MATERIALIZED (
             FROM run AS parent
             WHERE
                 parent.child_uids @> ARRAY[child.uid] AND parent.child_uids IS NOT NULL
-                AND parent.owner = child.owner AND parent.run_id <> child.run_id
+                AND parent.owner IS NOT DISTINCT FROM child.owner AND parent.run_id <> child.run_id
                 AND (parent.system = 'netlogger') = (child.system = 'netlogger')
             ORDER BY
                 starts_with(child.name, parent.name || '/') DESC,

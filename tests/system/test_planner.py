@@ -82,3 +82,13 @@ def test_a_load_never_analyses_but_ad_hoc_sql_does_first(silo, fresh_run):
     silo.load(fresh_run)
     assert times_analysed() == before
     assert busiest_step(explaining(silo).run("sql", JOIN)) < MOST_ROWS
+
+
+def test_a_load_does_not_read_the_rows_of_all_runs(silo, tmp_path):
+    runs = 150
+    for pid in range(1, runs + 1):
+        write_vine_chain(tmp_path / "old" / str(pid) / "run", 1, pid)
+    silo.load(tmp_path / "old")
+    assert (
+        busiest_step(explaining(silo).run("load", write_vine_chain(tmp_path / "run", 1, 99))) < runs
+    )
