@@ -49,9 +49,7 @@ static bool act(Db *db, const Newcomer *newcomer, const LoadResult *result, Erro
 
     switch (result->action) {
     case LOAD_ADDED:
-        return db_run(db,
-                      "UPDATE run SET name = free_run_name(owner, :name) WHERE run_id = :run_id",
-                      params, error) &&
+        return db_run(db, "SELECT name_run(:run_id, :name)", params, error) &&
                link_run(db, result->run_id, error);
     case LOAD_REPLACED:
         return db_run(db, "SELECT move_run(:newcomer_id, :run_id)", params, error) &&

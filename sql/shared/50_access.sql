@@ -55,6 +55,19 @@ END
 $$;
 COMMENT ON FUNCTION free_run_name IS 'Internal: NAME, or else a NAME-NUMBER that no run has.';
 
+-- In two steps, since Citus lets no UPDATE call a function that reads tables.
+CREATE OR REPLACE FUNCTION name_run(of_run integer, wanted text) RETURNS void
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    of_owner CONSTANT text := (SELECT owner FROM run WHERE run_id = of_run);
+    free CONSTANT text := free_run_name(of_owner, wanted);
+BEGIN
+    UPDATE run SET name = free WHERE run_id = of_run;
+END
+$$;
+COMMENT ON FUNCTION name_run IS 'Internal: gives a new run the name that it wants, or the next free one.';
+
 -- Rows that someone has put at an id before it was drawn must not become part of the next run.
 CREATE OR REPLACE FUNCTION draw_run_id() RETURNS integer
 LANGUAGE plpgsql
@@ -104,6 +117,12 @@ BEGIN
     IF stored.owner <> session_user AND NOT public.owns_tables(session_user) THEN
         RAISE insufficient_privilege
         USING MESSAGE = format('run %s belongs to %s', stored.name, stored.owner);
+    END IF;
+    -- Citus lets only one role write to a shard in a transaction, and this function acts as another.
+    IF part <> 'all' AND session_user <> current_user AND public.is_distributed() THEN
+        RAISE feature_not_supported
+        USING MESSAGE = format('on Citus, only %s can replace or rebuild a run', current_user),
+        HINT = format('remove it with `runsilo rm id:%s`, and load it again', of_run);
     END IF;
     FOR name IN
         SELECT t.name FROM public.run_tables() AS t

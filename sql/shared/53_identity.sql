@@ -235,6 +235,10 @@ BEGIN
             - (SELECT count(*) FROM jsonb_object_keys(stored.logs))
         ), 0) END,
         nullif(sign(newcomer.events - stored.events), 0),
+        -- An older parser may have kept more text, such as secrets, and is no fuller for that.
+        CASE WHEN newcomer.parser_version IS DISTINCT FROM stored.parser_version THEN
+            CASE WHEN is_newer_parser(newcomer.parser_version, stored.parser_version) THEN 1 ELSE -1 END
+        END,
         sign(
             (SELECT coalesce(sum(length(attrs::text)), 0) FROM event WHERE run_id = newcomer.run_id)
             - (SELECT coalesce(sum(length(attrs::text)), 0) FROM event WHERE run_id = stored.run_id)

@@ -79,6 +79,7 @@ BEGIN
         current_database()
     );
     PERFORM distribute_run_tables();
+    DROP TRIGGER IF EXISTS only_own_runs ON run;
     PERFORM create_reference_table('run');
     PERFORM truncate_local_data_after_distributing_table('run');
 

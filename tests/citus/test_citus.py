@@ -9,6 +9,7 @@ import pytest
 from support import invariants
 from support.harness import Runsilo, finish, wait_until, waiting
 from support.samples import DATA, EXAMPLES, TINY, TINY_DAG, TINY_SPARK, write_vine_chain
+from support.samples import copy_vine_run, first_lines
 from support.web import serving
 
 RUNS = (TINY, TINY_DAG, TINY_SPARK, EXAMPLES / "eviction.tar.zst")
@@ -62,6 +63,15 @@ def test_work_on_one_run_touches_one_shard(silo):
     assert strays == []
 
 
+def test_the_fuller_account_of_a_run_stays(silo, tmp_path):
+    early = copy_vine_run(TINY, tmp_path / "early", ["transactions"], transactions=first_lines(20))
+    debug = copy_vine_run(TINY, tmp_path / "debug", ["debug"])
+    assert silo.load(early) + silo.load(TINY) == [("early", "loaded"), ("early", "replaced")]
+    assert silo.load(early, debug) == [("early", "kept")] * 2
+    assert silo.load(debug, "--force") == [("early", "replaced")]
+    assert silo.summary()["attempts"] == 6
+
+
 @contextlib.contextmanager
 def stopped(worker):
     worker.stop()
@@ -109,6 +119,14 @@ def test_a_migration_reaches_the_shards(undistributed):
         "DROP INDEX ident_run_id_name_idx",
         "DROP INDEX task_run_id_left_idx",
         "DROP INDEX edge_run_id_parent_id_idx",
+        "ALTER TABLE run DROP CONSTRAINT parent_has_the_same_owner",
+        "ALTER TABLE run DROP CONSTRAINT run_owner_key",
+        "ALTER TABLE run DROP known_as CASCADE, DROP logs CASCADE, DROP parser CASCADE,"
+        " DROP parser_version CASCADE, DROP parse_options CASCADE, DROP derived_by CASCADE",
+        "DROP INDEX run_started_at_idx",
+        "DROP INDEX attempt_run_id_task_id_try_idx",
+        "CREATE INDEX attempt_run_id_task_id_idx ON attempt (run_id, task_id)",
+        "DROP DOMAIN time_block",
         "UPDATE warehouse SET format_version = 2",
     ):
         subprocess.run(["psql", silo.url, "-qc", undoing], check=True)
@@ -145,6 +163,9 @@ def test_other_roles_and_the_console(silo, cluster):
     bob = silo.as_role("bob")
     assert bob.load(TINY) == [("tiny", "loaded")]
     assert "is not yours" in bob.run("rm", "admin:tiny", "--yes", status=1).stderr
+    for change in ("run_id = 3", "parent_run_id = 1"):
+        bob.run("sql", f"UPDATE run SET {change} WHERE owner = 'bob'", status=1)
+    assert "only admin can replace" in bob.run("load", TINY, "--force", status=1).stderr
     bob.run("rm", "tiny", "--yes")
 
     with serving(silo, "--console-db", silo.as_role("viewer").url) as client:
