@@ -11,6 +11,7 @@ import estimate
 import eta
 import formats
 import functions
+import growth
 import million
 import taskvine
 import warehouse
@@ -28,6 +29,7 @@ SECTIONS = {
     "dataflow": dataflow.run,
     "functions": functions.run,
     "formats": formats.run,
+    "growth": growth.run,
     "eta": eta.run,
     "estimate": estimate.run,
 }
