@@ -67,7 +67,7 @@ SANITIZED = BUILD=$(BUILD)/sanitized \
 	$(if $(HAS_FUZZER),CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link',CFLAGS='$(SANITIZE)')
 
 .PHONY: all demo test suite suite-sanitized lint tidy format docs bench install install-compat
-.PHONY: dist deb test-citus test-install fuzz browser clean libraries
+.PHONY: dist deb test-versions test-citus test-install fuzz browser clean libraries
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
@@ -135,6 +135,7 @@ test:
 	@sh scripts/deps.sh try otf2 plot recipe shell pooler browser fuzz
 	@sh scripts/deps.sh bpls build/adios2
 	@$(MAKE) suite
+	@$(MAKE) test-versions
 	@$(MAKE) browser
 	@$(MAKE) suite-sanitized ONLY='$(MOSTLY_C)'
 	@$(MAKE) fuzz
@@ -144,6 +145,16 @@ suite:
 	@$(MAKE) -j$(JOBS) $(BUILD)/runsilo $(BUILD)/unit-tests
 	$(BUILD)/unit-tests
 	RUNSILO=$(BUILD)/runsilo $(PYTHON) -m pytest -n $(JOBS) --maxprocesses 4 --dist loadfile $(ONLY)
+
+# The golden cases on the oldest PostgreSQL that runsilo supports, and on the newest that there is.
+test-versions: all
+	@if ! command -v micromamba >/dev/null; then echo 'SKIPPED: other versions of PostgreSQL'; else \
+		for package in postgresql=14 postgresql; do \
+			folder=$(abspath $(BUILD))/$$(echo $$package | tr = -) && \
+			sh scripts/deps.sh conda $$folder $$package && $$folder/bin/postgres --version && \
+			RUNSILO_PG_BIN=$$folder/bin RUNSILO=$(BUILD)/runsilo \
+				$(PYTHON) -m pytest -q -n $(JOBS) --maxprocesses 4 tests/golden || exit; \
+		done; fi
 
 test-citus: all
 	RUNSILO=$(BUILD)/runsilo $(PYTHON) -m pytest --citus $(or $(ONLY),tests/golden tests/citus)
@@ -219,7 +230,7 @@ install: all
 	install -D -m 644 $(BUILD)/runsilo.1 '$(SHARE)/man/man1/runsilo.1'
 	install -D -m 644 packaging/runsilo.bash '$(SHARE)/bash-completion/completions/runsilo'
 	install -D -m 644 packaging/runsilo.zsh '$(SHARE)/zsh/site-functions/_runsilo'
-	install -D -m 644 -t '$(SHARE)/doc/runsilo' README.md LICENSE $(wildcard $(BUILD)/page/*.txt)
+	install -D -m 644 -t '$(SHARE)/doc/runsilo' README.md CHANGELOG.md LICENSE $(wildcard $(BUILD)/page/*.txt)
 	install -D -m 644 -t '$(SHARE)/doc/runsilo/docs' docs/*
 	cp -R examples '$(SHARE)/doc/runsilo'
 

@@ -5,6 +5,7 @@
 #   deps.sh install GROUP...   installs it from Debian where that is possible, and says so
 #   deps.sh try GROUP...       the same, for what runsilo can do without
 #   deps.sh bpls FOLDER        installs ADIOS2 there for the tests, if micromamba is at hand
+#   deps.sh conda FOLDER SPEC  installs a package of conda-forge there, unless it has been
 #   deps.sh python             prints a Python that has the test suite's modules
 set -eu
 
@@ -132,6 +133,13 @@ install_packages() {
     $as_root DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
 }
 
+install_from_conda() {
+    [ -d "$1/bin" ] && return
+    has program micromamba || return
+    echo "Installing $2 from conda-forge in $1" >&2
+    micromamba create -q -y -p "$(realpath -m "$1")" -c conda-forge "$2" >/dev/null
+}
+
 action=${1:?usage: deps.sh check|install|try GROUP... or deps.sh python}
 shift
 if [ "$action" = python ]; then
@@ -139,10 +147,11 @@ if [ "$action" = python ]; then
     exit
 fi
 if [ "$action" = bpls ]; then
-    if ! has program bpls && [ ! -x "$1/bin/bpls" ] && has program micromamba; then
-        echo "Installing ADIOS2 from conda-forge in $1" >&2
-        micromamba create -q -y -p "$PWD/$1" -c conda-forge 'adios2=*=nompi*' >/dev/null || true
-    fi
+    has program bpls || install_from_conda "$1" 'adios2=*=nompi*' || true
+    exit
+fi
+if [ "$action" = conda ]; then
+    install_from_conda "$1" "$2"
     exit
 fi
 
