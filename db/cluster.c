@@ -237,14 +237,14 @@ static bool make_certificate(Launcher *launcher, Error *error)
 
     gethostname(host, sizeof(host) - 1);
 
+    const char *key = "data/" TLS_KEY, *certificate = "data/" TLS_CERTIFICATE;
     char *subject = xasprintf("/CN=%.64s", host);
     launcher->log_start = lseek(launcher->setup.log_fd, 0, SEEK_END);
 
-    pid_t pid =
-        process_start((const char *[]){"openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes",
-                                       "-days", "3650", "-subj", subject, "-keyout",
-                                       "data/" TLS_KEY, "-out", "data/" TLS_CERTIFICATE, NULL},
-                      &launcher->setup);
+    pid_t pid = process_start((const char *[]){"openssl", "req", "-x509", "-newkey", "rsa:2048",
+                                               "-nodes", "-days", "3650", "-subj", subject,
+                                               "-keyout", key, "-out", certificate, NULL},
+                              &launcher->setup);
     free(subject);
     if (pid > 0 && process_wait(pid))
         return write_access_rules(launcher->home, error);

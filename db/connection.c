@@ -168,7 +168,7 @@ int db_describe_failure(Db *db, const PGresult *result, const char *sql, Error *
     error_hint(error, "%s", hint ? hint : "");
     snprintf(error->sqlstate, sizeof(error->sqlstate), "%s", sqlstate ? sqlstate : "");
     add_advice(db, error);
-    if (sql == NULL || where == NULL || strcmp(error->sqlstate, LOCK_NOT_AVAILABLE) == 0 ||
+    if (sql == NULL || where == NULL || span_equals(span_of(sqlstate), LOCK_NOT_AVAILABLE) ||
         !span_to_int(span_of(where), &position))
         return 0;
     return point_at(sql, position, error);

@@ -301,7 +301,6 @@ static bool load_in_transaction(Load *load, Error *error)
     LoadResult *result = load->result;
     bool is_retagged = false;
 
-    free(result->name);
     *result = (LoadResult){.action = LOAD_ADDED};
     load->zone = options->parse.zone;
     load->reduces = options->reduces && load->source->parser->has_calls;
@@ -335,8 +334,10 @@ bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResu
 
     bool ok = log_digests_take(source, &load.logs, error) && load_in_transaction(&load, error);
     /* Two accounts of one run that are loaded at once can each hold a lock that the other needs. */
-    if (!ok && strcmp(error->sqlstate, DEADLOCK_DETECTED) == 0 && !source->is_piped)
+    if (!ok && strcmp(error->sqlstate, DEADLOCK_DETECTED) == 0 && !source->is_piped) {
+        free(result->name);
         ok = load_in_transaction(&load, error);
+    }
     status_clear();
     free(load.logs);
     buffer_free(&load.known_as);
