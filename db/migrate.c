@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/dict.h"
 #include "base/message.h"
+#include "db/modules.h"
 #include "db/wait.h"
 
 #define MIGRATIONS "sql/migrations/"
@@ -67,6 +68,15 @@ static bool run_files(Db *db, const char *folder, int64_t skipped, Error *error)
     return true;
 }
 
+static bool install_modules(Db *db, Error *error)
+{
+    array_each(module, modules_in_order()) {
+        if (!module->derives && !run_statements(db, module->body.data, error))
+            return false;
+    }
+    return true;
+}
+
 static void add_hashes(Buffer *hashes, const char *folder)
 {
     for (const Asset *file = NULL; (file = asset_next(folder, file)) != NULL;)
@@ -77,7 +87,8 @@ const char *db_code_stamp(char stamp[static CODE_STAMP_SIZE])
 {
     Buffer hashes = {0};
 
-    add_hashes(&hashes, "sql/shared/");
+    array_each(module, modules_in_order())
+        buffer_add_int(&hashes, (int64_t)module->hash);
     add_hashes(&hashes, "sql/charts/");
     add_hashes(&hashes, "sql/statements/explain");
     add_hashes(&hashes, "queries/");
@@ -119,7 +130,7 @@ static bool try_to_migrate(Db *db, Error *error)
               read_version(db, &version, error) && is_behind(db, version, &is_due, error);
 
     if (ok && is_due)
-        ok = run_files(db, MIGRATIONS, version, error) && run_files(db, "sql/shared/", 0, error) &&
+        ok = run_files(db, MIGRATIONS, version, error) && install_modules(db, error) &&
              db_run(db, "UPDATE warehouse SET format_version = :version, code = :stamp",
                     PARAMS({"version", SQL_INTEGER, INT_TEXT(own_version())},
                            {"stamp", SQL_TEXT, db_code_stamp((char[CODE_STAMP_SIZE]){0})}),

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/assets.h"
 #include "base/dict.h"
+#include "db/modules.h"
 
 static const char *or_null(const char *text)
 {
@@ -38,9 +38,11 @@ bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error)
 {
     if (!db_guard_planner(db, error) || !derive_span(db, run_id, span, error))
         return false;
-    for (const Asset *step = NULL; (step = asset_next("sql/derive/", step)) != NULL;) {
-        PGresult *result = query_with_span(db, step->text, span, error);
+    array_each(step, modules_in_order()) {
+        if (!step->derives)
+            continue;
 
+        PGresult *result = query_with_span(db, step->body.data, span, error);
         if (result == NULL) {
             error_context(error, "%s", step->path);
             return false;
@@ -74,17 +76,12 @@ bool link_run(Db *db, int32_t run_id, Error *error)
 
 const char *derive_stamp(void)
 {
-    static const char *const paths[] = {"sql/derive/", "sql/statements/run_span.sql",
-                                        "sql/statements/describe_run.sql"};
     static char stamp[17];
-    uint64_t hash = 0;
+    uint64_t hash = hash_bytes(span_of(db_statement("run_span"))) +
+                    hash_bytes(span_of(db_statement("describe_run")));
 
-    if (stamp[0] != '\0')
-        return stamp;
-    for (size_t i = 0; i < LENGTH(paths); i++) {
-        for (const Asset *file = NULL; (file = asset_next(paths[i], file)) != NULL;)
-            hash += hash_bytes(span_of(file->text));
-    }
+    array_each(module, modules_in_order())
+        hash += module->derives ? module->hash : 0;
     snprintf(stamp, sizeof(stamp), "%016" PRIx64, hash);
     return stamp;
 }

@@ -1,9 +1,8 @@
 #include "report/query.h"
 
+#include "base/sql_header.h"
 #include "base/text.h"
 #include "report/yaml_json.h"
-
-#define FENCE "-- ---"
 
 typedef struct {
     Query *query;
@@ -192,43 +191,11 @@ static bool read_top_member(void *context, const yaml_node_t *key_node, const ch
                            "title, description, needs, params, columns and chart");
 }
 
-/* The header without its "-- ", and on the same line numbers as in the file. */
-static bool extract_yaml(const Query *query, Buffer *yaml, Error *error)
-{
-    Span rest = span_of(query->sql), line = {0};
-    int number = 0;
-
-    while (span_next_line(&rest, &line) && (number++, span_is_empty(span_trim(line))))
-        buffer_add_char(yaml, '\n');
-    if (!span_equals(span_trim(line), FENCE))
-        return true;
-    for (buffer_add_char(yaml, '\n'); number++, span_next_line(&rest, &line);) {
-        if (span_equals(span_trim(line), FENCE))
-            return true;
-        if (!span_skip(&line, "--") && !span_is_empty(span_trim(line)))
-            break;
-        span_skip(&line, " ");
-        buffer_printf(yaml, "%.*s\n", SPAN_ARGS(line));
-    }
-    return fail(error, "%s:%d: the header must end with a line of \"" FENCE "\"", query->path,
-                number);
-}
-
 static bool read_header(Query *query, Error *error)
 {
     Header header = {query, {query->path, &query->arena, error}};
-    Buffer yaml = {0};
-    bool ok = extract_yaml(query, &yaml, error) &&
-              yaml_open(&header.file, buffer_span(&yaml), "the header");
 
-    if (ok) {
-        const yaml_node_t *top = yaml_top(&header.file);
-
-        ok = top == NULL || yaml_read_mapping(&header.file, top, read_top_member, &header);
-        yaml_close(&header.file);
-    }
-    buffer_free(&yaml);
-    return ok;
+    return sql_header_read(&header.file, span_of(query->sql), read_top_member, &header, NULL);
 }
 
 static bool uses_run_id(const char *sql)

@@ -1,0 +1,69 @@
+-- Citus sends a query to every shard if the planner has dropped a branch of a union in it. With
+-- this, such a branch is skipped only when the query runs.
+CREATE OR REPLACE FUNCTION unfolded(constant text) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN CASE WHEN now() IS NOT NULL THEN constant END;
+COMMENT ON FUNCTION unfolded IS 'Internal: a text that the planner does not take for a constant.';
+
+-- least() passes over nulls, so a phase ends at the first later step that was logged.
+-- Here and below, unions and set-returning functions take a third of the time of
+-- LATERAL (VALUES ...).
+CREATE OR REPLACE VIEW attempt_phase AS
+SELECT * FROM (
+    SELECT
+        run_id, task_id, try, worker_id, unfolded('preparing') AS phase,
+        prepare_s AS start_s,
+        least(ready_s, collected_s, done_s) AS end_s
+    FROM attempt
+    UNION ALL
+    SELECT
+        run_id, task_id, try, worker_id, unfolded('waiting'),
+        ready_s,
+        least(dispatch_s, start_s, end_s, abort_s, collected_s, done_s)
+    FROM attempt
+    UNION ALL
+    SELECT
+        run_id, task_id, try, worker_id,
+        CASE WHEN requeue_s IS NULL THEN 'committing' ELSE 'executing' END,
+        dispatch_s,
+        coalesce(requeue_s, start_s, least(sent_s, end_s), dispatch_s)
+    FROM attempt
+    UNION ALL
+    SELECT
+        run_id, task_id, try, worker_id, unfolded('waiting'),
+        requeue_s,
+        least(resume_s, end_s, abort_s, done_s)
+    FROM attempt
+    UNION ALL
+    SELECT
+        run_id, task_id, try, worker_id, unfolded('sent'),
+        CASE WHEN start_s IS NULL THEN coalesce(sent_s, dispatch_s) END,
+        least(end_s, reported_s, abort_s, collected_s, done_s)
+    FROM attempt
+    UNION ALL
+    SELECT
+        run_id, task_id, try, worker_id, unfolded('executing'),
+        CASE WHEN requeue_s IS NULL THEN start_s ELSE resume_s END,
+        least(end_s, abort_s, done_s)
+    FROM attempt
+    UNION ALL
+    SELECT
+        run_id, task_id, try, worker_id, unfolded('retrieving'),
+        coalesce(end_s, reported_s),
+        CASE WHEN abort_s < reported_s THEN done_s ELSE least(abort_s, done_s) END
+    FROM attempt
+) AS phase
+WHERE start_s < coalesce(end_s, 'infinity');
+COMMENT ON VIEW attempt_phase IS
+'One row per stretch of an attempt''s life. An attempt''s phases do not overlap.';
+COMMENT ON COLUMN attempt_phase.run_id IS 'The run.';
+COMMENT ON COLUMN attempt_phase.task_id IS 'The task.';
+COMMENT ON COLUMN attempt_phase.try IS 'The attempt.';
+COMMENT ON COLUMN attempt_phase.worker_id IS 'The attempt''s worker.';
+COMMENT ON COLUMN attempt_phase.phase IS
+'`preparing`, as in a PRE script; `waiting` in the queue, held or not; `committing`, from '
+'dispatch until its body starts; `executing`;'
+'`retrieving`, from its body''s end until it is done; or `sent`, when it is on a worker that never '
+'said when the body started.';
+COMMENT ON COLUMN attempt_phase.start_s IS 'When the phase began.';
+COMMENT ON COLUMN attempt_phase.end_s IS 'When it ended. Null if it is open where the log ends.';

@@ -1,0 +1,45 @@
+-- ---
+-- needs: [entities/step, lib/util/time]
+-- ---
+CREATE OR REPLACE VIEW attempt_resource AS
+SELECT
+    run_id,
+    task_id,
+    try,
+    coalesce((request -> 'cores')::double precision, cores) AS requested_cores,
+    coalesce(
+        coalesce(recorded.cpu_s, (usage -> 'cpu_s')::double precision) / nullif(
+            coalesce(recorded.wall_s, (usage -> 'wall_s')::double precision, execution_s), 0
+        ),
+        (usage -> 'cpu_pct')::double precision / 100
+    ) AS used_cores,
+    coalesce((request -> 'memory_bytes')::bigint, attempt.memory_bytes) AS requested_memory_bytes,
+    greatest(recorded.memory_bytes, (usage -> 'memory_bytes')::bigint) AS used_memory_bytes,
+    coalesce((request -> 'disk_bytes')::bigint, disk_bytes) AS requested_disk_bytes,
+    (usage -> 'disk_bytes')::bigint AS used_disk_bytes,
+    coalesce(recorded.cpu_s, (usage -> 'cpu_s')::double precision) AS cpu_s
+FROM attempt
+LEFT JOIN (
+    SELECT
+        run_id, task_id, try,
+        elapsed(0, sum(cpu_s)) AS cpu_s,
+        elapsed(0, sum(duration_s)) AS wall_s,
+        max(memory_bytes) AS memory_bytes
+    FROM step
+    WHERE type = 'invocation'
+    GROUP BY run_id, task_id, try
+) AS recorded USING (run_id, task_id, try)
+WHERE coalesce(dispatch_s, start_s, execution_s) IS NOT NULL;
+COMMENT ON VIEW attempt_resource IS
+'One row per attempt that was sent to a worker. What was not measured is null.';
+COMMENT ON COLUMN attempt_resource.run_id IS 'The run.';
+COMMENT ON COLUMN attempt_resource.task_id IS 'The task.';
+COMMENT ON COLUMN attempt_resource.try IS 'The attempt.';
+COMMENT ON COLUMN attempt_resource.requested_cores IS
+'What it asked for, or with no request, what it was given.';
+COMMENT ON COLUMN attempt_resource.used_cores IS 'Its CPU time over its running time.';
+COMMENT ON COLUMN attempt_resource.requested_memory_bytes IS 'As for cores.';
+COMMENT ON COLUMN attempt_resource.used_memory_bytes IS 'The most that was measured.';
+COMMENT ON COLUMN attempt_resource.requested_disk_bytes IS 'As for cores.';
+COMMENT ON COLUMN attempt_resource.used_disk_bytes IS 'The most that was measured.';
+COMMENT ON COLUMN attempt_resource.cpu_s IS 'From its kickstart records, or else from the engine.';

@@ -1,0 +1,46 @@
+-- ---
+-- needs: [entities/step]
+-- ---
+CREATE OR REPLACE VIEW attempt_trouble AS
+SELECT
+    run_id,
+    task_id,
+    try,
+    count(*) FILTER (WHERE type = 'hold') AS holds,
+    bool_or(type = 'hold' AND duration_s IS NULL) AS is_held,
+    max(start_s) FILTER (WHERE type = 'hold') AS held_s,
+    count(*) FILTER (WHERE type = 'cut_off') AS cut_offs,
+    sum(duration_s) FILTER (WHERE type IN ('hold', 'cut_off')) AS paused_s,
+    sum(duration_s) FILTER (WHERE type = 'invocation') AS failed_programs_s,
+    coalesce(
+        string_agg(DISTINCT detail, '; ') FILTER (WHERE type = 'hold'),
+        string_agg(DISTINCT fault, '; ') FILTER (WHERE type IN ('invocation', 'process')),
+        string_agg(DISTINCT detail, '; ') FILTER (WHERE type = 'cut_off'),
+        string_agg(DISTINCT fault, '; ') FILTER (WHERE type = 'pre_script')
+    ) AS cause
+FROM step
+CROSS JOIN LATERAL (
+    SELECT
+        coalesce(program, type || coalesce(' ' || ordinal, ''))
+        || CASE
+            WHEN exit_code > 0 THEN ' exited with ' || exit_code
+            WHEN exit_code < -1 THEN ' was ended by signal ' || -exit_code
+            ELSE ' failed'
+        END
+        || coalesce(' (' || detail || ')', '') AS fault
+) AS told
+WHERE type IN ('hold', 'cut_off') OR (has_failed AND type <> 'post_script')
+GROUP BY run_id, task_id, try;
+COMMENT ON VIEW attempt_trouble IS
+'One row per attempt that was held or evicted, or in which a program or a PRE script failed.';
+COMMENT ON COLUMN attempt_trouble.run_id IS 'The run.';
+COMMENT ON COLUMN attempt_trouble.task_id IS 'The task.';
+COMMENT ON COLUMN attempt_trouble.try IS 'The attempt.';
+COMMENT ON COLUMN attempt_trouble.holds IS 'How often it was held.';
+COMMENT ON COLUMN attempt_trouble.is_held IS 'Whether it is held where the log ends.';
+COMMENT ON COLUMN attempt_trouble.held_s IS 'When it was last held.';
+COMMENT ON COLUMN attempt_trouble.cut_offs IS
+'How often a hold or an eviction ended its execution.';
+COMMENT ON COLUMN attempt_trouble.paused_s IS 'Time in those executions, and in holds that ended.';
+COMMENT ON COLUMN attempt_trouble.failed_programs_s IS 'Time in invocations that failed.';
+COMMENT ON COLUMN attempt_trouble.cause IS 'The reasons for its holds, or else what failed.';

@@ -1,0 +1,40 @@
+-- ---
+-- needs: [entities/attempt_phase]
+-- ---
+CREATE OR REPLACE VIEW task_state_change AS
+SELECT
+    run_id,
+    role,
+    worker_id,
+    CASE WHEN delta = 1 THEN start_s ELSE end_s END AS time_s,
+    phase AS state,
+    delta
+FROM (
+    SELECT
+        attempt_phase.*,
+        task.role,
+        generate_series(CASE WHEN attempt_phase.end_s IS NULL THEN 1 ELSE -1 END, 1, 2) AS delta
+    FROM attempt_phase
+    INNER JOIN task USING (run_id, task_id)
+    WHERE attempt_phase.phase <> 'preparing'
+) AS change
+UNION ALL
+SELECT
+    run_id,
+    role,
+    NULL,
+    done_s,
+    state,
+    1
+FROM task
+WHERE done_s IS NOT NULL;
+COMMENT ON VIEW task_state_change IS
+'One row each time a task enters or leaves a state. A running sum of `delta` counts the tasks in '
+'it.';
+COMMENT ON COLUMN task_state_change.run_id IS 'The run.';
+COMMENT ON COLUMN task_state_change.role IS 'The task''s role.';
+COMMENT ON COLUMN task_state_change.worker_id IS 'The attempt''s worker. Null for a final state.';
+COMMENT ON COLUMN task_state_change.time_s IS 'When.';
+COMMENT ON COLUMN task_state_change.state IS
+'A phase of `attempt_phase` from `waiting` on, or a final `task.state`.';
+COMMENT ON COLUMN task_state_change.delta IS '1 on entering and -1 on leaving.';

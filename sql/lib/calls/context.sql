@@ -1,0 +1,258 @@
+-- ---
+-- needs: [lib/calls/anomalies, lib/calls/calls]
+-- ---
+-- What surrounds one call of a function trace.
+
+CREATE OR REPLACE FUNCTION call_named(
+    of_run integer, name text, OUT worker_id integer, OUT ordinal bigint
+)
+LANGUAGE sql STABLE
+AS $$
+    SELECT worker_id, substring($2, '#(\d{1,18})$')::bigint
+    FROM worker
+    WHERE run_id = of_run AND worker.name = substring($2, '^(.*)#')
+$$;
+COMMENT ON FUNCTION call_named IS 'The call that `WORKER#ORDINAL` stands for.';
+
+CREATE OR REPLACE FUNCTION calls_around(of_run integer, of_worker integer, of_ordinal bigint)
+RETURNS TABLE (
+    ordinal bigint, part text, depth integer, function text, start_ns bigint, inclusive_ns bigint,
+    exclusive_ns bigint
+)
+LANGUAGE plpgsql STABLE
+AS $$
+#variable_conflict use_column
+DECLARE
+    stack bigint[] := '{}';
+    above bigint := of_ordinal;
+    own record;
+BEGIN
+    -- A caller was entered before its callee, so one pass backwards finds the whole stack.
+    FOR own IN
+        SELECT seq, ref FROM event
+        WHERE run_id = of_run AND kind IN ('span', 'span.kept') AND worker = of_worker
+            AND seq <= of_ordinal
+        ORDER BY seq DESC
+    LOOP
+        CONTINUE WHEN own.seq <> above;
+        stack := stack || above;
+        above := own.ref;
+        EXIT WHEN above IS NULL;
+    END LOOP;
+
+    RETURN QUERY
+    WITH lane AS MATERIALIZED (
+        SELECT seq, ref, data, time_ns, dur_ns, value FROM event
+        WHERE run_id = of_run AND kind IN ('span', 'span.kept') AND worker = of_worker
+    ),
+
+    near AS MATERIALIZED (
+        SELECT * FROM lane WHERE seq = ANY(stack) OR seq BETWEEN of_ordinal - 10 AND of_ordinal + 10
+    ),
+
+    called AS (
+        SELECT ref AS seq, sum(dur_ns)::bigint AS inner_ns FROM lane
+        WHERE ref IN (SELECT seq FROM near)
+        GROUP BY ref
+    )
+
+    SELECT
+        seq,
+        CASE
+            WHEN seq = of_ordinal THEN 'call' WHEN seq = ANY(stack) THEN 'stack'
+            WHEN seq < of_ordinal THEN 'before' ELSE 'after'
+        END,
+        (
+            SELECT count(*)::integer FROM near AS other
+            WHERE other.seq < near.seq
+                AND coalesce(other.time_ns + other.dur_ns > near.time_ns, TRUE)
+        ),
+        named.value, time_ns, dur_ns,
+        coalesce(near.value::bigint, dur_ns - least(dur_ns, coalesce(inner_ns, 0)))
+    FROM near
+    LEFT JOIN called USING (seq)
+    LEFT JOIN function_names(of_run) AS named ON near.data = named.id
+    WHERE of_ordinal = ANY(stack);
+END
+$$;
+COMMENT ON FUNCTION calls_around IS
+'A call, its `stack`, and the ten calls entered `before` and `after` it on its worker. `depth` '
+'counts'
+'those of them that it lies in.';
+
+CREATE OR REPLACE FUNCTION instants_around(
+    of_run integer, of_worker integer, from_ns bigint, start_ns bigint, end_ns bigint, to_ns bigint
+)
+RETURNS TABLE (part text, name text, time_ns bigint, value double precision, detail text)
+LANGUAGE sql STABLE
+AS $$
+    WITH word AS MATERIALIZED (SELECT id, value FROM ident WHERE run_id = of_run),
+
+    sample AS (
+        SELECT *, time_ns >= start_ns AS is_during,
+            row_number()
+                OVER (PARTITION BY data, peer, time_ns >= start_ns ORDER BY time_ns DESC, id DESC)
+        FROM event
+        WHERE
+            run_id = of_run AND kind = 'counter' AND coalesce(worker, of_worker) = of_worker
+            AND time_ns <= end_ns
+    ),
+
+    half AS (
+        SELECT
+            kind = 'send' OR (kind = 'message' AND peer = of_worker) AS is_send,
+            time_ns + CASE WHEN kind = 'message' AND worker = of_worker THEN dur_ns ELSE 0 END
+            AS at_ns,
+            CASE WHEN kind = 'message' THEN worker + peer - of_worker END AS other,
+            *
+        FROM event
+        WHERE run_id = of_run AND kind IN ('message', 'send', 'receive')
+            AND of_worker IN (worker, peer)
+    )
+
+    SELECT
+        'counter', word.value, time_ns, sample.value,
+        CASE WHEN is_during THEN 'during the call' ELSE 'the latest before it' END
+    FROM sample INNER JOIN word ON sample.data = word.id
+    WHERE is_during OR row_number = 1
+    UNION ALL
+    SELECT
+        'message', named.value, at_ns, half.value,
+        CASE WHEN is_send THEN 'sent' ELSE 'received' END
+        || coalesce(
+            CASE WHEN is_send THEN ' to ' ELSE ' from ' END
+            || coalesce(partner.value, 'rank ' || (attrs ->> 'partner')), ''
+        )
+        || coalesce(', tag ' || ref, '')
+    FROM half
+    LEFT JOIN word AS named ON half.data = named.id
+    LEFT JOIN word AS partner ON half.other = partner.id
+    WHERE at_ns BETWEEN from_ns AND to_ns
+$$;
+COMMENT ON FUNCTION instants_around IS 'Internal to the report anomaly_context.';
+
+CREATE OR REPLACE FUNCTION call_context(
+    of_run integer, of_call text, method text DEFAULT 'tail', of_worker text DEFAULT NULL,
+    of_function text DEFAULT NULL, of_index bigint DEFAULT NULL
+)
+RETURNS TABLE (
+    part text, name text, start_ns bigint, inclusive_ns bigint, exclusive_ns bigint,
+    value double precision, call text, detail text
+)
+LANGUAGE plpgsql STABLE
+AS $$
+#variable_conflict use_column
+DECLARE
+    wanted record;
+    known_function integer;
+    own record;
+BEGIN
+    -- All else is quicker once the function is known.
+    SELECT * INTO wanted FROM call_named(of_run, of_call);
+    known_function := CASE
+        WHEN of_call IS NOT NULL THEN (
+            SELECT min(data) FROM event
+            WHERE
+                run_id = of_run AND kind IN ('span', 'span.kept') AND worker = wanted.worker_id
+                AND seq = wanted.ordinal
+        )
+        WHEN of_function IS NOT NULL
+            THEN (SELECT min(id) FROM function_names(of_run) WHERE value = of_function)
+        WHEN of_worker IS NULL AND of_index IS NULL THEN (
+            SELECT function_id FROM judged_calls(of_run, method)
+            ORDER BY exclusive_ns - usual_ns DESC, worker_id, ordinal
+            LIMIT 1
+        )
+    END;
+
+    SELECT
+        c.*, worker.name AS worker, worker.host, worker.attrs, named.value AS function,
+        judged.score, judged.model,
+        coalesce(worker.attrs ->> 'program', '') AS program
+    INTO own
+    FROM calls(of_run, known_function) AS c
+    INNER JOIN worker ON worker.run_id = of_run AND c.worker_id = worker.worker_id
+    INNER JOIN function_names(of_run) AS named ON c.function_id = named.id
+    LEFT JOIN judged_calls(of_run, method, 97, known_function) AS judged
+        ON c.worker_id = judged.worker_id AND c.ordinal = judged.ordinal
+    WHERE
+        CASE
+            WHEN of_call IS NULL THEN judged.ordinal IS NOT NULL OR of_index IS NOT NULL
+            ELSE c.worker_id = wanted.worker_id AND c.ordinal = wanted.ordinal
+        END
+        AND coalesce(worker.name = of_worker, TRUE) AND coalesce(named.value = of_function, TRUE)
+        AND coalesce(c.call_index = of_index, TRUE)
+    ORDER BY judged.exclusive_ns - judged.usual_ns DESC NULLS LAST, c.worker_id, c.ordinal
+    LIMIT 1;
+    IF NOT FOUND AND (of_call IS NOT NULL OR of_index IS NOT NULL) THEN
+        RAISE invalid_parameter_value
+        USING MESSAGE = 'no such call is stored',
+            HINT = 'the report anomalies lists calls to ask for';
+    ELSIF NOT FOUND THEN
+        RETURN;
+    END IF;
+
+    RETURN QUERY
+    WITH around AS MATERIALIZED (SELECT * FROM calls_around(of_run, own.worker_id, own.ordinal)),
+
+    alike AS MATERIALIZED (
+        SELECT * FROM modelled_calls(of_run, own.function_id) WHERE program = own.program
+    ),
+
+    fact AS (
+        SELECT
+            part, function AS name, start_ns, inclusive_ns, exclusive_ns,
+            CASE part WHEN 'call' THEN own.score END AS value, own.worker || '#' || ordinal AS call,
+            CASE part
+                WHEN 'call' THEN format('call %s of its function on %s', own.call_index, own.worker)
+            END AS detail,
+            CASE part WHEN 'stack' THEN -ordinal ELSE ordinal END AS place
+        FROM around
+        UNION ALL
+        SELECT 'model', own.function, NULL, NULL, NULL, NULL, NULL,
+            coalesce(own.model, method || ' does not flag it'), 0
+        UNION ALL
+        (
+            SELECT
+                'normal', own.function, start_ns, inclusive_ns, exclusive_ns, NULL,
+                worker.name || '#' || ordinal, 'the stored call nearest the median', 0
+            FROM alike
+            INNER JOIN worker ON worker.run_id = of_run AND alike.worker_id = worker.worker_id
+            WHERE (alike.worker_id, ordinal) <> (own.worker_id, own.ordinal)
+            ORDER BY
+                abs(exclusive_ns - coalesce(
+                    (
+                        SELECT min((attrs -> 'median')::float8) FROM event
+                        LEFT JOIN ident ON ident.run_id = of_run AND event.peer = ident.id
+                        WHERE
+                            event.run_id = of_run AND kind = 'span.model' AND data = own.function_id
+                            AND coalesce(ident.value, '') = own.program
+                    ),
+                    (SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY exclusive_ns) FROM alike)
+                )),
+                alike.worker_id = own.worker_id DESC, start_ns
+            LIMIT 1
+        )
+        UNION ALL
+        SELECT
+            'host', own.host, NULL, NULL, NULL, NULL, NULL,
+            (SELECT string_agg(key || ' ' || value, ', ' ORDER BY key)
+                FROM jsonb_each_text(own.attrs)), 0
+        UNION ALL
+        SELECT part, name, time_ns, NULL, NULL, value, NULL, detail, time_ns
+        FROM instants_around(
+            of_run, own.worker_id,
+            (SELECT min(start_ns) FROM around WHERE ordinal >= own.ordinal - 10),
+            own.start_ns, own.start_ns + coalesce(own.inclusive_ns, 0),
+            greatest(own.start_ns + own.inclusive_ns, (SELECT max(start_ns) FROM around))
+        )
+    )
+
+    SELECT part, name, start_ns, inclusive_ns, exclusive_ns, value, call, detail
+    FROM fact
+    ORDER BY
+        array_position('{call,model,normal,host,stack,before,after,message,counter}', part),
+        place, name;
+END
+$$;
+COMMENT ON FUNCTION call_context IS 'Internal to the report anomaly_context.';

@@ -1,0 +1,84 @@
+-- ---
+-- needs: [lib/calls/calls, lib/calls/totals, lib/participation/activity_graph]
+-- ---
+-- The tree of call paths.
+
+-- A path is known by a hash of its caller's and its function, so no dictionary is needed.
+CREATE OR REPLACE FUNCTION call_paths(of_run integer)
+RETURNS TABLE (
+    path bigint, parent bigint, function_id integer, inclusive_ns bigint, exclusive_ns bigint,
+    start_ns bigint
+)
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+    paths bigint[] := '{}'; -- by ordinal, on the worker that is being read
+    ordinal bigint;
+    caller bigint;
+BEGIN
+    FOR ordinal, caller, function_id, inclusive_ns, exclusive_ns, start_ns IN
+        SELECT c.ordinal, c.caller, c.function_id, c.inclusive_ns, c.exclusive_ns, c.start_ns
+        FROM calls(of_run) AS c
+        WHERE c.is_outermost IS NOT NULL
+        ORDER BY c.worker_id, c.ordinal
+    LOOP
+        parent := coalesce(paths[caller], 0);
+        path := hashint8extended(function_id, parent);
+        paths[coalesce(ordinal, 1)] := path;
+        RETURN NEXT;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION call_paths IS 'Internal to call_nodes.';
+
+CREATE OR REPLACE FUNCTION call_nodes(of_run integer)
+RETURNS TABLE (
+    node bigint, parent bigint, function text, calls bigint, open_calls bigint,
+    inclusive_ns double precision, exclusive_ns double precision, span_ns double precision
+)
+LANGUAGE sql STABLE
+AS $$
+    WITH summed AS (
+        SELECT
+            path, parent, function_id, count(inclusive_ns) AS calls,
+            count(*) - count(inclusive_ns) AS open_calls,
+            sum(inclusive_ns::float8) AS inclusive_ns, sum(exclusive_ns::float8) AS exclusive_ns,
+            sum(
+                coalesce(inclusive_ns, (SELECT last_ns FROM trace_span(of_run)) - start_ns)::float8
+            ) AS span_ns
+        FROM call_paths(of_run)
+        GROUP BY path, parent, function_id
+    ),
+
+    -- A profile has a row for each path, and for the first function of one, its flat row.
+    profiled AS MATERIALIZED (
+        SELECT
+            named.value AS path, named.name = 'path' AS is_path, sum(seq)::bigint AS calls,
+            sum((attrs -> 'inclusive')::float8) AS inclusive_ns, sum(event.value) AS exclusive_ns
+        FROM event
+        INNER JOIN ident AS named ON named.run_id = of_run AND event.data = named.id
+        WHERE
+            event.run_id = of_run AND kind = 'span.total' AND peer = (
+                SELECT min(id) FROM ident
+                WHERE run_id = of_run AND name = 'metric' AND value = default_metric(of_run)
+            )
+            AND NOT attrs ? 'is_count'
+        GROUP BY named.value, named.name
+    )
+
+    SELECT path, parent, value, calls, open_calls, inclusive_ns, exclusive_ns, span_ns
+    FROM summed
+    INNER JOIN function_names(of_run) AS named ON summed.function_id = named.id
+    UNION ALL
+    SELECT
+        hashtextextended(path, 0), coalesce(hashtextextended(substring(path, '^(.*) => '), 0), 0),
+        split_part(path, ' => ', -1), calls, 0, inclusive_ns, exclusive_ns, inclusive_ns
+    FROM profiled
+    WHERE is_path OR (
+        path IN (SELECT split_part(path, ' => ', 1) FROM profiled WHERE is_path)
+        AND path NOT IN (SELECT split_part(path, ' => ', -1) FROM profiled WHERE is_path)
+    )
+$$;
+COMMENT ON FUNCTION call_nodes IS
+'One row per call path, over all workers. `parent` is a `node`, or 0. `span_ns` is the inclusive '
+'time, with open calls counted to the trace''s end.';

@@ -1,0 +1,97 @@
+-- ---
+-- needs: [lib/util/words]
+-- ---
+-- Groups of runs, and what differs between two of them. docs/compare.md describes the tests.
+
+CREATE OR REPLACE FUNCTION is_sound(state text, outcome text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN state = 'complete' AND outcome IS DISTINCT FROM 'failed';
+COMMENT ON FUNCTION is_sound IS 'Whether a run finished and did not fail.';
+
+CREATE OR REPLACE FUNCTION narrowed_runs(ids integer[], since text, latest bigint)
+RETURNS integer[]
+LANGUAGE sql STABLE
+AS $$
+    SELECT ARRAY(
+        SELECT run_id FROM run
+        WHERE
+            (ids IS NULL OR run_id IN (SELECT unnest(ids)))
+            AND (coalesce(since, '') = '' OR coalesce(started_at, loaded_at) >= (SELECT CASE
+                WHEN since ~ '^ *[0-9.]+ *[a-zA-Z]+ *$' THEN now() - since::interval
+                ELSE nullif(since, '')::timestamptz
+            END))
+        ORDER BY started_at DESC NULLS LAST, run_id DESC
+        LIMIT latest
+    )
+$$;
+COMMENT ON FUNCTION narrowed_runs IS
+'Of some runs, or of all for null, the `latest` ones that started `since` a date or a time ago, '
+'newest first.';
+
+CREATE OR REPLACE FUNCTION left_out_text(ids integer[]) RETURNS text
+LANGUAGE sql STABLE
+RETURN (
+    SELECT
+        count_text(count(*), 'run') || ' that failed or did not finish '
+        || CASE count(*) WHEN 1 THEN 'is' ELSE 'are' END || ' left out: '
+        || names_text(array_agg(name))
+    FROM run
+    WHERE run_id = ANY(ids)
+);
+COMMENT ON FUNCTION left_out_text IS 'Internal to chosen_runs.';
+
+CREATE OR REPLACE FUNCTION chosen_runs(ids text, since text, latest bigint, with_failed boolean)
+RETURNS TABLE (run_id integer)
+LANGUAGE plpgsql STABLE ROWS 10000
+AS $$
+DECLARE
+    chosen CONSTANT integer[] := narrowed_runs(nullif(ids, '')::integer[], since, latest);
+    left_out CONSTANT integer[] := ARRAY(
+        SELECT run.run_id FROM run WHERE NOT (with_failed OR is_sound(state, outcome))
+        INTERSECT
+        SELECT unnest(chosen)
+    );
+BEGIN
+    IF left_out <> '{}' THEN
+        PERFORM tell(left_out_text(left_out));
+    END IF;
+    RETURN QUERY SELECT unnest(chosen) EXCEPT SELECT unnest(left_out);
+END
+$$;
+COMMENT ON FUNCTION chosen_runs IS
+'For a report across runs: `narrowed_runs` without those that failed or did not finish, which a '
+'warning names.';
+
+CREATE OR REPLACE FUNCTION compared_runs(a text, b text, since text, latest bigint)
+RETURNS TABLE (side text, run_id integer, is_used boolean)
+LANGUAGE plpgsql STABLE ROWS 10
+AS $$
+DECLARE
+    later integer[] := b;
+    earlier integer[] := a;
+    ids integer[];
+BEGIN
+    IF cardinality(later) > 1 THEN
+        later := narrowed_runs(later, since, latest);
+    END IF;
+    IF cardinality(earlier) > 1 THEN
+        ids := ARRAY(SELECT unnest(earlier) EXCEPT SELECT unnest(later));
+        earlier := narrowed_runs(ids, since, latest);
+    END IF;
+    FOREACH side IN ARRAY '{a,b}'::text[] LOOP
+        ids := CASE side WHEN 'a' THEN earlier ELSE later END;
+        IF coalesce(cardinality(ids), 0) = 0 THEN
+            RAISE invalid_parameter_value USING
+                MESSAGE = format('no run is left on side %s', upper(side)),
+                HINT = 'a group is narrowed by since and last, and A by the runs that are in B';
+        END IF;
+        RETURN QUERY
+        SELECT
+            side, run.run_id, is_sound(state, outcome) = bool_or(is_sound(state, outcome)) OVER ()
+        FROM run WHERE run.run_id = ANY(ids);
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION compared_runs IS
+'The runs on sides `a` and `b` of a comparison. One that failed or did not finish is used only '
+'if its side has no other.';

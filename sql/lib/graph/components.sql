@@ -1,0 +1,36 @@
+-- Computations that are a loop over arrays. As recursive queries they take quadratic time.
+
+CREATE OR REPLACE FUNCTION task_components(of_run integer)
+RETURNS TABLE (task_id integer, component integer)
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+    -- A union-find forest, indexed by task_id. A task's leader never has a higher id than it.
+    leader integer[] := ARRAY(
+        SELECT generate_series(1, (SELECT max(task.task_id) FROM task WHERE run_id = of_run))
+    );
+    a integer;
+    b integer;
+BEGIN
+    FOR a, b IN SELECT parent_id, child_id FROM edge WHERE run_id = of_run LOOP
+        WHILE leader[a] <> a LOOP
+            leader[a] := leader[leader[a]];
+            a := leader[a];
+        END LOOP;
+        WHILE leader[b] <> b LOOP
+            leader[b] := leader[leader[b]];
+            b := leader[b];
+        END LOOP;
+        leader[greatest(a, b)] := least(a, b);
+    END LOOP;
+    FOR id IN 1..coalesce(cardinality(leader), 0) LOOP
+        leader[id] := leader[leader[id]];
+    END LOOP;
+    RETURN QUERY
+    SELECT task.task_id, root.leader_id
+    FROM unnest(leader) WITH ORDINALITY AS root (leader_id, id)
+    INNER JOIN task ON task.run_id = of_run AND task.task_id = root.id;
+END
+$$;
+COMMENT ON FUNCTION task_components IS
+'Each task of a run, with the lowest `task_id` that edges join it to.';

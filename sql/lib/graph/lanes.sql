@@ -1,0 +1,72 @@
+CREATE OR REPLACE FUNCTION attempt_lanes(of_run integer)
+RETURNS TABLE (task_id integer, try integer, lane integer)
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+    busy_until double precision[];
+    previous_worker integer;
+    stay record;
+BEGIN
+    FOR stay IN
+        SELECT
+            attempt.task_id,
+            attempt.try,
+            worker_id,
+            coalesce(dispatch_s, start_s) AS from_s,
+            coalesce(least(reported_s, abort_s, collected_s, attempt.done_s), 'infinity') AS to_s
+        FROM attempt
+        INNER JOIN task USING (run_id, task_id)
+        WHERE run_id = of_run AND role <> 'library' AND coalesce(dispatch_s, start_s) IS NOT NULL
+        ORDER BY worker_id, from_s, ordinal, attempt.try
+    LOOP
+        IF stay.worker_id IS DISTINCT FROM previous_worker THEN
+            busy_until := '{}';
+            previous_worker := stay.worker_id;
+        END IF;
+        lane := 1;
+        WHILE busy_until[lane] > stay.from_s LOOP
+            lane := lane + 1;
+        END LOOP;
+        busy_until[lane] := stay.to_s;
+        task_id := stay.task_id;
+        try := stay.try;
+        RETURN NEXT;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION attempt_lanes IS
+'Each dispatched attempt of a run, with the lowest lane of its worker that was free at dispatch. '
+'Lanes are for drawing: no log says which core ran a task.';
+
+CREATE OR REPLACE FUNCTION attempt_slices(of_run integer)
+RETURNS TABLE (
+    task_id integer, try integer, worker_id integer, lane integer,
+    from_ns bigint, start_ns bigint, end_ns bigint, to_ns bigint, is_last boolean
+)
+LANGUAGE sql STABLE
+AS $$
+    WITH stay AS (
+        SELECT
+            *,
+            coalesce(dispatch_s, start_s) AS from_s,
+            coalesce(
+                least(reported_s, abort_s, collected_s, done_s),
+                (SELECT makespan_s FROM run WHERE run_id = of_run)
+            ) AS to_s
+        FROM attempt
+        INNER JOIN attempt_lanes(of_run) USING (task_id, try)
+        WHERE run_id = of_run
+    )
+
+    SELECT
+        task_id, try, coalesce(worker_id, 0), lane,
+        (1e9 * from_s)::bigint,
+        (1e9 * greatest(from_s, least(coalesce(start_s, from_s), to_s)))::bigint,
+        (1e9 * greatest(from_s, least(end_s, to_s)))::bigint,
+        (1e9 * greatest(from_s, to_s))::bigint,
+        try = max(try) OVER (PARTITION BY task_id)
+    FROM stay
+$$;
+COMMENT ON FUNCTION attempt_slices IS
+'For exports: the time for which each attempt holds its lane, and within that its execution, in '
+'nanoseconds from the run''s origin.';

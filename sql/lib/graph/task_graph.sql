@@ -1,0 +1,77 @@
+-- ---
+-- needs: [entities/stage_edge, lib/util/runs]
+-- ---
+CREATE OR REPLACE FUNCTION stage_order(of_run integer)
+RETURNS TABLE (parent_id integer, child_id integer, is_declared boolean)
+LANGUAGE sql STABLE
+AS $$
+    WITH ran AS MATERIALIZED (
+        SELECT
+            stage_id,
+            min(least(prepare_s, ready_s, dispatch_s)) AS from_s,
+            max(attempt.done_s) AS to_s
+        FROM attempt INNER JOIN task USING (run_id, task_id)
+        WHERE run_id = of_run AND stage_id IS NOT NULL AND (SELECT has_entity(of_run, 'stage'))
+        GROUP BY stage_id
+    ),
+
+    declared AS MATERIALIZED (
+        SELECT parent_id, child_id, is_blocking FROM stage_edge
+        WHERE
+            run_id = of_run AND parent_id IN (SELECT stage_id FROM ran)
+            AND child_id IN (SELECT stage_id FROM ran)
+    ),
+
+    ended AS MATERIALIZED (
+        SELECT
+            array_agg(stage_id ORDER BY to_s, stage_id) AS ids,
+            array_agg(to_s ORDER BY to_s) AS times
+        FROM ran WHERE to_s > from_s
+    )
+
+    SELECT parent_id, child_id, TRUE FROM declared WHERE is_blocking
+    UNION ALL
+    SELECT (SELECT ids FROM ended)[width_bucket(from_s, (SELECT times FROM ended))], stage_id, FALSE
+    FROM ran
+    WHERE stage_id NOT IN (SELECT child_id FROM declared) AND from_s >= (SELECT times[1] FROM ended)
+$$;
+COMMENT ON FUNCTION stage_order IS
+'Which stages of a run waited for which: by a blocking edge, or for one with no parent, by having '
+'been submitted when the other was the last to have ended.';
+
+CREATE OR REPLACE FUNCTION task_graph(of_run integer)
+RETURNS TABLE (parent_id integer, child_id integer)
+LANGUAGE sql STABLE
+AS $$
+    WITH staged AS MATERIALIZED (
+        SELECT task_id, stage_id FROM task
+        WHERE run_id = of_run AND stage_id IS NOT NULL AND (SELECT has_entity(of_run, 'stage'))
+    )
+
+    SELECT parent_id, child_id FROM edge WHERE run_id = of_run
+    UNION ALL
+    SELECT task_id, stage_id FROM staged
+    UNION ALL
+    SELECT parent_id, task_id FROM stage_order(of_run) INNER JOIN staged ON child_id = stage_id
+$$;
+COMMENT ON FUNCTION task_graph IS
+'A run''s edges, with each `stage_id` as a node that comes after its tasks and before those that '
+'wait for it.';
+
+-- The chain of attempts that decided a makespan. docs/explain.md describes the method.
+
+CREATE OR REPLACE FUNCTION recovery_edges(of_run integer)
+RETURNS TABLE (parent_id integer, child_id integer)
+LANGUAGE sql STABLE
+AS $$
+    SELECT DISTINCT written.task, was_read.task
+    FROM task
+    INNER JOIN event AS written ON written.run_id = of_run AND task.task_id = written.task
+    INNER JOIN event AS was_read ON was_read.run_id = of_run AND written.data = was_read.data
+    WHERE
+        task.run_id = of_run AND role = 'recovery' AND written.task <> was_read.task
+        AND written.kind = 'task.writes' AND was_read.kind = 'task.reads'
+        AND (SELECT recovery_tasks > 0 FROM run_summary WHERE run_id = of_run)
+$$;
+COMMENT ON FUNCTION recovery_edges IS
+'Each recovery task of a run, with the tasks that read what it made again.';

@@ -1,0 +1,205 @@
+-- ---
+-- needs: [lib/participation/activity_graph, lib/util/runs]
+-- ---
+-- Critical participation. docs/dataflow.md defines it.
+
+CREATE OR REPLACE FUNCTION round_window_ns(span_ns bigint) RETURNS bigint
+LANGUAGE sql IMMUTABLE
+RETURN (
+    SELECT min(step * 10::numeric ^ power)::bigint
+    FROM unnest(ARRAY[1, 2, 5]) AS step, generate_series(0, 18) AS power
+    WHERE step * 10::numeric ^ power * 30 >= span_ns
+);
+COMMENT ON FUNCTION round_window_ns IS 'The shortest round length that cuts a span into 30 or so.';
+
+-- Path counts pass 1e308 within a few thousand messages, so they are kept as logarithms.
+CREATE OR REPLACE FUNCTION log_sum(a double precision, b double precision) RETURNS double precision
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE
+    WHEN a < -1e299::double precision THEN b
+    ELSE greatest(a, b) + ln(1 + exp(greatest(-700, -abs(a - b))))
+END;
+COMMENT ON FUNCTION log_sum IS 'Internal to count_paths.';
+
+CREATE OR REPLACE FUNCTION has_message_times(of_run integer) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN (
+    -- A SnailTrail trace has every message that there was, even if that is none.
+    SELECT has_entity(of_run, 'message') OR system = 'snailtrail' FROM run WHERE run_id = of_run
+);
+COMMENT ON FUNCTION has_message_times IS 'Whether critical participation applies to a run.';
+
+CREATE OR REPLACE FUNCTION count_paths(
+    of_run integer, window_s double precision, threshold_s double precision,
+    OUT first_ns bigint, OUT last_ns bigint, OUT width bigint, OUT first_window bigint,
+    -- The edges, trimmed to windows. A link is source << 32 | target, where vertex 1 stands for the
+    -- start of every window, and vertex 2 + k for the end of window k.
+    OUT links bigint[], OUT numbers integer[], OUT starts bigint[], OUT ends bigint[],
+    OUT lanes bigint[], OUT labels bigint[],
+    -- By vertex, as logarithms: the paths that reach it, and the share of all that each goes on to.
+    OUT forward double precision[], OUT backward double precision[]
+)
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+    no_path CONSTANT double precision := -1e300;
+    most_windows CONSTANT integer := 100000;
+    low CONSTANT bigint := 2147483647;
+    threshold_ns CONSTANT bigint := round(threshold_s::numeric * 1e9);
+    base_ns bigint;
+    windows bigint;
+    instants bigint[];
+    ordered bigint[];
+    vertices integer;
+    depths integer[];
+    has_moved boolean;
+    e bigint;
+BEGIN
+    SELECT * INTO first_ns, last_ns FROM trace_span(of_run);
+    width := coalesce(round(window_s::numeric * 1e9), round_window_ns(last_ns - first_ns));
+    IF width <= 0 OR threshold_s < 0 THEN
+        RAISE invalid_parameter_value
+        USING MESSAGE = 'window_s must be at least a nanosecond, and threshold_s at least 0';
+    END IF;
+    IF first_ns IS NULL OR first_ns = last_ns THEN
+        RETURN;
+    END IF;
+    first_window := div(first_ns, width) - (first_ns % width < 0)::integer;
+    base_ns := first_window * width;
+    windows := (last_ns - 1 - base_ns) / width + 1;
+    IF windows > most_windows THEN
+        RAISE invalid_parameter_value
+        USING MESSAGE = format('that makes %s windows, and the limit is %s', windows, most_windows),
+        HINT = 'give a longer window_s';
+    END IF;
+
+    SELECT
+        array_agg(source << 32 | target), array_agg(from_ns), array_agg(to_ns),
+        array_agg(part.lanes), array_agg(label), array_agg(number),
+        coalesce(array_agg(source << 32 | target) FILTER (WHERE from_ns = to_ns), '{}'),
+        max(greatest(source, target, windows + 1))
+    INTO links, starts, ends, lanes, labels, numbers, instants, vertices
+    FROM (
+        SELECT
+            CASE
+                WHEN cut.start_ns <= greatest(open_ns, first_ns) THEN 1
+                ELSE from_vertex + windows + 1
+            END AS source,
+            CASE
+                WHEN cut.end_ns >= least(open_ns + width, last_ns)
+                    THEN (open_ns - base_ns) / width + 2
+                ELSE to_vertex + windows + 1
+            END AS target,
+            cut.edge AS number,
+            greatest(cut.start_ns, open_ns) AS from_ns,
+            least(cut.end_ns, open_ns + width) AS to_ns,
+            cut.from_lane::bigint << 32 | cut.to_lane AS lanes,
+            coalesce(cut.name_id, -1)::bigint << 32 | coalesce(cut.operator_id, 0) AS label
+        FROM (
+            SELECT
+                whole.*,
+                generate_series(
+                    whole.start_ns - (whole.start_ns - base_ns) % width, whole.end_ns - 1, width
+                ) AS open_ns
+            FROM activity_edges(of_run, first_ns, last_ns, threshold_ns) AS whole
+            WHERE NOT is_waiting AND whole.end_ns > first_ns AND whole.start_ns < last_ns
+        ) AS cut
+        OFFSET 0
+    ) AS part;
+    IF links IS NULL THEN
+        RETURN;
+    END IF;
+
+    -- Time does not order edges of no length, so each goes as deep as the chain that leads to it.
+    depths := array_fill(0, ARRAY[vertices]);
+    FOR pass IN 0..cardinality(instants) LOOP
+        has_moved := FALSE;
+        FOREACH e IN ARRAY instants LOOP
+            CONTINUE WHEN depths[e & low] > depths[e >> 32];
+            depths[e & low] := depths[e >> 32] + 1;
+            has_moved := TRUE;
+        END LOOP;
+        EXIT WHEN NOT has_moved;
+    END LOOP;
+    ordered := ARRAY(
+        SELECT link FROM (SELECT unnest(links) AS link, unnest(starts) AS from_ns) AS part
+        ORDER BY from_ns, depths[link >> 32]
+    );
+
+    forward := array_fill(no_path, ARRAY[vertices]);
+    backward := array_fill(no_path, ARRAY[vertices]);
+    forward[1] := 0;
+    FOREACH e IN ARRAY ordered LOOP
+        forward[e & low] := log_sum(forward[e & low], forward[e >> 32]);
+    END LOOP;
+    -- Starting from one over the number of paths makes forward times backward a share.
+    FOR k IN 2..windows + 1 LOOP
+        backward[k] := CASE WHEN forward[k] >= 0 THEN -forward[k] ELSE no_path END;
+    END LOOP;
+    FOR i IN REVERSE cardinality(ordered)..1 LOOP
+        e := ordered[i];
+        backward[e >> 32] := log_sum(backward[e >> 32], backward[e & low]);
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION count_paths IS 'Internal to participation.';
+
+-- Plain SQL, so that it is planned into its caller and computes only the columns that are used.
+-- Each array is read through a subquery, which is evaluated once. As a column, it would travel with
+-- every row through the caller's sorts and hashes, and fill the disk.
+CREATE OR REPLACE FUNCTION participation(
+    of_run integer, window_s double precision DEFAULT NULL, threshold_s double precision DEFAULT 0
+)
+RETURNS TABLE (
+    window_number bigint, window_start_ns bigint, window_end_ns bigint,
+    edge integer, from_lane integer, to_lane integer, start_ns bigint, end_ns bigint,
+    name_id integer, operator_id integer, path_share double precision
+)
+LANGUAGE sql STABLE
+AS $$
+    WITH paths AS MATERIALIZED (SELECT * FROM count_paths(of_run, window_s, threshold_s)),
+
+    part AS (
+        SELECT
+            (SELECT numbers FROM paths)[i] AS number,
+            (SELECT links FROM paths)[i] AS link,
+            (SELECT lanes FROM paths)[i] AS lane_pair,
+            (SELECT labels FROM paths)[i] AS label,
+            (SELECT starts FROM paths)[i] AS from_ns,
+            (SELECT ends FROM paths)[i] AS to_ns
+        FROM (SELECT generate_series(1, (SELECT cardinality(links) FROM paths)) AS i) AS listed
+        OFFSET 0
+    ),
+
+    placed AS (
+        SELECT
+            *,
+            (from_ns - (SELECT first_window * width FROM paths)) / (SELECT width FROM paths) AS k,
+            (SELECT forward FROM paths)[link >> 32]
+            + (SELECT backward FROM paths)[link & 2147483647] AS log_share
+        FROM part
+        OFFSET 0
+    )
+
+    SELECT
+        (SELECT first_window FROM paths) + k,
+        greatest(
+            ((SELECT first_window FROM paths) + k) * (SELECT width FROM paths),
+            (SELECT first_ns FROM paths)
+        ),
+        least(
+            ((SELECT first_window FROM paths) + k + 1) * (SELECT width FROM paths),
+            (SELECT last_ns FROM paths)
+        ),
+        number, (lane_pair >> 32)::integer, (lane_pair & 2147483647)::integer, from_ns, to_ns,
+        nullif(label >> 32, -1)::integer, nullif(label & 2147483647, 0)::integer,
+        CASE
+            WHEN log_share > -1e299::double precision THEN exp(least(0, greatest(-600, log_share)))
+            WHEN (SELECT forward FROM paths)[k + 2] >= 0 THEN 0
+        END
+    FROM placed
+$$;
+COMMENT ON FUNCTION participation IS
+'Each edge of the activity graph but the waits, trimmed to each window, with the share of that '
+'window''s paths that pass through it: null if the window has none. Its CP is that share times its '
+'duration over the window''s.';

@@ -1,0 +1,74 @@
+-- ---
+-- needs: [entities/attempt_cause, lib/path/critical_phases, lib/replay/cores, lib/util/time]
+-- ---
+CREATE OR REPLACE FUNCTION setbacks(of_run integer)
+RETURNS TABLE (
+    task_id integer, try integer, task text, host text, kind text, is_recovery boolean,
+    is_final boolean, cause text, lost_s float8, wait_s float8, path_s float8, share_s float8
+)
+LANGUAGE sql STABLE
+AS $$
+    WITH troubled AS MATERIALIZED (
+        SELECT
+            task_id, try, kind, coalesce(cause, lower(replace(reason, '_', ' '))) AS cause, lost_s
+        FROM attempt_cause
+        WHERE run_id = of_run AND (
+            SELECT failed_attempts > 0 OR 'step' = ANY(entities)
+            FROM run_summary WHERE run_id = of_run
+        )
+    ),
+
+    own AS MATERIALIZED (
+        SELECT
+            task_id, try, task.name AS task, role, tries, state, outcome, worker_id, attempt.done_s,
+            attempt.attrs ->> 'site' AS site, coalesce(nullif(cores, 0), 1) AS cores,
+            coalesce(kind, (
+                SELECT CASE WHEN lost_workers > 0 THEN 'lost_worker' ELSE 'failure' END
+                FROM run_summary WHERE run_id = of_run
+            )) AS kind,
+            cause || CASE
+                WHEN cause IN ('nonzero exit', 'failed')
+                    THEN coalesce(' ' || nullif(exit_code, 0), '')
+                ELSE ''
+            END AS cause,
+            coalesce(lost_s, elapsed(dispatch_s, attempt.done_s), 0) AS lost_s
+        FROM attempt
+        INNER JOIN task USING (run_id, task_id)
+        LEFT JOIN troubled USING (task_id, try)
+        WHERE run_id = of_run AND role <> 'library' AND (kind IS NOT NULL OR role = 'recovery')
+            AND (
+                EXISTS (SELECT FROM troubled)
+                OR (SELECT recovery_tasks > 0 FROM run_summary WHERE run_id = of_run)
+            )
+    ),
+
+    -- The wait for a retry is owed to the try before it.
+    on_path AS (
+        SELECT task_id, unnest(ARRAY[try - 1, try]) AS try,
+            unnest(ARRAY[waited_s, duration_s - waited_s]) AS duration_s
+        FROM (
+            SELECT task_id, try, duration_s, CASE
+                WHEN try = 1 THEN 0
+                ELSE greatest(0, least(path.end_s, dispatch_s) - path.start_s)
+            END AS waited_s
+            FROM critical_phases(of_run) AS path
+            INNER JOIN attempt USING (task_id, try)
+            WHERE run_id = of_run AND phase IN ('lost to a failed attempt', 'recovery')
+        ) AS lost
+    )
+
+    SELECT
+        own.task_id, own.try, task, coalesce(worker.host, worker.name, site), kind,
+        role = 'recovery', own.try = tries AND state = 'failed', cause, lost_s,
+        elapsed(own.done_s, coalesce(retry.dispatch_s, retry.start_s)),
+        coalesce(path_s, 0), lost_s * own.cores / (SELECT usual_cores(of_run))
+    FROM own
+    LEFT JOIN attempt AS retry
+        ON retry.run_id = of_run AND own.task_id = retry.task_id AND own.try + 1 = retry.try
+    LEFT JOIN worker ON worker.run_id = of_run AND own.worker_id = worker.worker_id
+    LEFT JOIN (
+        SELECT task_id, try, elapsed(0, sum(duration_s)) AS path_s FROM on_path GROUP BY 1, 2
+    ) AS summed ON own.task_id = summed.task_id AND own.try = summed.try
+    WHERE EXISTS (SELECT FROM own)
+$$;
+COMMENT ON FUNCTION setbacks IS 'Internal to the view setback.';

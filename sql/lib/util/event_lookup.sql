@@ -1,0 +1,61 @@
+-- ---
+-- needs: [lib/util/time]
+-- ---
+CREATE OR REPLACE FUNCTION events_naming(of_run integer, of_ident integer) RETURNS SETOF event
+LANGUAGE plpgsql STABLE
+AS $$
+DECLARE
+    -- In these, a task can stand only in the column `task`.
+    plain CONSTANT event_kind[] := enum_range('attempt.prepare', 'attempt.step'::event_kind)
+        || '{task.def, task.reads, task.writes, file.def, replica, transfer}';
+    others CONSTANT event_kind[] := ARRAY(
+        SELECT unnest(enum_range(NULL::event_kind)) EXCEPT SELECT unnest(plain)
+    );
+BEGIN
+    IF NOT EXISTS (SELECT FROM task WHERE run_id = of_run AND task_id = of_ident) THEN
+        RETURN QUERY
+        SELECT * FROM event WHERE run_id = of_run AND of_ident IN (task, worker, data, peer);
+        RETURN;
+    END IF;
+    RETURN QUERY
+    SELECT * FROM event
+    WHERE run_id = of_run AND kind = ANY(plain) AND task / 256 = of_ident / 256 AND task = of_ident;
+    RETURN QUERY
+    SELECT * FROM event
+    WHERE run_id = of_run AND kind = ANY(others) AND of_ident IN (task, worker, data, peer);
+    RETURN QUERY
+    SELECT * FROM event
+    WHERE run_id = of_run AND kind IS NULL AND of_ident IN (task, worker, data, peer);
+END
+$$;
+COMMENT ON FUNCTION events_naming IS
+'The rows of `event` that name an ident. For a task it is quick in a run of any size.';
+
+CREATE OR REPLACE FUNCTION events_about(of_run integer, of_ident integer)
+RETURNS TABLE (
+    time_s double precision, event text, kind event_kind, duration_s double precision, about text,
+    value double precision, attrs jsonb, log text, line integer
+)
+LANGUAGE sql STABLE SET enable_nestloop = on
+AS $$
+    SELECT
+        seconds(time_ns - (SELECT origin_ns FROM run WHERE run_id = of_run)),
+        event.name,
+        kind,
+        seconds(dur_ns),
+        (
+            SELECT string_agg(ident.name || ' ' || ident.value, ', ')
+            FROM ident
+            WHERE
+                run_id = of_run AND ident.id = ANY(ARRAY[task, worker, data, peer])
+                AND ident.id <> of_ident
+        ),
+        value,
+        coalesce(pairs, attrs),
+        (SELECT ident.value FROM ident WHERE run_id = of_run AND ident.id = file),
+        line
+    FROM events_naming(of_run, of_ident) AS event
+    ORDER BY time_ns NULLS FIRST, id
+$$;
+COMMENT ON FUNCTION events_about IS
+'The events that name a `task_id`, `worker_id` or `file_id`, in order, with their log and line.';

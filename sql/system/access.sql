@@ -1,0 +1,181 @@
+-- ---
+-- needs:
+--   - entities/activity
+--   - entities/attempt_cause
+--   - entities/attempt_phase
+--   - entities/attempt_resource
+--   - entities/attempt_trouble
+--   - entities/core_use
+--   - entities/critical_phase
+--   - entities/dated_activity
+--   - entities/dated_attempt
+--   - entities/dated_task
+--   - entities/dated_transfer
+--   - entities/dated_worker
+--   - entities/host_pace
+--   - entities/invocation
+--   - entities/job
+--   - entities/lane
+--   - entities/message
+--   - entities/named_event
+--   - entities/replica
+--   - entities/replica_change
+--   - entities/session
+--   - entities/setback
+--   - entities/stage
+--   - entities/stage_edge
+--   - entities/stage_run
+--   - entities/step
+--   - entities/straggler
+--   - entities/task_file
+--   - entities/task_file_names
+--   - entities/task_state_change
+--   - entities/thread
+--   - entities/token
+--   - entities/transfer
+--   - entities/worker_storage
+--   - system/run_tables
+-- ---
+-- A run's own row is written last, so rows may also be those of the id that this session has drawn.
+CREATE OR REPLACE FUNCTION check_added_rows() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    id integer;
+BEGIN
+    FOR id IN
+        SELECT DISTINCT run_id FROM added
+        WHERE NOT pg_has_role((SELECT relowner FROM pg_class WHERE oid = TG_RELID), 'USAGE')
+    LOOP
+        BEGIN
+            CONTINUE WHEN coalesce(
+                (
+                    SELECT owner = session_user FROM public.run
+                    WHERE run_id = id AND TG_TABLE_NAME <> 'run'
+                ),
+                id = currval('public.run_id_seq')
+            );
+        EXCEPTION WHEN object_not_in_prerequisite_state THEN NULL;
+        END;
+        RAISE insufficient_privilege USING MESSAGE = format('the run with id %s is not yours', id);
+    END LOOP;
+    RETURN NULL;
+END
+$$;
+COMMENT ON FUNCTION check_added_rows IS 'Internal to allow_loading.';
+
+CREATE OR REPLACE FUNCTION allow_loading(role_name name) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    unguarded text;
+BEGIN
+    IF NOT (
+        has_database_privilege(session_user, current_database(), 'CREATE')
+        OR has_schema_privilege(session_user, 'public', 'CREATE')
+    ) THEN
+        RAISE insufficient_privilege
+        USING MESSAGE = format('%s may read this warehouse but not load into it', session_user),
+        HINT = format(
+            'ask %s to run: runsilo sql "select allow_loading(%L)"', current_user, role_name
+        );
+    END IF;
+    -- Two GRANTs on one table at once fail with "tuple concurrently updated".
+    PERFORM pg_advisory_xact_lock(hashtextextended('runsilo grants', 0));
+    -- The guard slows a load, so a warehouse gets it only with its second loader. Citus forbids it.
+    FOR unguarded IN
+        SELECT name FROM (SELECT name FROM public.run_tables() UNION ALL VALUES ('run')) AS guarded
+        WHERE role_name <> current_user AND NOT public.is_distributed() AND NOT EXISTS (
+            SELECT FROM pg_trigger
+            WHERE tgrelid = format('public.%I', name)::regclass AND tgname = 'only_own_runs'
+        )
+    LOOP
+        EXECUTE format(
+            'CREATE TRIGGER only_own_runs AFTER INSERT ON public.%I REFERENCING NEW TABLE AS added '
+            'EXECUTE FUNCTION public.check_added_rows()',
+            unguarded
+        );
+    END LOOP;
+    EXECUTE format(
+        'GRANT INSERT ON public.run, %s TO %I',
+        (SELECT string_agg(format('public.%I', name), ', ') FROM public.run_tables()),
+        role_name
+    );
+    -- A run that could change its id could leave its rows behind, for the next run at that id.
+    IF role_name <> current_user THEN
+        EXECUTE format('REVOKE UPDATE ON public.run FROM %I', role_name);
+        EXECUTE format(
+            'GRANT UPDATE (%s) ON public.run TO %I',
+            (
+                SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
+                WHERE
+                    attrelid = 'public.run'::regclass AND attnum > 0 AND NOT attisdropped
+                    AND attname NOT IN ('run_id', 'owner')
+            ),
+            role_name
+        );
+    END IF;
+    EXECUTE format('GRANT USAGE ON SEQUENCE public.run_id_seq TO %I', role_name);
+END
+$$;
+COMMENT ON FUNCTION allow_loading IS
+'Lets a role load runs. For those who may create objects in the database, whom `load` admits '
+'itself.';
+
+CREATE OR REPLACE FUNCTION add_user(role_name text, password_hash text, may_load boolean)
+RETURNS void
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    known CONSTANT pg_roles := (SELECT each FROM pg_roles AS each WHERE rolname = role_name);
+BEGIN
+    IF role_name !~ '^[[:alnum:]_][[:alnum:]_.@-]*$' OR octet_length(role_name) > 63 THEN
+        RAISE 'a user''s name has up to 63 letters, digits and any of _.@-';
+    ELSIF known.rolsuper OR role_name IN (session_user, 'runsilo_console') THEN
+        RAISE '% is the database''s own role, so choose another name', role_name;
+    END IF;
+    EXECUTE format(
+        '%s ROLE %I LOGIN PASSWORD %L',
+        CASE WHEN known.rolname IS NULL THEN 'CREATE' ELSE 'ALTER' END, role_name, password_hash
+    );
+    -- Before PostgreSQL 15 everyone may create tables, and so admit themselves as loaders.
+    IF has_schema_privilege('public', 'public', 'CREATE') THEN
+        REVOKE CREATE ON SCHEMA public FROM PUBLIC;
+    END IF;
+    IF may_load THEN
+        PERFORM allow_loading(role_name::name);
+    ELSE
+        EXECUTE format(
+            'REVOKE INSERT, UPDATE ON run, %s FROM %I',
+            (SELECT string_agg(name, ', ') FROM run_tables()), role_name
+        );
+        EXECUTE format('REVOKE ALL ON SEQUENCE run_id_seq FROM %I', role_name);
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION add_user IS 'Internal to `runsilo db adduser`.';
+
+-- Only what is ours is opened to everyone: the database may hold other tables.
+DO $$
+DECLARE
+    name text;
+BEGIN
+    FOR name IN
+        SELECT t.name FROM run_tables() AS t
+        UNION ALL VALUES ('warehouse'), ('run'), ('task_file'), ('task_file_names'),
+        ('attempt_phase'), ('replica'), ('transfer'),
+        ('task_state_change'), ('replica_change'), ('worker_storage'),
+        ('step'), ('session'), ('invocation'), ('attempt_trouble'), ('attempt_cause'),
+        ('job'), ('stage'), ('stage_run'), ('stage_edge'), ('lane'), ('activity'), ('message'),
+        ('thread'), ('token'), ('attempt_resource'), ('critical_phase'), ('setback'), ('core_use'),
+        ('straggler'), ('host_pace'), ('named_event'), ('dated_task'), ('dated_attempt'),
+        ('dated_worker'), ('dated_transfer'), ('dated_activity')
+    LOOP
+        EXECUTE format('GRANT SELECT ON %I TO PUBLIC', name);
+    END LOOP;
+    -- A migration may have added a table that the loaders need too.
+    PERFORM allow_loading(pg_get_userbyid(grantee))
+    FROM pg_class, aclexplode(relacl)
+    WHERE pg_class.oid = 'run'::regclass AND privilege_type = 'INSERT' AND grantee <> 0;
+END
+$$;

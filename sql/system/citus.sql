@@ -1,0 +1,135 @@
+-- ---
+-- needs: [system/run_tables]
+-- ---
+-- On Citus, the tables of runs are spread over the workers by run_id, and lie together.
+
+CREATE OR REPLACE FUNCTION distribute_run_tables() RETURNS void
+LANGUAGE plpgsql SET client_min_messages = error
+AS $$
+DECLARE
+    name text;
+BEGIN
+    -- A view over several tables cannot go to the workers before the last of them has.
+    SET LOCAL citus.enforce_object_restrictions_for_local_objects = off;
+    FOR name IN
+        SELECT t.name FROM run_tables() AS t
+        WHERE t.name::regclass NOT IN (
+            SELECT logicalrelid FROM pg_dist_partition WHERE partmethod = 'h'
+        )
+    LOOP
+        EXECUTE format('DROP TRIGGER IF EXISTS only_own_runs ON %I', name);
+        PERFORM create_distributed_table(
+            name, 'run_id', colocate_with => CASE name WHEN 'event' THEN 'none' ELSE 'event' END
+        );
+        PERFORM truncate_local_data_after_distributing_table(name);
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION distribute_run_tables IS 'Internal to runsilo on Citus.';
+
+-- A migration may have added a table.
+SELECT distribute_run_tables() WHERE is_distributed();
+
+-- On Citus, a statement whose tables are all filtered by one run_id goes whole to that run's shard.
+
+-- Citus must see a run_id's value to choose the shard, and a function in the language SQL is
+-- planned without its arguments. So there, each that reads tables gets the same body in PL/pgSQL.
+CREATE OR REPLACE FUNCTION plan_with_arguments(target regprocedure) RETURNS void
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    own CONSTANT pg_proc := (SELECT each FROM pg_proc AS each WHERE oid = target);
+    query CONSTANT text := own.prosrc || E'\n';
+    names text;
+    casts text;
+BEGIN
+    SELECT
+        string_agg(quote_ident(name), ', ' ORDER BY place),
+        string_agg(format('result.%I::%s', name, type::regtype), ', ' ORDER BY place)
+    INTO names, casts
+    FROM unnest(own.proargnames, own.proallargtypes, own.proargmodes)
+        WITH ORDINALITY AS each (name, type, mode, place)
+    WHERE mode IN ('t', 'o');
+    EXECUTE format(
+        'CREATE OR REPLACE FUNCTION %s(%s) RETURNS %s LANGUAGE plpgsql STABLE %s AS %L',
+        target::regproc, pg_get_function_arguments(target), pg_get_function_result(target),
+        (
+            SELECT string_agg('SET ' || regexp_replace(setting, '=(.*)', ' = ''\1'''), ' ')
+            FROM unnest(own.proconfig) AS setting
+        ),
+        format(E'#variable_conflict use_column\nBEGIN %s; END', CASE
+            WHEN own.prosqlbody IS NOT NULL THEN pg_get_function_sqlbody(target)
+            WHEN names IS NULL AND own.proretset THEN 'RETURN QUERY ' || query
+            WHEN names IS NULL THEN format('RETURN (%s)', query)
+            WHEN own.proretset
+                THEN format('RETURN QUERY SELECT %s FROM (%s) AS result (%s)', casts, query, names)
+            ELSE format('SELECT * INTO %s FROM (%s) AS result', names, query)
+        END)
+    );
+END
+$$;
+COMMENT ON FUNCTION plan_with_arguments IS 'Internal to runsilo on Citus.';
+
+-- A report may have an argument and a column of one name, which PL/pgSQL forbids. So its body goes
+-- into a function with other names, and this gives the query that calls that.
+CREATE OR REPLACE FUNCTION call_of_planned(name text, arguments text, result text, body text)
+RETURNS text
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    IF to_regproc(name) IS NOT NULL THEN
+        EXECUTE format('DROP FUNCTION %I', name);
+    END IF;
+    EXECUTE format(
+        'CREATE FUNCTION %I(%s) %s AS %L',
+        name, regexp_replace(arguments, '(^|, )"', '\1"given_', 'g'), result, body
+    );
+    PERFORM plan_with_arguments(to_regproc(name));
+    RETURN format('SELECT * FROM %I(%s)', name, (
+        SELECT string_agg('$' || number, ', ' ORDER BY number)
+        FROM pg_proc, generate_series(1, pronargs) AS number
+        WHERE oid = to_regproc(name)
+    ));
+END
+$$;
+COMMENT ON FUNCTION call_of_planned IS 'Internal to runsilo on Citus.';
+
+CREATE OR REPLACE FUNCTION distribute_warehouse() RETURNS boolean
+LANGUAGE plpgsql SET client_min_messages = error
+AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus') THEN
+        RAISE 'this database does not have the extension citus'
+        USING HINT = 'name the coordinator of a Citus cluster with --db or RUNSILO_DB';
+    ELSIF is_distributed() THEN
+        RETURN FALSE;
+    END IF;
+    -- Reports call functions that read the run's shard, and the planner guard must reach it too.
+    EXECUTE format(
+        'ALTER DATABASE %1$I SET citus.allow_nested_distributed_execution = on;'
+        'ALTER DATABASE %1$I SET citus.propagate_set_commands = local',
+        current_database()
+    );
+    PERFORM distribute_run_tables();
+    DROP TRIGGER IF EXISTS only_own_runs ON run;
+    PERFORM create_reference_table('run');
+    PERFORM truncate_local_data_after_distributing_table('run');
+
+    -- So that all views and functions are defined again, now on every node.
+    UPDATE warehouse SET code = '0';
+    IF to_regnamespace('report') IS NOT NULL THEN
+        COMMENT ON SCHEMA report IS 'runsilo 0';
+    END IF;
+    RETURN TRUE;
+END
+$$;
+COMMENT ON FUNCTION distribute_warehouse IS 'Internal to `runsilo db distribute`.';
+
+SELECT plan_with_arguments(oid)
+FROM pg_proc
+WHERE
+    is_distributed() AND pronamespace = 'public'::regnamespace AND provolatile = 's'
+    AND prolang = (SELECT oid FROM pg_language WHERE lanname = 'sql')
+    AND proowner = (SELECT relowner FROM pg_class WHERE oid = 'run'::regclass)
+    AND coalesce(pg_get_function_sqlbody(oid), prosrc) ~ '\mFROM\M'
+    AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = pg_proc.oid AND deptype = 'e');

@@ -1,0 +1,12 @@
+CREATE OR REPLACE FUNCTION row_fits(row_bytes integer, most_bytes integer) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE
+AS $$
+BEGIN
+    IF row_bytes > most_bytes THEN
+        RAISE 'a row has % bytes, and the limit is %', row_bytes, most_bytes
+        USING ERRCODE = '54RS0';
+    END IF;
+    RETURN TRUE;
+END
+$$;
+COMMENT ON FUNCTION row_fits IS 'Internal to the SQL console.';

@@ -1,0 +1,58 @@
+-- ---
+-- needs: [system/locks, system/run_tables]
+-- ---
+CREATE OR REPLACE FUNCTION owns_tables(role_name name) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN pg_has_role(role_name, (SELECT relowner FROM pg_class WHERE oid = 'public.run'::regclass), 'USAGE');
+COMMENT ON FUNCTION owns_tables IS 'Internal: whether a role may change the runs of everyone.';
+
+CREATE OR REPLACE FUNCTION erase_run(of_run integer, part text) RETURNS boolean
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    stored record;
+    name text;
+BEGIN
+    IF part NOT IN ('summaries', 'entities', 'contents', 'all') THEN
+        RAISE 'part must be summaries, entities, contents or all, not %', part;
+    END IF;
+    PERFORM public.lock_run(owner, uid) FROM public.run WHERE run_id = of_run;
+    -- It may have been removed while this waited.
+    SELECT run.owner, run.name INTO stored FROM public.run WHERE run_id = of_run;
+    IF NOT FOUND THEN
+        RETURN FALSE;
+    END IF;
+    IF NOT has_table_privilege(session_user, 'public.run', 'INSERT') THEN
+        RAISE insufficient_privilege
+        USING MESSAGE = format('%s may only read this warehouse', session_user);
+    END IF;
+    IF stored.owner <> session_user AND NOT public.owns_tables(session_user) THEN
+        RAISE insufficient_privilege
+        USING MESSAGE = format('run %s belongs to %s', stored.name, stored.owner);
+    END IF;
+    -- Citus lets only one role write to a shard in a transaction, and this function acts as another.
+    IF part <> 'all' AND session_user <> current_user AND public.is_distributed() THEN
+        RAISE feature_not_supported
+        USING MESSAGE = format('on Citus, only %s can replace or rebuild a run', current_user),
+        HINT = format('remove it with `runsilo rm id:%s`, and load it again', of_run);
+    END IF;
+    FOR name IN
+        SELECT t.name FROM public.run_tables() AS t
+        WHERE CASE part
+            WHEN 'summaries' THEN t.name IN ('chart_summary', 'timeline_row')
+            WHEN 'entities' THEN is_derived
+            ELSE TRUE
+        END
+    LOOP
+        EXECUTE format('DELETE FROM public.%I WHERE run_id = $1', name) USING of_run;
+    END LOOP;
+    IF part = 'all' THEN
+        UPDATE public.run SET parent_run_id = NULL WHERE parent_run_id = of_run;
+        DELETE FROM public.run WHERE run_id = of_run;
+    END IF;
+    RETURN TRUE;
+END
+$$;
+COMMENT ON FUNCTION erase_run IS
+'Locks one of your runs and deletes its `summaries`, its `entities` too, its `contents` (tuples '
+'too) or `all` of it. False if there is no such run.';

@@ -1,0 +1,71 @@
+-- ---
+-- needs: [lib/util/runs, system/erase, system/locks]
+-- ---
+-- Charts that are worked out beforehand. server/summaries.h says when.
+
+CREATE OR REPLACE FUNCTION summary_stamp(of_run integer) RETURNS text
+LANGUAGE sql STABLE
+AS $$
+    SELECT md5((SELECT code FROM warehouse) || string_agg(
+        concat_ws(' ', run_id, state, extract(epoch FROM loaded_at)), ' ' ORDER BY run_id
+    ))
+    FROM run WHERE run_id = ANY(run_family(of_run))
+$$;
+COMMENT ON FUNCTION summary_stamp IS
+'Internal: changes when a run or a sub-workflow of it is loaded, and when runsilo is upgraded.';
+
+CREATE OR REPLACE FUNCTION timeline_between(of_run integer, low_s float8, high_s float8)
+RETURNS SETOF timeline_row
+LANGUAGE plpgsql STABLE
+AS $$
+BEGIN
+    RETURN QUERY SELECT * FROM timeline_row WHERE run_id = of_run AND reach = -1;
+    FOR power IN 0..coalesce((SELECT max(reach) FROM timeline_row WHERE run_id = of_run), -1) LOOP
+        RETURN QUERY
+        SELECT * FROM timeline_row
+        WHERE run_id = of_run AND reach = power AND from_s BETWEEN low_s - 2 ^ power - 1 AND high_s;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION timeline_between IS
+'Internal: the rows of `timeline_row` that may lie in a stretch of time, and those of the workers.';
+
+CREATE OR REPLACE FUNCTION claim_summary(of_run integer, chart bigint, waits boolean)
+RETURNS boolean
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    key CONSTANT bigint := chart # of_run;
+BEGIN
+    PERFORM pg_advisory_xact_lock_shared(run_lock_key(owner, uid)) FROM run WHERE run_id = of_run;
+    IF waits THEN
+        PERFORM pg_advisory_xact_lock(key);
+    END IF;
+    RETURN pg_try_advisory_xact_lock(key) AND EXISTS (SELECT FROM run WHERE run_id = of_run);
+END
+$$;
+COMMENT ON FUNCTION claim_summary IS 'Internal to `runsilo db summarize`.';
+
+CREATE OR REPLACE FUNCTION keep_summary(of_run integer, of_chart bigint, own_data text) RETURNS void
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    own_stamp CONSTANT text := summary_stamp(of_run);
+BEGIN
+    INSERT INTO chart_summary VALUES (of_run, of_chart, own_stamp, own_data);
+END
+$$;
+COMMENT ON FUNCTION keep_summary IS 'Internal to `runsilo db summarize`.';
+
+CREATE OR REPLACE FUNCTION forget_stale_summaries(of_run integer) RETURNS void
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    own_stamp CONSTANT text := summary_stamp(of_run);
+BEGIN
+    IF EXISTS (SELECT FROM chart_summary WHERE run_id = of_run AND stamp <> own_stamp) THEN
+        PERFORM erase_run(of_run, 'summaries');
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION forget_stale_summaries IS 'Internal to `runsilo db summarize`.';
