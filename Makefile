@@ -30,7 +30,9 @@ SOURCES := $(filter-out $(if $(OTF2),,parsers/otf2/definitions.c parsers/otf2/ev
 	$(sort $(shell find $(FOLDERS) -name '*.c')))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 C_FILES := $(sort $(shell find $(FOLDERS) tests/unit tests/fuzz -name '*.[ch]'))
-ASSETS := $(sort $(shell find sql compat queries formats -name '*.sql' -o -name '*.yaml'))
+ASSET_FOLDERS := sql queries formats compat db loader report export server cli
+ASSETS := $(sort $(shell find $(ASSET_FOLDERS) -name '*.sql' -o -name '*.yaml'))
+INSTALLED_SQL := $(filter sql/% queries/% compat/netlogger/views.sql db/% report/%,$(ASSETS))
 WEB_FILES := $(shell find web/src -type f) web/build.js
 
 NODE_MODULES := web/node_modules/.package-lock.json
@@ -101,10 +103,11 @@ $(BUILD)/parser_version.c: $(filter base/% parsers/%,$(C_FILES))
 	@echo "const char parser_version[] = \"$(VERSION) $$(cat $^ | sha256sum | cut -c1-16)\";" > $@
 
 # The folders are listed so that removing a file is noticed too.
-$(BUILD)/assets.c: $(ASSETS) $(shell find sql compat queries formats -type d) scripts/embed.sh $(PAGE)
+$(BUILD)/assets.c: $(ASSETS) $(shell find $(ASSET_FOLDERS) -type d) scripts/embed.sh $(PAGE)
 	@mkdir -p $(@D)
 	@echo '  EMBED sql/ queries/ formats/ web/'
 	@sh scripts/embed.sh $(BUILD) $(ASSETS) $$(ls -d $(BUILD)/page/* 2>/dev/null) > $@
+	@echo "const char sql_revision[] = \"$$(sh scripts/revision.sh $(INSTALLED_SQL))\";" >> $@
 
 # Without npm, or with no way to its registry, all but the page is built.
 $(BUILD)/page/app.js: $(WEB_FILES) web/package-lock.json

@@ -14,6 +14,9 @@ extern const Asset assets[];
 /* The version of runsilo and a hash of the source of its parsers, for `run.parser_version`. */
 extern const char parser_version[];
 
+/* A hash of the SQL that is installed in a warehouse, and the time of its last change. */
+extern const char sql_revision[];
+
 /* The first asset under `folder` ("sql/derive/") after `previous`, which may be null. Or null. */
 const Asset *asset_next(const char *folder, const Asset *previous);
 

@@ -101,7 +101,7 @@ static bool status(const Args *args, Writer *writer, Error *error)
 
 static bool url(const Args *args, Writer *writer, Error *error)
 {
-    Db *db = cli_open_warehouse(args, error);
+    Db *db = cli_open_as_it_is(args, error);
     char *text = db ? warehouse_url(target_of(args), error) : NULL;
     bool ok = text != NULL;
 

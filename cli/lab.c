@@ -13,7 +13,7 @@
 
 bool lab_backup(const Args *args, Writer *writer, Error *error)
 {
-    Db *db = cli_open_warehouse(args, error);
+    Db *db = cli_open_as_it_is(args, error);
     OutputFile output = {.is_private = true, .db = db};
     const char *path = args->operands.items[1];
     int64_t runs = 0;

@@ -33,17 +33,36 @@ static char *conninfo_for_psql(Db *db)
     return buffer_take(&conninfo);
 }
 
+/* So that a report's file finds the private functions. A pooler would refuse the option. */
+static void pass_search_path_on(Db *db)
+{
+    PGresult *path =
+        db_query(db, "SELECT replace(current_setting('search_path'), ' ', '\\ '), pg_backend_pid()",
+                 NULL, &(Error){0});
+    const char *given = getenv("PGOPTIONS");
+
+    if (path != NULL && db_int(path, 0, 1) == PQbackendPID(db)) {
+        char *options = xasprintf("-c search_path=%s %s", db_text(path, 0, 0), given ? given : "");
+
+        setenv("PGOPTIONS", options, 1);
+        free(options);
+    }
+    PQclear(path);
+}
+
 static bool run(const Args *args, Error *error)
 {
     char *psql = find_psql(error);
-    Db *db = psql ? cli_open_warehouse(args, error) : NULL;
+    Db *db = psql ? cli_open_as_it_is(args, error) : NULL;
     Words words = {0};
 
     if (db == NULL) {
         free(psql);
         return false;
     }
-    warehouse_freshen_statistics(db);
+    warehouse_ready_for_user(db);
+
+    pass_search_path_on(db);
 
     char *conninfo = conninfo_for_psql(db);
     db_close(db);

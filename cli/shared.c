@@ -15,14 +15,22 @@ Db *cli_open_warehouse(const Args *args, Error *error)
     return cli_open_target(args_value(args, "db"), error);
 }
 
+Db *cli_open_as_it_is(const Args *args, Error *error)
+{
+    Db *db =
+        warehouse_open_as_it_is(warehouse_target(args_value(args, "db")), functions_define, error);
+
+    if (db != NULL)
+        rederive_outdated_runs(db);
+    return db;
+}
+
 Db *cli_open_target(const char *given, Error *error)
 {
-    Db *db = warehouse_open(warehouse_target(given), error);
+    Db *db = warehouse_open(warehouse_target(given), functions_define, error);
 
-    if (db != NULL) {
-        functions_refresh(db);
+    if (db != NULL)
         rederive_outdated_runs(db);
-    }
     return db;
 }
 

@@ -15,6 +15,9 @@
 /* From OPTION_DB. */
 Db *cli_open_warehouse(const Args *args, Error *error);
 
+/* For the commands that save data, which must work after an upgrade has failed too. */
+Db *cli_open_as_it_is(const Args *args, Error *error);
+
 /* The same for a URI that another option gives, or for null. */
 Db *cli_open_target(const char *given, Error *error);
 

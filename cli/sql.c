@@ -29,7 +29,7 @@ static bool run(const Args *args, Error *error)
     bool ok = cli_make_writer(args, &writer, error) && read_sql(args, &sql, error) &&
               (db = cli_open_warehouse(args, error)) != NULL;
     if (ok) {
-        warehouse_freshen_statistics(db);
+        warehouse_ready_for_user(db);
         ok = results_write(
             db, &(SqlRequest){.sql = buffer_text(&sql), .path = args_value(args, "file")}, &writer,
             error);

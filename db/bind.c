@@ -87,7 +87,8 @@ size_t statement_length(const char *sql)
 {
     const char *at = sql;
 
-    while (*at != '\0' && *at != ';')
+    /* The semicolon before the END of a BEGIN ATOMIC is inside the statement. */
+    while (*at != '\0' && (*at != ';' || span_starts_with((Span){at, strnlen(at, 6)}, ";\nEND;")))
         at = skip_token(at);
     return (size_t)(at - sql) + (*at == ';');
 }

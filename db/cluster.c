@@ -33,6 +33,9 @@ static const char settings[] = "\n# Added by runsilo, for bulk loads.\n"
                                "log_checkpoints = off\n";
 
 /* The names under which PostgreSQL looks for them in its data folder. */
+/* So that the file of any report runs in any client. */
+#define SEARCH_PATH "search_path=\"$user\", public, runsilo_lib"
+
 #define TLS_KEY "server.key"
 #define TLS_CERTIFICATE "server.crt"
 
@@ -262,7 +265,7 @@ static bool start(Launcher *launcher, Error *error)
         strcmp(home->socket_folder, home->cluster) == 0 ? launcher->cluster : home->socket_folder;
     char *addresses = xasprintf("listen_addresses=%s", home->listen_host ? home->listen_host : "");
     pid_t pid = launch(launcher, (const char *[]){"postgres", "-D", data, "-k", sockets, "-p",
-                                                  home->port, "-c", addresses,
+                                                  home->port, "-c", addresses, "-c", SEARCH_PATH,
                                                   home_is_exposed(home) ? "--ssl=on" : NULL, NULL});
     int64_t deadline = clock_monotonic() + LONGEST_WAIT;
 

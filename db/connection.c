@@ -251,6 +251,20 @@ bool db_run(Db *db, const char *sql, const Param *params, Error *error)
     return ok;
 }
 
+bool db_run_each(Db *db, const char *sql, Error *error)
+{
+    bool ok = true;
+
+    for (size_t length; ok && sql[strspn(sql, " \n")] != '\0'; sql += length) {
+        length = statement_length(sql);
+
+        char *statement = xstrndup(sql, length);
+        ok = db_run(db, statement, NULL, error);
+        free(statement);
+    }
+    return ok;
+}
+
 bool db_ask(Db *db, const char *sql, const Param *params, int64_t *answer, Error *error)
 {
     PGresult *result = db_query(db, sql, params, error);

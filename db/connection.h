@@ -43,6 +43,9 @@ bool db_send_once(Db *db, const char *sql, const Param *params);
 /* Runs one statement, with no result. With null `params`, the text may hold several statements. */
 bool db_run(Db *db, const char *sql, const Param *params, Error *error);
 
+/* Runs several statements one at a time, since Citus hands its workers the whole text of each. */
+bool db_run_each(Db *db, const char *sql, Error *error);
+
 /* Runs a statement that gives one boolean or integer. */
 bool db_ask(Db *db, const char *sql, const Param *params, int64_t *answer, Error *error);
 

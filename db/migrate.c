@@ -4,12 +4,11 @@
 
 #include "base/assets.h"
 #include "base/clock.h"
-#include "base/dict.h"
 #include "base/message.h"
-#include "db/modules.h"
 #include "db/wait.h"
 
 #define MIGRATIONS "sql/migrations/"
+#define FIRST_WITH_OBJECT_LIST 5
 #define LONGEST_WAIT MINUTE
 
 #define DUPLICATE_TABLE "42P07"
@@ -23,9 +22,50 @@ static int64_t own_version(void)
     return count;
 }
 
-/* 0 for a database that holds no warehouse. */
-static bool read_version(Db *db, int64_t *version, Error *error)
+/* What a database holds, measured against this program. */
+typedef struct {
+    int64_t version; /* 0 if it holds no warehouse */
+    bool is_due;     /* for a migration, or for this program's views and functions */
+} Standing;
+
+const char *db_code_stamp(char stamp[static CODE_STAMP_SIZE])
 {
+    snprintf(stamp, CODE_STAMP_SIZE, RUNSILO_VERSION " %s", sql_revision);
+    return stamp;
+}
+
+static bool refuse_newer(Error *error)
+{
+    error_hint(error, "upgrade runsilo, or use another database with --db or RUNSILO_HOME; "
+                      "nothing was changed");
+    return false;
+}
+
+/* Of two builds of one version, the one whose SQL changed later is the newer. */
+static bool compare_code(Db *db, Standing *standing, Error *error)
+{
+    const char *stamp = db_code_stamp((char[CODE_STAMP_SIZE]){0});
+    PGresult *code =
+        db_query(db, asset_text("db/compare_code.sql"), PARAMS({"stamp", SQL_TEXT, stamp}), error);
+    bool is_same = code != NULL && db_int(code, 0, 0);
+    bool ok = code != NULL && (is_same || db_int(code, 0, 1));
+
+    if (code != NULL && !ok) {
+        error_set(error, "the warehouse's views and functions are those of a newer runsilo");
+        error_detail(error, "it has %s, and this is %s", db_text(code, 0, 2), stamp);
+        refuse_newer(error);
+    }
+    standing->is_due = !is_same;
+    PQclear(code);
+    return ok;
+}
+
+/* Fails if the warehouse is newer than this program. */
+static bool read_standing(Db *db, Standing *standing, Error *error)
+{
+    int64_t *version = &standing->version;
+
+    standing->is_due = true;
     /* Not to_regclass(), whose cache can miss a table made while this waited for the lock. */
     if (!db_ask(db,
                 "SELECT count(*) FROM pg_class"
@@ -35,79 +75,27 @@ static bool read_version(Db *db, int64_t *version, Error *error)
     if (*version > 0 && !db_ask(db, "SELECT format_version FROM warehouse", NULL, version, error))
         return false;
     if (*version <= own_version())
-        return true;
+        return *version < own_version() || compare_code(db, standing, error);
     error_set(error,
               "the warehouse has format version %" PRId64 ", and this runsilo knows up to %" PRId64,
               *version, own_version());
-    error_hint(error, "upgrade runsilo, or use another database with --db or RUNSILO_HOME; "
-                      "nothing was changed");
-    return false;
+    return refuse_newer(error);
 }
 
-/* One at a time, since Citus hands its workers the whole text in which an index is made. */
-static bool run_statements(Db *db, const char *sql, Error *error)
+/* Runs the migrations that lead from one format to another. */
+static bool migrate_between(Db *db, int64_t from, int64_t to, Error *error)
 {
-    bool ok = true;
+    int64_t version = 0;
 
-    for (size_t length; ok && sql[strspn(sql, " \n")] != '\0'; sql += length) {
-        length = statement_length(sql);
-
-        char *statement = xstrndup(sql, length);
-        ok = db_run(db, statement, NULL, error);
-        free(statement);
-    }
-    return ok;
-}
-
-static bool run_files(Db *db, const char *folder, int64_t skipped, Error *error)
-{
-    for (const Asset *file = NULL; (file = asset_next(folder, file)) != NULL;) {
-        if (skipped-- <= 0 && !run_statements(db, file->text, error))
+    if (!db_run(db, "SET LOCAL search_path = public", NULL, error))
+        return false;
+    for (const Asset *file = NULL; (file = asset_next(MIGRATIONS, file)) != NULL;) {
+        if (++version > from && version <= to && !db_run_each(db, file->text, error)) {
+            error_context(error, "%s", file->path);
             return false;
+        }
     }
     return true;
-}
-
-static bool install_modules(Db *db, Error *error)
-{
-    array_each(module, modules_in_order()) {
-        if (!module->derives && !run_statements(db, module->body.data, error))
-            return false;
-    }
-    return true;
-}
-
-static void add_hashes(Buffer *hashes, const char *folder)
-{
-    for (const Asset *file = NULL; (file = asset_next(folder, file)) != NULL;)
-        buffer_add_int(hashes, (int64_t)hash_bytes(span_of(file->text)));
-}
-
-const char *db_code_stamp(char stamp[static CODE_STAMP_SIZE])
-{
-    Buffer hashes = {0};
-
-    array_each(module, modules_in_order())
-        buffer_add_int(&hashes, (int64_t)module->hash);
-    add_hashes(&hashes, "sql/charts/");
-    add_hashes(&hashes, "sql/statements/explain");
-    add_hashes(&hashes, "queries/");
-    snprintf(stamp, CODE_STAMP_SIZE, RUNSILO_VERSION " %016" PRIx64,
-             hash_bytes(buffer_span(&hashes)));
-    buffer_free(&hashes);
-    return stamp;
-}
-
-/* Whether the views and functions are another build's, and not a later version's. */
-static bool is_behind(Db *db, int64_t version, int64_t *answer, Error *error)
-{
-    *answer = version < own_version();
-    return *answer ||
-           db_ask(db,
-                  "SELECT code <> :stamp AND string_to_array(split_part(code, ' ', 1), '.')::int[]"
-                  " <= string_to_array(split_part(:stamp, ' ', 1), '.')::int[] FROM warehouse",
-                  PARAMS({"stamp", SQL_TEXT, db_code_stamp((char[CODE_STAMP_SIZE]){0})}), answer,
-                  error);
 }
 
 bool db_begin_migration(Db *db, Error *error)
@@ -120,21 +108,29 @@ bool db_begin_migration(Db *db, Error *error)
                   NULL, error);
 }
 
-static bool try_to_migrate(Db *db, Error *error)
+static bool upgrade_from(Db *db, int64_t version, InstallMore *more, Error *error)
 {
-    int64_t version = 0, is_due = false;
+    int64_t listed = version > FIRST_WITH_OBJECT_LIST ? version : FIRST_WITH_OBJECT_LIST;
+
+    return install_prepare(db, error) && migrate_between(db, version, listed, error) &&
+           install_withdraw(db, error) && migrate_between(db, listed, own_version(), error) &&
+           install_modules(db, more, error) &&
+           db_run(db, "UPDATE warehouse SET format_version = :version, code = :stamp",
+                  PARAMS({"version", SQL_INTEGER, INT_TEXT(own_version())},
+                         {"stamp", SQL_TEXT, db_code_stamp((char[CODE_STAMP_SIZE]){0})}),
+                  error);
+}
+
+static bool try_to_upgrade(Db *db, InstallMore *more, Error *error)
+{
+    Standing standing;
     /* The timeout keeps others from queueing behind a migration that waits for a long report. */
     bool ok = db_begin_migration(db, error) &&
               db_run(db, "SET LOCAL lock_timeout = '1s'; SET LOCAL client_min_messages = error",
                      NULL, error) &&
-              read_version(db, &version, error) && is_behind(db, version, &is_due, error);
+              read_standing(db, &standing, error) &&
+              (!standing.is_due || upgrade_from(db, standing.version, more, error));
 
-    if (ok && is_due)
-        ok = run_files(db, MIGRATIONS, version, error) && install_modules(db, error) &&
-             db_run(db, "UPDATE warehouse SET format_version = :version, code = :stamp",
-                    PARAMS({"version", SQL_INTEGER, INT_TEXT(own_version())},
-                           {"stamp", SQL_TEXT, db_code_stamp((char[CODE_STAMP_SIZE]){0})}),
-                    error);
     return db_end(db, ok, error);
 }
 
@@ -181,25 +177,18 @@ static bool check_database(Db *db, Error *error)
     return has_public;
 }
 
-bool db_migrate(Db *db, Error *error)
+bool db_migrate(Db *db, InstallMore *more, Error *error)
 {
-    int64_t version, is_due;
+    Standing standing;
 
-    if (!read_version(db, &version, error) || (version == 0 && !check_database(db, error)) ||
-        !is_behind(db, version, &is_due, error))
+    if (!read_standing(db, &standing, error) ||
+        (standing.version == 0 && !check_database(db, error)))
         return false;
 
     int64_t deadline_ns = clock_monotonic() + LONGEST_WAIT;
-    for (int tries = 1; is_due && !try_to_migrate(db, error); tries++) {
-        if (version == own_version() && strcmp(error->sqlstate, LOCK_NOT_AVAILABLE) != 0) {
-            say("warning: the warehouse's views and functions are an earlier runsilo's, until its "
-                "owner runs a command of this one on it: %s",
-                error->message);
-            *error = (Error){0};
-            break;
-        }
+    for (int tries = 1; standing.is_due && !try_to_upgrade(db, more, error); tries++) {
         if (strcmp(error->sqlstate, LOCK_NOT_AVAILABLE) != 0 || clock_monotonic() > deadline_ns) {
-            advise(db, version, error);
+            advise(db, standing.version, error);
             return false;
         }
         if (tries == 1)

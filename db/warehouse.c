@@ -1,5 +1,7 @@
 #include "db/warehouse.h"
 
+#include "base/assets.h"
+#include "base/message.h"
 #include "db/cluster.h"
 #include "db/migrate.h"
 
@@ -18,17 +20,46 @@ static Db *connect_embedded(Error *error)
     return db;
 }
 
-Db *warehouse_open(const char *target, Error *error)
+static Db *connect_target(const char *target, Error *error)
 {
     Db *db = target ? db_connect(target, error) : connect_embedded(error);
 
     if (db == NULL && target != NULL && error->hint[0] == '\0')
         error_hint(error,
                    "check --db or RUNSILO_DB; with neither, runsilo uses its embedded database");
-    if (db != NULL && !db_migrate(db, error)) {
-        db_close(db);
-        return NULL;
-    }
+    return db;
+}
+
+/* Puts it first on the search path, so that no function of a user's stands in for one of ours. */
+static bool reach_private_schema(Db *db, Error *error)
+{
+    PGresult *schema = db_query(db, asset_text("db/private_schema.sql"), NULL, error);
+    bool ok = schema != NULL && db_run(db,
+                                       "SELECT set_config('search_path', :schema || ', ' || "
+                                       "current_setting('search_path'), FALSE)",
+                                       PARAMS({"schema", SQL_TEXT, db_text(schema, 0, 0)}), error);
+
+    PQclear(schema);
+    return ok;
+}
+
+Db *warehouse_open(const char *target, InstallMore *more, Error *error)
+{
+    Db *db = connect_target(target, error);
+
+    if (db == NULL || (db_migrate(db, more, error) && reach_private_schema(db, error)))
+        return db;
+    db_close(db);
+    return NULL;
+}
+
+Db *warehouse_open_as_it_is(const char *target, InstallMore *more, Error *error)
+{
+    Db *db = connect_target(target, error);
+    Error cause = {0};
+
+    if (db != NULL && !(db_migrate(db, more, &cause) && reach_private_schema(db, &cause)))
+        say("warning: %s", cause.message);
     return db;
 }
 
@@ -44,8 +75,13 @@ char *warehouse_url(const char *target, Error *error)
     return url;
 }
 
-void warehouse_freshen_statistics(Db *db)
+void warehouse_ready_for_user(Db *db)
 {
     Error ignored; /* a standby server cannot analyse, and needs no telling */
+
+    db_run(db,
+           "SELECT set_config('search_path', regexp_replace(current_setting('search_path'),"
+           " '^runsilo_lib, ', '') || ', runsilo_lib', FALSE)",
+           NULL, &ignored);
     db_run(db, "SELECT freshen_statistics()", NULL, &ignored);
 }

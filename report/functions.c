@@ -1,8 +1,6 @@
 #include "report/functions.h"
 
-#include "base/interrupt.h"
-#include "base/message.h"
-#include "db/migrate.h"
+#include "base/assets.h"
 #include "report/catalog.h"
 #include "report/chart.h"
 #include "report/report.h"
@@ -68,11 +66,13 @@ static bool define(Db *db, const Query *query, Error *error)
     }
 
     bool ok = columns != NULL &&
-              db_run(db, "SELECT define_report(:name, :list, :names, :types, :body, :about)",
+              db_run(db, asset_text("report/define_function.sql"),
                      PARAMS({"name", SQL_TEXT, query->name}, {"list", SQL_TEXT, buffer_text(&list)},
                             {"names", SQL_TEXT, buffer_text(&names)},
                             {"types", SQL_TEXT, buffer_text(&types)}, {"body", SQL_TEXT, body},
-                            {"about", SQL_TEXT, query->description}),
+                            {"argument_count", SQL_INTEGER, INT_TEXT((int64_t)arguments.count - 1)},
+                            {"about", SQL_TEXT, query->description},
+                            {"is_per_run", SQL_BOOLEAN, query->is_per_run ? "t" : "f"}),
                      error);
     PQclear(columns);
     free(describing);
@@ -84,11 +84,12 @@ static bool define(Db *db, const Query *query, Error *error)
     return ok;
 }
 
-static bool define_all(Db *db, const Param *stamp, Error *error)
+bool functions_define(Db *db, Error *error)
 {
     Catalog catalog;
+    /* define() has the server read each report anyway. */
     bool ok = catalog_open(&catalog, CATALOG_REPORTS, NULL, error) &&
-              db_run(db, "SELECT open_report_schema(:stamp)", stamp, error);
+              db_run(db, "SET LOCAL check_function_bodies = off", NULL, error);
 
     array_each(entry, &catalog) {
         Query *query = ok ? catalog_read(entry, error) : NULL;
@@ -98,20 +99,4 @@ static bool define_all(Db *db, const Param *stamp, Error *error)
     }
     catalog_free(&catalog);
     return ok;
-}
-
-void functions_refresh(Db *db)
-{
-    const Param *stamp = PARAMS({"stamp", SQL_TEXT, db_code_stamp((char[CODE_STAMP_SIZE]){0})});
-    const char *question = db_statement("reports_are_due");
-    int64_t is_due = false;
-    Error error;
-
-    if (!db_ask(db, question, stamp, &is_due, &error) || !is_due)
-        return;
-
-    bool ok = db_begin_migration(db, &error) && db_ask(db, question, stamp, &is_due, &error) &&
-              (!is_due || define_all(db, stamp, &error));
-    if (!db_end(db, ok, &error) && !interrupted())
-        say("warning: cannot define the functions of the schema report: %s", error.message);
 }

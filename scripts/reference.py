@@ -4,6 +4,7 @@ Usage: reference.py RUNSILO FOLDER
 """
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -24,16 +25,14 @@ COLUMNS = """
     FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid
     WHERE relkind IN ('r', 'v') AND attnum > 0 AND NOT attisdropped
         AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema')
-    ORDER BY pg_class.oid, attnum"""
+    ORDER BY relkind, CASE relkind WHEN 'r' THEN pg_class.oid END, relation, attnum"""
 
-# Every function has a comment, and those that say so are no part of the contract.
 FUNCTIONS = """
-    SELECT proname || '(' || pg_get_function_arguments(oid) || ')' AS name,
+    SELECT proname AS name, pg_get_function_arguments(oid) AS arguments,
         obj_description(oid, 'pg_proc') AS meaning
     FROM pg_proc
     WHERE pronamespace = 'public'::regnamespace
-        AND coalesce(obj_description(oid, 'pg_proc'), '') NOT LIKE 'Internal%'
-    ORDER BY oid"""
+    ORDER BY proname"""
 
 SHORT_TYPES = {"double precision": "float8", "timestamp with time zone": "timestamptz"}
 
@@ -116,6 +115,23 @@ def reports() -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def describe_function(function: Row) -> list[str]:
+    """Its comment has paragraphs, an example, and lists of `name: meaning` under headings."""
+    signature = f"{function['name']}({function['arguments']})".replace("double precision", "float8")
+    parts = [f"### {function['name']}", f"`{signature}`"]
+    for block in described(function, "meaning").split("\n\n"):
+        heading, _, lines = block.partition(":\n")
+        if heading in ("Arguments", "Columns"):
+            entries = re.findall(r"^  (\w+): (.*)", re.sub(r"\n {4,}", " ", lines), re.M)
+            rows = [[f"`{name}`", meaning] for name, meaning in entries]
+            parts.append(table([heading[:-1], "Meaning"], rows))
+        elif block.startswith("Example:"):
+            parts.append(f"Example: `{' '.join(block.split()[1:])}`")
+        else:
+            parts.append(block)
+    return parts
+
+
 def schema(columns: list[Row], functions: list[Row]) -> str:
     relations = list(dict.fromkeys(row["relation"] for row in columns))
     parts = [
@@ -143,19 +159,9 @@ def schema(columns: list[Row], functions: list[Row]) -> str:
                 ],
             ),
         ]
-    parts += [
-        "## functions",
-        table(
-            ["Function", "Meaning"],
-            [
-                [
-                    f"`{row['name']}`".replace("double precision", "float8"),
-                    described(row, "meaning"),
-                ]
-                for row in functions
-            ],
-        ),
-    ]
+    parts.append("## functions")
+    for function in functions:
+        parts += describe_function(function)
     return "\n\n".join(parts) + "\n"
 
 

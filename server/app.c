@@ -3,7 +3,6 @@
 #include "base/assets.h"
 #include "db/wait.h"
 #include "loader/outdated.h"
-#include "report/functions.h"
 
 #define CONTENT_POLICY                                                                     \
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:;" \
@@ -18,7 +17,6 @@ bool app_start(App *app, Error *error)
     Db *db = pool_take(&app->pool, error);
     if (db == NULL)
         return false;
-    functions_refresh(db);
     rederive_outdated_runs(db);
     console_start(app, db);
     pool_give_back(&app->pool, db);

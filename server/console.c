@@ -153,7 +153,7 @@ static bool send_statement(Console *console, const char *sql, int64_t allowed_ns
     span_drop(&query, ";");
 
     char *checked = xasprintf("SELECT * FROM (SELECT * FROM (%.*s\n) AS given OFFSET 0) AS sent"
-                              " WHERE public.row_fits(octet_length(ROW(sent.*)::text), %zu)",
+                              " WHERE row_fits(octet_length(ROW(sent.*)::text), %zu)",
                               SPAN_ARGS(query), MOST_BYTES);
     bool is_query = parses(console, checked, NULL);
     bool ok =

@@ -94,7 +94,7 @@ Db *console_connect(const App *app, Error *error)
 
     if (db == NULL)
         return NULL;
-    warehouse_freshen_statistics(db);
+    warehouse_ready_for_user(db);
     process_limit_server_memory(PQsocket(db), (pid_t)session_of(db)->server_pid, MOST_MEMORY);
 
     /* Parallel workers would escape the limit on memory. The SELECT fixes the access mode. */

@@ -1,6 +1,7 @@
 #include "server/pool.h"
 
 #include "db/warehouse.h"
+#include "report/functions.h"
 
 void pool_start(Pool *pool)
 {
@@ -22,7 +23,7 @@ Db *pool_take(Pool *pool, Error *error)
 
     /* Opening the embedded database may start it, which one thread must do at a time. */
     pthread_mutex_lock(&pool->opening);
-    db = warehouse_open(pool->target, error);
+    db = warehouse_open(pool->target, functions_define, error);
     pthread_mutex_unlock(&pool->opening);
     if (db == NULL)
         sem_post(&pool->free_places);

@@ -1,16 +1,17 @@
+
 -- NetLogger's three tables. Classic queries join them with no run, so ids are unique across runs.
 -- A run from BP files shows its lines. Any other shows the events that stand in its logs.
 
-DO $file$ BEGIN
-
--- Whoever may only create tables still gets a warehouse, though one without these.
-IF NOT has_database_privilege(current_database(), 'CREATE') THEN
-    RETURN;
-END IF;
-
-CREATE SCHEMA IF NOT EXISTS netlogger;
-
-CREATE OR REPLACE VIEW netlogger.event AS
+-- One row per line of a BP file, or per event of another log.
+--
+-- Columns:
+--   id: Unique across runs.
+--   time: Seconds since 1970.
+--   name: The event's name, less a final `.start` or `.end`.
+--   startend: 0 for `.start`, 1 for `.end`, and else 2.
+--   level: As the line gives it.
+--   run_id: The run.
+CREATE VIEW netlogger.event AS
 SELECT
     (run_id::bigint << 32) + id AS id,
     coalesce((attrs ->> 'ts_ns')::bigint, time_ns) / 1000 / 1e6::double precision AS time,
@@ -24,15 +25,15 @@ SELECT
     run_id
 FROM public.event
 WHERE pairs IS NOT NULL OR name NOT LIKE 'runsilo.%';
-COMMENT ON VIEW netlogger.event IS 'One row per line of a BP file, or per event of another log.';
-COMMENT ON COLUMN netlogger.event.id IS 'Unique across runs.';
-COMMENT ON COLUMN netlogger.event.time IS 'Seconds since 1970.';
-COMMENT ON COLUMN netlogger.event.name IS 'The event''s name, less a final `.start` or `.end`.';
-COMMENT ON COLUMN netlogger.event.startend IS '0 for `.start`, 1 for `.end`, and else 2.';
-COMMENT ON COLUMN netlogger.event.level IS 'As the line gives it.';
-COMMENT ON COLUMN netlogger.event.run_id IS 'The run.';
 
-CREATE OR REPLACE VIEW netlogger.ident AS
+-- One row per pair whose name ends in `.id`, or per thing that an event of another log names.
+--
+-- Columns:
+--   e_id: The event's `id`.
+--   name: The pair's name less `.id`, such as `comp.parent`.
+--   value: Its value.
+--   run_id: The run.
+CREATE VIEW netlogger.ident AS
 SELECT
     (event.run_id::bigint << 32) + event.id AS e_id,
     left(pair.key, -3) AS name,
@@ -68,14 +69,15 @@ SELECT
 FROM public.event
 INNER JOIN public.run ON event.run_id = run.run_id
 WHERE run.tags ? 'p.id' AND event.pairs IS NULL AND event.name NOT LIKE 'runsilo.%';
-COMMENT ON VIEW netlogger.ident IS
-'One row per pair whose name ends in `.id`, or per thing that an event of another log names.';
-COMMENT ON COLUMN netlogger.ident.e_id IS 'The event''s `id`.';
-COMMENT ON COLUMN netlogger.ident.name IS 'The pair''s name less `.id`, such as `comp.parent`.';
-COMMENT ON COLUMN netlogger.ident.value IS 'Its value.';
-COMMENT ON COLUMN netlogger.ident.run_id IS 'The run.';
 
-CREATE OR REPLACE VIEW netlogger.attr AS
+-- One row per other pair, apart from `ts`, `event` and `level`.
+--
+-- Columns:
+--   e_id: The event's `id`.
+--   name: The pair's name.
+--   value: Its value, as text.
+--   run_id: The run.
+CREATE VIEW netlogger.attr AS
 SELECT
     (event.run_id::bigint << 32) + event.id AS e_id,
     pair.key AS name,
@@ -86,13 +88,10 @@ CROSS JOIN LATERAL jsonb_each_text(coalesce(event.pairs, event.attrs)) AS pair
 WHERE
     pair.key NOT LIKE '%.id' AND pair.key <> 'level'
     AND (event.pairs IS NOT NULL OR event.name NOT LIKE 'runsilo.%');
-COMMENT ON VIEW netlogger.attr IS 'One row per other pair, apart from `ts`, `event` and `level`.';
-COMMENT ON COLUMN netlogger.attr.e_id IS 'The event''s `id`.';
-COMMENT ON COLUMN netlogger.attr.name IS 'The pair''s name.';
-COMMENT ON COLUMN netlogger.attr.value IS 'Its value, as text.';
-COMMENT ON COLUMN netlogger.attr.run_id IS 'The run.';
 
-CREATE OR REPLACE FUNCTION netlogger.copy_view(view_name text, key_name text, db text) RETURNS void
+-- For nl_dbquery: copies one of the three views to a temporary table, for your runs with a `db`
+-- tag.
+CREATE FUNCTION netlogger.copy_view(view_name text, key_name text, db text) RETURNS void
 LANGUAGE plpgsql
 AS $$
 DECLARE
@@ -108,11 +107,3 @@ BEGIN
     EXECUTE format('ANALYZE pg_temp.%I', view_name);
 END
 $$;
-COMMENT ON FUNCTION netlogger.copy_view IS
-'For nl_dbquery: copies one of the three views to a temporary table, for your runs with a `db` '
-'tag.';
-
-GRANT USAGE ON SCHEMA netlogger TO PUBLIC;
-GRANT SELECT ON ALL TABLES IN SCHEMA netlogger TO PUBLIC;
-
-END $file$;

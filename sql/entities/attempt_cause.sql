@@ -1,7 +1,20 @@
 -- ---
 -- needs: [entities/attempt_trouble, entities/transfer, lib/util/task_lookup, lib/util/time]
+-- public: [attempt_cause]
 -- ---
-CREATE OR REPLACE VIEW attempt_cause AS
+
+-- One row per attempt in which something went wrong, whether or not it failed in the end.
+--
+-- Columns:
+--   run_id: The run.
+--   task_id: The task.
+--   try: The attempt.
+--   reason: In a word, such as `NONZERO_EXIT` or `HELD`.
+--   cause: In the logs' own words, where they have any.
+--   kind: `lost_worker`, `hold`, `transfer` or any other `failure`.
+--   lost_s: From dispatch until it was given up, or if it was not, the time in holds, in executions
+--     that were cut off and in programs that failed.
+CREATE VIEW attempt_cause AS
 WITH lost_input AS NOT MATERIALIZED (
     SELECT
         attempt.run_id,
@@ -65,14 +78,3 @@ WHERE
     attempt.outcome IN ('failed', 'lost')
     OR trouble.run_id IS NOT NULL
     OR (attempt.outcome = 'succeeded' AND (attempt.exit_code <> 0 OR attempt.abort_s IS NOT NULL));
-COMMENT ON VIEW attempt_cause IS
-'One row per attempt in which something went wrong, whether or not it failed in the end.';
-COMMENT ON COLUMN attempt_cause.run_id IS 'The run.';
-COMMENT ON COLUMN attempt_cause.task_id IS 'The task.';
-COMMENT ON COLUMN attempt_cause.try IS 'The attempt.';
-COMMENT ON COLUMN attempt_cause.reason IS 'In a word, such as `NONZERO_EXIT` or `HELD`.';
-COMMENT ON COLUMN attempt_cause.cause IS 'In the logs'' own words, where they have any.';
-COMMENT ON COLUMN attempt_cause.kind IS '`lost_worker`, `hold`, `transfer` or any other `failure`.';
-COMMENT ON COLUMN attempt_cause.lost_s IS
-'From dispatch until it was given up, or if it was not, the time in holds, in executions that were '
-'cut off and in programs that failed.';

@@ -1,14 +1,32 @@
+-- ---
+-- public: [attempt_phase]
+-- ---
+
+-- Internal: a text that the planner does not take for a constant.
+--
 -- Citus sends a query to every shard if the planner has dropped a branch of a union in it. With
 -- this, such a branch is skipped only when the query runs.
-CREATE OR REPLACE FUNCTION unfolded(constant text) RETURNS text
+CREATE FUNCTION unfolded(constant text) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN CASE WHEN now() IS NOT NULL THEN constant END;
-COMMENT ON FUNCTION unfolded IS 'Internal: a text that the planner does not take for a constant.';
 
+-- One row per stretch of an attempt's life. An attempt's phases do not overlap.
+--
 -- least() passes over nulls, so a phase ends at the first later step that was logged.
 -- Here and below, unions and set-returning functions take a third of the time of
 -- LATERAL (VALUES ...).
-CREATE OR REPLACE VIEW attempt_phase AS
+--
+-- Columns:
+--   run_id: The run.
+--   task_id: The task.
+--   try: The attempt.
+--   worker_id: The attempt's worker.
+--   phase: `preparing`, as in a PRE script; `waiting` in the queue, held or not; `committing`, from
+--     dispatch until its body starts; `executing`; `retrieving`, from its body's end until it is
+--     done; or `sent`, when it is on a worker that never said when the body started.
+--   start_s: When the phase began.
+--   end_s: When it ended. Null if it is open where the log ends.
+CREATE VIEW attempt_phase AS
 SELECT * FROM (
     SELECT
         run_id, task_id, try, worker_id, unfolded('preparing') AS phase,
@@ -54,16 +72,3 @@ SELECT * FROM (
     FROM attempt
 ) AS phase
 WHERE start_s < coalesce(end_s, 'infinity');
-COMMENT ON VIEW attempt_phase IS
-'One row per stretch of an attempt''s life. An attempt''s phases do not overlap.';
-COMMENT ON COLUMN attempt_phase.run_id IS 'The run.';
-COMMENT ON COLUMN attempt_phase.task_id IS 'The task.';
-COMMENT ON COLUMN attempt_phase.try IS 'The attempt.';
-COMMENT ON COLUMN attempt_phase.worker_id IS 'The attempt''s worker.';
-COMMENT ON COLUMN attempt_phase.phase IS
-'`preparing`, as in a PRE script; `waiting` in the queue, held or not; `committing`, from '
-'dispatch until its body starts; `executing`;'
-'`retrieving`, from its body''s end until it is done; or `sent`, when it is on a worker that never '
-'said when the body started.';
-COMMENT ON COLUMN attempt_phase.start_s IS 'When the phase began.';
-COMMENT ON COLUMN attempt_phase.end_s IS 'When it ended. Null if it is open where the log ends.';

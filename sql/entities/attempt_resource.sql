@@ -1,7 +1,22 @@
 -- ---
 -- needs: [entities/step, lib/util/time]
+-- public: [attempt_resource]
 -- ---
-CREATE OR REPLACE VIEW attempt_resource AS
+
+-- One row per attempt that was sent to a worker. What was not measured is null.
+--
+-- Columns:
+--   run_id: The run.
+--   task_id: The task.
+--   try: The attempt.
+--   requested_cores: What it asked for, or with no request, what it was given.
+--   used_cores: Its CPU time over its running time.
+--   requested_memory_bytes: As for cores.
+--   used_memory_bytes: The most that was measured.
+--   requested_disk_bytes: As for cores.
+--   used_disk_bytes: The most that was measured.
+--   cpu_s: From its kickstart records, or else from the engine.
+CREATE VIEW attempt_resource AS
 SELECT
     run_id,
     task_id,
@@ -30,16 +45,3 @@ LEFT JOIN (
     GROUP BY run_id, task_id, try
 ) AS recorded USING (run_id, task_id, try)
 WHERE coalesce(dispatch_s, start_s, execution_s) IS NOT NULL;
-COMMENT ON VIEW attempt_resource IS
-'One row per attempt that was sent to a worker. What was not measured is null.';
-COMMENT ON COLUMN attempt_resource.run_id IS 'The run.';
-COMMENT ON COLUMN attempt_resource.task_id IS 'The task.';
-COMMENT ON COLUMN attempt_resource.try IS 'The attempt.';
-COMMENT ON COLUMN attempt_resource.requested_cores IS
-'What it asked for, or with no request, what it was given.';
-COMMENT ON COLUMN attempt_resource.used_cores IS 'Its CPU time over its running time.';
-COMMENT ON COLUMN attempt_resource.requested_memory_bytes IS 'As for cores.';
-COMMENT ON COLUMN attempt_resource.used_memory_bytes IS 'The most that was measured.';
-COMMENT ON COLUMN attempt_resource.requested_disk_bytes IS 'As for cores.';
-COMMENT ON COLUMN attempt_resource.used_disk_bytes IS 'The most that was measured.';
-COMMENT ON COLUMN attempt_resource.cpu_s IS 'From its kickstart records, or else from the engine.';

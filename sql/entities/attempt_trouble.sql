@@ -1,7 +1,22 @@
 -- ---
 -- needs: [entities/step]
+-- public: [attempt_trouble]
 -- ---
-CREATE OR REPLACE VIEW attempt_trouble AS
+
+-- One row per attempt that was held or evicted, or in which a program or a PRE script failed.
+--
+-- Columns:
+--   run_id: The run.
+--   task_id: The task.
+--   try: The attempt.
+--   holds: How often it was held.
+--   is_held: Whether it is held where the log ends.
+--   held_s: When it was last held.
+--   cut_offs: How often a hold or an eviction ended its execution.
+--   paused_s: Time in those executions, and in holds that ended.
+--   failed_programs_s: Time in invocations that failed.
+--   cause: The reasons for its holds, or else what failed.
+CREATE VIEW attempt_trouble AS
 SELECT
     run_id,
     task_id,
@@ -31,16 +46,3 @@ CROSS JOIN LATERAL (
 ) AS told
 WHERE type IN ('hold', 'cut_off') OR (has_failed AND type <> 'post_script')
 GROUP BY run_id, task_id, try;
-COMMENT ON VIEW attempt_trouble IS
-'One row per attempt that was held or evicted, or in which a program or a PRE script failed.';
-COMMENT ON COLUMN attempt_trouble.run_id IS 'The run.';
-COMMENT ON COLUMN attempt_trouble.task_id IS 'The task.';
-COMMENT ON COLUMN attempt_trouble.try IS 'The attempt.';
-COMMENT ON COLUMN attempt_trouble.holds IS 'How often it was held.';
-COMMENT ON COLUMN attempt_trouble.is_held IS 'Whether it is held where the log ends.';
-COMMENT ON COLUMN attempt_trouble.held_s IS 'When it was last held.';
-COMMENT ON COLUMN attempt_trouble.cut_offs IS
-'How often a hold or an eviction ended its execution.';
-COMMENT ON COLUMN attempt_trouble.paused_s IS 'Time in those executions, and in holds that ended.';
-COMMENT ON COLUMN attempt_trouble.failed_programs_s IS 'Time in invocations that failed.';
-COMMENT ON COLUMN attempt_trouble.cause IS 'The reasons for its holds, or else what failed.';

@@ -1,4 +1,18 @@
-CREATE OR REPLACE VIEW host_pace AS
+-- ---
+-- public: [host_pace]
+-- ---
+
+-- One row per host and category of a run, over attempts that succeeded.
+--
+-- Columns:
+--   run_id: The run.
+--   host: The host.
+--   category: The category.
+--   attempts: How many.
+--   execution_s: The sum of their times.
+--   slowness: Their geometric mean time over that on the other hosts. Null if no other ran the
+--     category.
+CREATE VIEW host_pace AS
 SELECT
     run_id, host, category, attempts, execution_s,
     exp(mean_log - (sum(attempts * mean_log) OVER alike - attempts * mean_log)
@@ -15,12 +29,3 @@ FROM (
     GROUP BY run_id, worker.host, category
 ) AS summed
 WINDOW alike AS (PARTITION BY run_id, category);
-COMMENT ON VIEW host_pace IS
-'One row per host and category of a run, over attempts that succeeded.';
-COMMENT ON COLUMN host_pace.run_id IS 'The run.';
-COMMENT ON COLUMN host_pace.host IS 'The host.';
-COMMENT ON COLUMN host_pace.category IS 'The category.';
-COMMENT ON COLUMN host_pace.attempts IS 'How many.';
-COMMENT ON COLUMN host_pace.execution_s IS 'The sum of their times.';
-COMMENT ON COLUMN host_pace.slowness IS
-'Their geometric mean time over that on the other hosts. Null if no other ran the category.';

@@ -1,7 +1,27 @@
 -- ---
 -- needs: [entities/step, lib/util/time]
+-- public: [invocation]
 -- ---
-CREATE OR REPLACE VIEW invocation AS
+
+-- One row per program that an attempt ran, counted as pegasus-statistics does: each kickstart
+-- record, or if it has none, the attempt itself once it has ended.
+--
+-- Columns:
+--   run_id: The run.
+--   task_id: The task.
+--   try: The attempt.
+--   is_recorded: Whether there is a kickstart record.
+--   program: The transformation, or else the task's category.
+--   subtask: The user's task that it is. Null for a staging job.
+--   duration_s: With no record, from the last start to the end or removal, and 0 if it never
+--     started.
+--   multiplier: The cores by which Pegasus multiplies the duration.
+--   exit_code: As in `step`, and -1 for a job that was removed.
+--   cpu_s: User and system time.
+--   memory_bytes: Largest resident size.
+--   host: As its kickstart record gives it.
+--   is_workflow: Whether its task runs a sub-workflow.
+CREATE VIEW invocation AS
 SELECT
     attempt.run_id,
     attempt.task_id,
@@ -33,20 +53,3 @@ LEFT JOIN step
     ON attempt.run_id = step.run_id AND attempt.task_id = step.task_id AND attempt.try = step.try
     AND step.type = 'invocation'
 WHERE step.type IS NOT NULL OR coalesce(attempt.end_s, attempt.abort_s) IS NOT NULL;
-COMMENT ON VIEW invocation IS
-'One row per program that an attempt ran, counted as pegasus-statistics does: each kickstart '
-'record, or if it has none, the attempt itself once it has ended.';
-COMMENT ON COLUMN invocation.run_id IS 'The run.';
-COMMENT ON COLUMN invocation.task_id IS 'The task.';
-COMMENT ON COLUMN invocation.try IS 'The attempt.';
-COMMENT ON COLUMN invocation.is_recorded IS 'Whether there is a kickstart record.';
-COMMENT ON COLUMN invocation.program IS 'The transformation, or else the task''s category.';
-COMMENT ON COLUMN invocation.subtask IS 'The user''s task that it is. Null for a staging job.';
-COMMENT ON COLUMN invocation.duration_s IS
-'With no record, from the last start to the end or removal, and 0 if it never started.';
-COMMENT ON COLUMN invocation.multiplier IS 'The cores by which Pegasus multiplies the duration.';
-COMMENT ON COLUMN invocation.exit_code IS 'As in `step`, and -1 for a job that was removed.';
-COMMENT ON COLUMN invocation.cpu_s IS 'User and system time.';
-COMMENT ON COLUMN invocation.memory_bytes IS 'Largest resident size.';
-COMMENT ON COLUMN invocation.host IS 'As its kickstart record gives it.';
-COMMENT ON COLUMN invocation.is_workflow IS 'Whether its task runs a sub-workflow.';

@@ -1,7 +1,18 @@
 -- ---
 -- needs: [lib/util/time]
+-- public: [job]
 -- ---
-CREATE OR REPLACE VIEW job AS
+
+-- One row per job of a Spark application.
+--
+-- Columns:
+--   run_id: The run.
+--   job: Spark's number for it.
+--   start_s: When it was submitted. The oldest logs do not say.
+--   duration_s: Null if it is open where the log ends.
+--   outcome: `succeeded`, `failed` or null.
+--   stages: The names of the stages that it needs, skipped ones included.
+CREATE VIEW job AS
 SELECT
     event.run_id,
     event.seq AS job,
@@ -14,10 +25,3 @@ INNER JOIN run ON event.run_id = run.run_id
 LEFT JOIN ident AS outcome
     ON event.run_id = outcome.run_id AND event.peer = outcome.id AND outcome.name = 'outcome'
 WHERE event.kind = 'job';
-COMMENT ON VIEW job IS 'One row per job of a Spark application.';
-COMMENT ON COLUMN job.run_id IS 'The run.';
-COMMENT ON COLUMN job.job IS 'Spark''s number for it.';
-COMMENT ON COLUMN job.start_s IS 'When it was submitted. The oldest logs do not say.';
-COMMENT ON COLUMN job.duration_s IS 'Null if it is open where the log ends.';
-COMMENT ON COLUMN job.outcome IS '`succeeded`, `failed` or null.';
-COMMENT ON COLUMN job.stages IS 'The names of the stages that it needs, skipped ones included.';

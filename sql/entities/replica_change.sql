@@ -1,7 +1,19 @@
 -- ---
 -- needs: [entities/replica]
+-- public: [replica_change]
 -- ---
-CREATE OR REPLACE VIEW replica_change AS
+
+-- One row each time a replica comes or goes. Empty for a run whose logs omit removals, since every
+-- replica would seem to stay until its worker left.
+--
+-- Columns:
+--   run_id: The run.
+--   file_id: The file.
+--   worker_id: The worker.
+--   time_s: When.
+--   delta: 1 as it comes and -1 as it goes.
+--   size_bytes: The replica's size.
+CREATE VIEW replica_change AS
 SELECT
     run_id,
     file_id,
@@ -15,12 +27,3 @@ FROM (
     INNER JOIN run USING (run_id)
     WHERE add_s IS NOT NULL AND NOT run.notes ? 'removals'
 ) AS change;
-COMMENT ON VIEW replica_change IS
-'One row each time a replica comes or goes. Empty for a run whose logs omit removals, since every '
-'replica would seem to stay until its worker left.';
-COMMENT ON COLUMN replica_change.run_id IS 'The run.';
-COMMENT ON COLUMN replica_change.file_id IS 'The file.';
-COMMENT ON COLUMN replica_change.worker_id IS 'The worker.';
-COMMENT ON COLUMN replica_change.time_s IS 'When.';
-COMMENT ON COLUMN replica_change.delta IS '1 as it comes and -1 as it goes.';
-COMMENT ON COLUMN replica_change.size_bytes IS 'The replica''s size.';

@@ -1,7 +1,17 @@
 -- ---
 -- needs: [lib/util/time]
+-- public: [session]
 -- ---
-CREATE OR REPLACE VIEW session AS
+
+-- One row per start of a run's engine. A rescue run is a further one.
+--
+-- Columns:
+--   run_id: The run.
+--   session: From 1.
+--   start_s: When the engine started.
+--   stop_s: When it stopped. Null if that is not logged.
+--   exit_code: The engine's own.
+CREATE VIEW session AS
 SELECT
     run_id,
     row_number() OVER (PARTITION BY run_id ORDER BY time_ns, id)::integer AS session,
@@ -23,9 +33,3 @@ FROM (
 ) AS engine
 INNER JOIN run USING (run_id)
 WHERE kind = 'engine.start';
-COMMENT ON VIEW session IS 'One row per start of a run''s engine. A rescue run is a further one.';
-COMMENT ON COLUMN session.run_id IS 'The run.';
-COMMENT ON COLUMN session.session IS 'From 1.';
-COMMENT ON COLUMN session.start_s IS 'When the engine started.';
-COMMENT ON COLUMN session.stop_s IS 'When it stopped. Null if that is not logged.';
-COMMENT ON COLUMN session.exit_code IS 'The engine''s own.';

@@ -1,6 +1,19 @@
+-- ---
+-- public: [stage]
+-- ---
+
 -- Dataflow engines tie whole stages together, and not single tasks.
 
-CREATE OR REPLACE VIEW stage AS
+-- One row per Spark stage or Flink vertex, whether or not it ran.
+--
+-- Columns:
+--   run_id: The run.
+--   stage_id: Its id in `ident`.
+--   name: Spark's number for it, or Flink's name.
+--   title: Spark's name for it, which is where the program asked for it.
+--   ordinal: Its place in the engine's order.
+--   planned_tasks: Its partitions, or its parallelism.
+CREATE VIEW stage AS
 SELECT
     event.run_id,
     event.data AS stage_id,
@@ -11,10 +24,3 @@ SELECT
 FROM event
 INNER JOIN ident ON event.run_id = ident.run_id AND event.data = ident.id AND ident.name = 'stage'
 WHERE event.kind = 'stage.def';
-COMMENT ON VIEW stage IS 'One row per Spark stage or Flink vertex, whether or not it ran.';
-COMMENT ON COLUMN stage.run_id IS 'The run.';
-COMMENT ON COLUMN stage.stage_id IS 'Its id in `ident`.';
-COMMENT ON COLUMN stage.name IS 'Spark''s number for it, or Flink''s name.';
-COMMENT ON COLUMN stage.title IS 'Spark''s name for it, which is where the program asked for it.';
-COMMENT ON COLUMN stage.ordinal IS 'Its place in the engine''s order.';
-COMMENT ON COLUMN stage.planned_tasks IS 'Its partitions, or its parallelism.';

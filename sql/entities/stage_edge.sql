@@ -1,4 +1,17 @@
-CREATE OR REPLACE VIEW stage_edge AS
+-- ---
+-- public: [stage_edge]
+-- ---
+
+-- One row per input of a stage. It stands for all edges of their tasks.
+--
+-- Columns:
+--   run_id: The run.
+--   parent_id: The `stage_id` that produces.
+--   child_id: The `stage_id` that consumes.
+--   is_blocking: Whether the child starts only once the parent is done.
+--   strategy: How Flink routes records, such as `HASH`.
+--   exchange: Flink's word for how they are handed over.
+CREATE VIEW stage_edge AS
 SELECT
     run_id,
     peer AS parent_id,
@@ -8,12 +21,3 @@ SELECT
     attrs ->> 'exchange' AS exchange
 FROM event
 WHERE kind = 'stage.edge';
-COMMENT ON VIEW stage_edge IS
-'One row per input of a stage. It stands for all edges of their tasks.';
-COMMENT ON COLUMN stage_edge.run_id IS 'The run.';
-COMMENT ON COLUMN stage_edge.parent_id IS 'The `stage_id` that produces.';
-COMMENT ON COLUMN stage_edge.child_id IS 'The `stage_id` that consumes.';
-COMMENT ON COLUMN stage_edge.is_blocking IS
-'Whether the child starts only once the parent is done.';
-COMMENT ON COLUMN stage_edge.strategy IS 'How Flink routes records, such as `HASH`.';
-COMMENT ON COLUMN stage_edge.exchange IS 'Flink''s word for how they are handed over.';

@@ -1,9 +1,33 @@
 -- ---
 -- needs: [lib/util/time]
+-- public: [step]
 -- ---
+
 -- What happens inside an attempt, and around a run.
 
-CREATE OR REPLACE VIEW step AS
+-- One row per program, script or pause within an attempt.
+--
+-- Columns:
+--   run_id: The run.
+--   task_id: The task.
+--   try: The attempt.
+--   type: `invocation` for a kickstart record; `cluster` for a clustered job's summary;
+--     `pre_script`; `post_script`; `process` for each job of a `queue N`; `hold`; `cut_off` for an
+--     execution that a hold or an eviction ended.
+--   ordinal: Of an invocation in its file, from 1. Of a process, its number.
+--   program: Pegasus's transformation, `dagman::pre` or `dagman::post`.
+--   start_s: When it began. An invocation's is on its host's clock.
+--   duration_s: Null while it is open. An invocation's is its main job's.
+--   exit_code: Minus the signal if one ended it, and -1 if it could not start.
+--   has_failed: Whether it is known to have failed.
+--   cpu_s: User and system time.
+--   memory_bytes: Largest resident size.
+--   subtask: The id of the user's task that it is, in Pegasus.
+--   host: As its kickstart record gives it.
+--   detail: The reason for a hold or an eviction, or the name of a signal.
+--   file: The `ident.id` of the log file that it comes from.
+--   line: Its line in that file.
+CREATE VIEW step AS
 SELECT
     event.run_id,
     event.task AS task_id,
@@ -29,25 +53,3 @@ INNER JOIN ident AS type
 LEFT JOIN ident AS program
     ON event.run_id = program.run_id AND event.data = program.id AND program.name = 'program'
 WHERE event.kind = 'attempt.step';
-COMMENT ON VIEW step IS 'One row per program, script or pause within an attempt.';
-COMMENT ON COLUMN step.run_id IS 'The run.';
-COMMENT ON COLUMN step.task_id IS 'The task.';
-COMMENT ON COLUMN step.try IS 'The attempt.';
-COMMENT ON COLUMN step.type IS
-'`invocation` for a kickstart record; `cluster` for a clustered job''s summary; `pre_script`; '
-'`post_script`; `process` for each job of a `queue N`; `hold`; `cut_off` for an execution that a '
-'hold or an eviction ended.';
-COMMENT ON COLUMN step.ordinal IS 'Of an invocation in its file, from 1. Of a process, its number.';
-COMMENT ON COLUMN step.program IS 'Pegasus''s transformation, `dagman::pre` or `dagman::post`.';
-COMMENT ON COLUMN step.start_s IS 'When it began. An invocation''s is on its host''s clock.';
-COMMENT ON COLUMN step.duration_s IS 'Null while it is open. An invocation''s is its main job''s.';
-COMMENT ON COLUMN step.exit_code IS
-'Minus the signal if one ended it, and -1 if it could not start.';
-COMMENT ON COLUMN step.has_failed IS 'Whether it is known to have failed.';
-COMMENT ON COLUMN step.cpu_s IS 'User and system time.';
-COMMENT ON COLUMN step.memory_bytes IS 'Largest resident size.';
-COMMENT ON COLUMN step.subtask IS 'The id of the user''s task that it is, in Pegasus.';
-COMMENT ON COLUMN step.host IS 'As its kickstart record gives it.';
-COMMENT ON COLUMN step.detail IS 'The reason for a hold or an eviction, or the name of a signal.';
-COMMENT ON COLUMN step.file IS 'The `ident.id` of the log file that it comes from.';
-COMMENT ON COLUMN step.line IS 'Its line in that file.';

@@ -1,6 +1,17 @@
+-- ---
+-- public: [task_file]
+-- ---
+
 -- Entities that are cheap enough to work out when they are read.
 
-CREATE OR REPLACE VIEW task_file AS
+-- One row per file that a task reads or is to write.
+--
+-- Columns:
+--   run_id: The run.
+--   task_id: The task.
+--   file_id: The file.
+--   is_output: True if it writes the file, false if it reads it.
+CREATE VIEW task_file AS
 SELECT DISTINCT
     run_id,
     task AS task_id,
@@ -8,8 +19,3 @@ SELECT DISTINCT
     kind = 'task.writes' AS is_output
 FROM event
 WHERE kind IN ('task.reads', 'task.writes');
-COMMENT ON VIEW task_file IS 'One row per file that a task reads or is to write.';
-COMMENT ON COLUMN task_file.run_id IS 'The run.';
-COMMENT ON COLUMN task_file.task_id IS 'The task.';
-COMMENT ON COLUMN task_file.file_id IS 'The file.';
-COMMENT ON COLUMN task_file.is_output IS 'True if it writes the file, false if it reads it.';

@@ -1,5 +1,17 @@
+-- ---
+-- public: [task_file_names]
+-- ---
+
+-- One row per task that has files, with their names.
+--
 -- One sort of all the names takes a third of the time of one for each task.
-CREATE OR REPLACE VIEW task_file_names AS
+--
+-- Columns:
+--   run_id: The run.
+--   task_id: The task.
+--   input_files: Those that it reads, separated by spaces.
+--   output_files: Those that it is to write, separated by spaces.
+CREATE VIEW task_file_names AS
 SELECT
     run_id,
     task_id,
@@ -14,8 +26,3 @@ FROM (
     ORDER BY event.run_id, event.task, file.name, kind
 ) AS sorted
 GROUP BY run_id, task_id;
-COMMENT ON VIEW task_file_names IS 'One row per task that has files, with their names.';
-COMMENT ON COLUMN task_file_names.run_id IS 'The run.';
-COMMENT ON COLUMN task_file_names.task_id IS 'The task.';
-COMMENT ON COLUMN task_file_names.input_files IS 'Those that it reads, separated by spaces.';
-COMMENT ON COLUMN task_file_names.output_files IS 'Those that it is to write, separated by spaces.';

@@ -1,7 +1,19 @@
 -- ---
 -- needs: [entities/attempt_phase]
+-- public: [task_state_change]
 -- ---
-CREATE OR REPLACE VIEW task_state_change AS
+
+-- One row each time a task enters or leaves a state. A running sum of `delta` counts the tasks in
+-- it.
+--
+-- Columns:
+--   run_id: The run.
+--   role: The task's role.
+--   worker_id: The attempt's worker. Null for a final state.
+--   time_s: When.
+--   state: A phase of `attempt_phase` from `waiting` on, or a final `task.state`.
+--   delta: 1 on entering and -1 on leaving.
+CREATE VIEW task_state_change AS
 SELECT
     run_id,
     role,
@@ -28,13 +40,3 @@ SELECT
     1
 FROM task
 WHERE done_s IS NOT NULL;
-COMMENT ON VIEW task_state_change IS
-'One row each time a task enters or leaves a state. A running sum of `delta` counts the tasks in '
-'it.';
-COMMENT ON COLUMN task_state_change.run_id IS 'The run.';
-COMMENT ON COLUMN task_state_change.role IS 'The task''s role.';
-COMMENT ON COLUMN task_state_change.worker_id IS 'The attempt''s worker. Null for a final state.';
-COMMENT ON COLUMN task_state_change.time_s IS 'When.';
-COMMENT ON COLUMN task_state_change.state IS
-'A phase of `attempt_phase` from `waiting` on, or a final `task.state`.';
-COMMENT ON COLUMN task_state_change.delta IS '1 on entering and -1 on leaving.';

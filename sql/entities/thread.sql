@@ -1,6 +1,19 @@
+-- ---
+-- public: [thread]
+-- ---
+
 -- The calls of function traces, and their totals. docs/functions.md has the definitions.
 
-CREATE OR REPLACE VIEW thread AS
+-- The workers of a function trace.
+--
+-- Columns:
+--   run_id: The run.
+--   worker_id: Its key in `worker`.
+--   name: `PROCESS/THREAD`, or the thread alone if there is one process.
+--   host: Where it ran.
+--   program: Null unless the trace names it.
+--   rank: Its MPI rank, or else its process.
+CREATE VIEW thread AS
 SELECT
     run_id,
     worker_id,
@@ -9,10 +22,3 @@ SELECT
     attrs ->> 'program' AS program,
     coalesce(attrs ->> 'rank', attrs ->> 'pid', name) AS rank
 FROM worker;
-COMMENT ON VIEW thread IS 'The workers of a function trace.';
-COMMENT ON COLUMN thread.run_id IS 'The run.';
-COMMENT ON COLUMN thread.worker_id IS 'Its key in `worker`.';
-COMMENT ON COLUMN thread.name IS '`PROCESS/THREAD`, or the thread alone if there is one process.';
-COMMENT ON COLUMN thread.host IS 'Where it ran.';
-COMMENT ON COLUMN thread.program IS 'Null unless the trace names it.';
-COMMENT ON COLUMN thread.rank IS 'Its MPI rank, or else its process.';

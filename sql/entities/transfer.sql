@@ -1,7 +1,24 @@
 -- ---
 -- needs: [lib/util/time]
+-- public: [transfer]
 -- ---
-CREATE OR REPLACE VIEW transfer AS
+
+-- One row per try at moving a file over the network.
+--
+-- Columns:
+--   run_id: The run.
+--   file_id: The file, if the logs say which.
+--   start_s: When it was asked for.
+--   end_s: When it arrived or failed. Null if in flight where the log ends.
+--   size_bytes: Bytes moved, or that were to be moved if it did not arrive.
+--   from_worker_id: The worker that it came from, if one did and is known.
+--   to_worker_id: The worker that it went to, if it went to one.
+--   task_id: The task for which the manager sent or fetched it.
+--   try: The attempt of that task.
+--   route: `from_manager`, `to_manager`, `between_workers` or `from_url`.
+--   endpoint: The end that is no worker: `manager`, or a URL's scheme and host.
+--   error: Why it failed. Null if it did not.
+CREATE VIEW transfer AS
 SELECT
     event.run_id,
     event.data AS file_id,
@@ -27,21 +44,3 @@ LEFT JOIN ident AS sender
 LEFT JOIN ident AS receiver
     ON event.run_id = receiver.run_id AND event.worker = receiver.id AND receiver.name = 'endpoint'
 WHERE event.kind = 'transfer';
-COMMENT ON VIEW transfer IS 'One row per try at moving a file over the network.';
-COMMENT ON COLUMN transfer.run_id IS 'The run.';
-COMMENT ON COLUMN transfer.file_id IS 'The file, if the logs say which.';
-COMMENT ON COLUMN transfer.start_s IS 'When it was asked for.';
-COMMENT ON COLUMN transfer.end_s IS
-'When it arrived or failed. Null if in flight where the log ends.';
-COMMENT ON COLUMN transfer.size_bytes IS
-'Bytes moved, or that were to be moved if it did not arrive.';
-COMMENT ON COLUMN transfer.from_worker_id IS
-'The worker that it came from, if one did and is known.';
-COMMENT ON COLUMN transfer.to_worker_id IS 'The worker that it went to, if it went to one.';
-COMMENT ON COLUMN transfer.task_id IS 'The task for which the manager sent or fetched it.';
-COMMENT ON COLUMN transfer.try IS 'The attempt of that task.';
-COMMENT ON COLUMN transfer.route IS
-'`from_manager`, `to_manager`, `between_workers` or `from_url`.';
-COMMENT ON COLUMN transfer.endpoint IS
-'The end that is no worker: `manager`, or a URL''s scheme and host.';
-COMMENT ON COLUMN transfer.error IS 'Why it failed. Null if it did not.';

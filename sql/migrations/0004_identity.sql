@@ -39,6 +39,3 @@ FOREIGN KEY (parent_run_id, owner) REFERENCES run (run_id, owner);
 -- The critical path steps back through a task's tries one at a time.
 DROP INDEX attempt_run_id_task_id_idx;
 CREATE INDEX ON attempt (run_id, task_id, try);
-
--- An array of arrays, which PostgreSQL has only through a domain. For schedule().
-CREATE DOMAIN time_block AS double precision[];

@@ -1,8 +1,9 @@
 -- The tables and views that the console's browser and completion offer, as JSON.
-SELECT json_agg(relation ORDER BY oid)
+SELECT json_agg(relation ORDER BY is_view, CASE WHEN NOT is_view THEN oid END, name)
 FROM (
     SELECT
         oid,
+        relkind = 'v' AS is_view,
         oid::regclass::text AS name,
         obj_description(oid, 'pg_class') AS description,
         ARRAY(

@@ -16,7 +16,8 @@ WITH earlier AS (
 
 stored AS (
     SELECT
-        unnest(uid || known_as) AS uid,
+        -- A warehouse whose upgrade has failed may not have the column known_as.
+        jsonb_array_elements_text(to_jsonb(uid) || coalesce(to_jsonb(run) -> 'known_as', '[]')) AS uid,
         events,
         log_bytes,
         loaded_at

@@ -1,43 +1,12 @@
 -- ---
--- needs:
---   - entities/activity
---   - entities/attempt_cause
---   - entities/attempt_phase
---   - entities/attempt_resource
---   - entities/attempt_trouble
---   - entities/core_use
---   - entities/critical_phase
---   - entities/dated_activity
---   - entities/dated_attempt
---   - entities/dated_task
---   - entities/dated_transfer
---   - entities/dated_worker
---   - entities/host_pace
---   - entities/invocation
---   - entities/job
---   - entities/lane
---   - entities/message
---   - entities/named_event
---   - entities/replica
---   - entities/replica_change
---   - entities/session
---   - entities/setback
---   - entities/stage
---   - entities/stage_edge
---   - entities/stage_run
---   - entities/step
---   - entities/straggler
---   - entities/task_file
---   - entities/task_file_names
---   - entities/task_state_change
---   - entities/thread
---   - entities/token
---   - entities/transfer
---   - entities/worker_storage
---   - system/run_tables
+-- needs: [system/run_tables]
+-- public: [allow_loading]
 -- ---
+
+-- Internal to allow_loading.
+--
 -- A run's own row is written last, so rows may also be those of the id that this session has drawn.
-CREATE OR REPLACE FUNCTION check_added_rows() RETURNS trigger
+CREATE FUNCTION check_added_rows() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
@@ -62,9 +31,10 @@ BEGIN
     RETURN NULL;
 END
 $$;
-COMMENT ON FUNCTION check_added_rows IS 'Internal to allow_loading.';
 
-CREATE OR REPLACE FUNCTION allow_loading(role_name name) RETURNS void
+-- Lets a role load runs. For those who may create objects in the database, whom `load` admits
+-- itself.
+CREATE FUNCTION allow_loading(role_name name) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
@@ -92,8 +62,13 @@ BEGIN
     LOOP
         EXECUTE format(
             'CREATE TRIGGER only_own_runs AFTER INSERT ON public.%I REFERENCING NEW TABLE AS added '
-            'EXECUTE FUNCTION public.check_added_rows()',
-            unguarded
+            'EXECUTE FUNCTION %s',
+            unguarded,
+            -- Whichever schema it is in. This function's own path has none of ours.
+            (
+                SELECT max(substring(entry, '^ROUTINE (\w+[.]check_added_rows[(][)])$'))
+                FROM public.warehouse, unnest(objects) AS entry
+            )
         );
     END LOOP;
     EXECUTE format(
@@ -118,11 +93,9 @@ BEGIN
     EXECUTE format('GRANT USAGE ON SEQUENCE public.run_id_seq TO %I', role_name);
 END
 $$;
-COMMENT ON FUNCTION allow_loading IS
-'Lets a role load runs. For those who may create objects in the database, whom `load` admits '
-'itself.';
 
-CREATE OR REPLACE FUNCTION add_user(role_name text, password_hash text, may_load boolean)
+-- Internal to `runsilo db adduser`.
+CREATE FUNCTION add_user(role_name text, password_hash text, may_load boolean)
 RETURNS void
 LANGUAGE plpgsql
 AS $$
@@ -153,27 +126,15 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION add_user IS 'Internal to `runsilo db adduser`.';
 
--- Only what is ours is opened to everyone: the database may hold other tables.
-DO $$
-DECLARE
-    name text;
+-- After a migration, which may have added a table.
+CREATE FUNCTION renew_grants() RETURNS void
+LANGUAGE plpgsql
+AS $$
 BEGIN
-    FOR name IN
-        SELECT t.name FROM run_tables() AS t
-        UNION ALL VALUES ('warehouse'), ('run'), ('task_file'), ('task_file_names'),
-        ('attempt_phase'), ('replica'), ('transfer'),
-        ('task_state_change'), ('replica_change'), ('worker_storage'),
-        ('step'), ('session'), ('invocation'), ('attempt_trouble'), ('attempt_cause'),
-        ('job'), ('stage'), ('stage_run'), ('stage_edge'), ('lane'), ('activity'), ('message'),
-        ('thread'), ('token'), ('attempt_resource'), ('critical_phase'), ('setback'), ('core_use'),
-        ('straggler'), ('host_pace'), ('named_event'), ('dated_task'), ('dated_attempt'),
-        ('dated_worker'), ('dated_transfer'), ('dated_activity')
-    LOOP
-        EXECUTE format('GRANT SELECT ON %I TO PUBLIC', name);
-    END LOOP;
-    -- A migration may have added a table that the loaders need too.
+    EXECUTE format(
+        'GRANT SELECT ON warehouse, run, %s TO PUBLIC', (SELECT string_agg(name, ', ') FROM run_tables())
+    );
     PERFORM allow_loading(pg_get_userbyid(grantee))
     FROM pg_class, aclexplode(relacl)
     WHERE pg_class.oid = 'run'::regclass AND privilege_type = 'INSERT' AND grantee <> 0;

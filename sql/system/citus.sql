@@ -1,9 +1,11 @@
 -- ---
 -- needs: [system/run_tables]
 -- ---
+
 -- On Citus, the tables of runs are spread over the workers by run_id, and lie together.
 
-CREATE OR REPLACE FUNCTION distribute_run_tables() RETURNS void
+-- Internal to runsilo on Citus.
+CREATE FUNCTION distribute_run_tables() RETURNS void
 LANGUAGE plpgsql SET client_min_messages = error
 AS $$
 DECLARE
@@ -25,21 +27,20 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION distribute_run_tables IS 'Internal to runsilo on Citus.';
-
--- A migration may have added a table.
-SELECT distribute_run_tables() WHERE is_distributed();
 
 -- On Citus, a statement whose tables are all filtered by one run_id goes whole to that run's shard.
 
+-- Internal to runsilo on Citus.
+--
 -- Citus must see a run_id's value to choose the shard, and a function in the language SQL is
 -- planned without its arguments. So there, each that reads tables gets the same body in PL/pgSQL.
-CREATE OR REPLACE FUNCTION plan_with_arguments(target regprocedure) RETURNS void
+CREATE FUNCTION plan_with_arguments(target regprocedure) RETURNS void
 LANGUAGE plpgsql
 AS $$
 DECLARE
     own CONSTANT pg_proc := (SELECT each FROM pg_proc AS each WHERE oid = target);
-    query CONSTANT text := own.prosrc || E'\n';
+    body CONSTANT text := coalesce(pg_get_function_sqlbody(target), own.prosrc);
+    query CONSTANT text := coalesce(substring(body, '^BEGIN ATOMIC(.*);\s*END$'), body) || E'\n';
     names text;
     casts text;
 BEGIN
@@ -51,14 +52,17 @@ BEGIN
         WITH ORDINALITY AS each (name, type, mode, place)
     WHERE mode IN ('t', 'o');
     EXECUTE format(
-        'CREATE OR REPLACE FUNCTION %s(%s) RETURNS %s LANGUAGE plpgsql STABLE %s AS %L',
-        target::regproc, pg_get_function_arguments(target), pg_get_function_result(target),
+        'CREATE OR REPLACE FUNCTION %s(%s) RETURNS %s LANGUAGE plpgsql STABLE '
+        'SET search_path FROM CURRENT %s AS %L',
+        format('%s.%I', own.pronamespace::regnamespace, own.proname),
+        pg_get_function_arguments(target), pg_get_function_result(target),
         (
             SELECT string_agg('SET ' || regexp_replace(setting, '=(.*)', ' = ''\1'''), ' ')
             FROM unnest(own.proconfig) AS setting
+            WHERE NOT starts_with(setting, 'search_path=')
         ),
         format(E'#variable_conflict use_column\nBEGIN %s; END', CASE
-            WHEN own.prosqlbody IS NOT NULL THEN pg_get_function_sqlbody(target)
+            WHEN starts_with(body, 'RETURN') THEN body
             WHEN names IS NULL AND own.proretset THEN 'RETURN QUERY ' || query
             WHEN names IS NULL THEN format('RETURN (%s)', query)
             WHEN own.proretset
@@ -68,33 +72,9 @@ BEGIN
     );
 END
 $$;
-COMMENT ON FUNCTION plan_with_arguments IS 'Internal to runsilo on Citus.';
 
--- A report may have an argument and a column of one name, which PL/pgSQL forbids. So its body goes
--- into a function with other names, and this gives the query that calls that.
-CREATE OR REPLACE FUNCTION call_of_planned(name text, arguments text, result text, body text)
-RETURNS text
-LANGUAGE plpgsql
-AS $$
-BEGIN
-    IF to_regproc(name) IS NOT NULL THEN
-        EXECUTE format('DROP FUNCTION %I', name);
-    END IF;
-    EXECUTE format(
-        'CREATE FUNCTION %I(%s) %s AS %L',
-        name, regexp_replace(arguments, '(^|, )"', '\1"given_', 'g'), result, body
-    );
-    PERFORM plan_with_arguments(to_regproc(name));
-    RETURN format('SELECT * FROM %I(%s)', name, (
-        SELECT string_agg('$' || number, ', ' ORDER BY number)
-        FROM pg_proc, generate_series(1, pronargs) AS number
-        WHERE oid = to_regproc(name)
-    ));
-END
-$$;
-COMMENT ON FUNCTION call_of_planned IS 'Internal to runsilo on Citus.';
-
-CREATE OR REPLACE FUNCTION distribute_warehouse() RETURNS boolean
+-- Internal to `runsilo db distribute`.
+CREATE FUNCTION distribute_warehouse() RETURNS boolean
 LANGUAGE plpgsql SET client_min_messages = error
 AS $$
 BEGIN
@@ -110,26 +90,32 @@ BEGIN
         'ALTER DATABASE %1$I SET citus.propagate_set_commands = local',
         current_database()
     );
-    PERFORM distribute_run_tables();
+    PERFORM prepare_for_citus();
     DROP TRIGGER IF EXISTS only_own_runs ON run;
     PERFORM create_reference_table('run');
     PERFORM truncate_local_data_after_distributing_table('run');
 
     -- So that all views and functions are defined again, now on every node.
     UPDATE warehouse SET code = '0';
-    IF to_regnamespace('report') IS NOT NULL THEN
-        COMMENT ON SCHEMA report IS 'runsilo 0';
-    END IF;
     RETURN TRUE;
 END
 $$;
-COMMENT ON FUNCTION distribute_warehouse IS 'Internal to `runsilo db distribute`.';
 
-SELECT plan_with_arguments(oid)
-FROM pg_proc
-WHERE
-    is_distributed() AND pronamespace = 'public'::regnamespace AND provolatile = 's'
-    AND prolang = (SELECT oid FROM pg_language WHERE lanname = 'sql')
-    AND proowner = (SELECT relowner FROM pg_class WHERE oid = 'run'::regclass)
-    AND coalesce(pg_get_function_sqlbody(oid), prosrc) ~ '\mFROM\M'
-    AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = pg_proc.oid AND deptype = 'e');
+-- The last step of an upgrade on Citus.
+CREATE FUNCTION prepare_for_citus() RETURNS void
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    PERFORM plan_with_arguments(oid)
+    FROM pg_proc
+    WHERE
+        oid IN (
+            SELECT substring(unnest(objects), '^ROUTINE (.*)')::regprocedure FROM warehouse
+        )
+        AND pronamespace IS DISTINCT FROM to_regnamespace('report') AND provolatile = 's'
+        AND prolang = (SELECT oid FROM pg_language WHERE lanname = 'sql')
+        AND coalesce(pg_get_function_sqlbody(oid), prosrc) ~ '\mFROM\M';
+    -- Only now, since Citus takes a view over a function over a table for a circle.
+    PERFORM distribute_run_tables();
+END
+$$;

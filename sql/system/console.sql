@@ -1,4 +1,6 @@
-CREATE OR REPLACE FUNCTION row_fits(row_bytes integer, most_bytes integer) RETURNS boolean
+
+-- Internal to the SQL console.
+CREATE FUNCTION row_fits(row_bytes integer, most_bytes integer) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE
 AS $$
 BEGIN
@@ -9,4 +11,3 @@ BEGIN
     RETURN TRUE;
 END
 $$;
-COMMENT ON FUNCTION row_fits IS 'Internal to the SQL console.';

@@ -1,12 +1,16 @@
 -- ---
 -- needs: [system/locks, system/run_tables]
+-- public: [erase_run]
 -- ---
-CREATE OR REPLACE FUNCTION owns_tables(role_name name) RETURNS boolean
+
+-- Internal: whether a role may change the runs of everyone.
+CREATE FUNCTION owns_tables(role_name name) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN pg_has_role(role_name, (SELECT relowner FROM pg_class WHERE oid = 'public.run'::regclass), 'USAGE');
-COMMENT ON FUNCTION owns_tables IS 'Internal: whether a role may change the runs of everyone.';
 
-CREATE OR REPLACE FUNCTION erase_run(of_run integer, part text) RETURNS boolean
+-- Locks one of your runs and deletes its `summaries`, its `entities` too, its `contents` (tuples
+-- too) or `all` of it. False if there is no such run.
+CREATE FUNCTION erase_run(of_run integer, part text) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
@@ -26,7 +30,7 @@ BEGIN
         RAISE insufficient_privilege
         USING MESSAGE = format('%s may only read this warehouse', session_user);
     END IF;
-    IF stored.owner <> session_user AND NOT public.owns_tables(session_user) THEN
+    IF stored.owner <> session_user AND NOT pg_has_role(session_user, current_user, 'USAGE') THEN
         RAISE insufficient_privilege
         USING MESSAGE = format('run %s belongs to %s', stored.name, stored.owner);
     END IF;
@@ -53,6 +57,3 @@ BEGIN
     RETURN TRUE;
 END
 $$;
-COMMENT ON FUNCTION erase_run IS
-'Locks one of your runs and deletes its `summaries`, its `entities` too, its `contents` (tuples '
-'too) or `all` of it. False if there is no such run.';

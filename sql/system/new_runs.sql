@@ -1,5 +1,8 @@
+
+-- Internal: NAME, or else a NAME-NUMBER that no run has.
+--
 -- Doubling and then halving finds the end of NAME-2, NAME-3... in a few steps, however many there are.
-CREATE OR REPLACE FUNCTION free_run_name(of_owner text, wanted text) RETURNS text
+CREATE FUNCTION free_run_name(of_owner text, wanted text) RETURNS text
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
@@ -21,10 +24,11 @@ BEGIN
     RETURN wanted || '-' || free;
 END
 $$;
-COMMENT ON FUNCTION free_run_name IS 'Internal: NAME, or else a NAME-NUMBER that no run has.';
 
+-- Internal: gives a new run the name that it wants, or the next free one.
+--
 -- In two steps, since Citus lets no UPDATE call a function that reads tables.
-CREATE OR REPLACE FUNCTION name_run(of_run integer, wanted text) RETURNS void
+CREATE FUNCTION name_run(of_run integer, wanted text) RETURNS void
 LANGUAGE plpgsql
 AS $$
 DECLARE
@@ -34,10 +38,11 @@ BEGIN
     UPDATE run SET name = free WHERE run_id = of_run;
 END
 $$;
-COMMENT ON FUNCTION name_run IS 'Internal: gives a new run the name that it wants, or the next free one.';
 
+-- Internal: the id for a new run.
+--
 -- Rows that someone has put at an id before it was drawn must not become part of the next run.
-CREATE OR REPLACE FUNCTION draw_run_id() RETURNS integer
+CREATE FUNCTION draw_run_id() RETURNS integer
 LANGUAGE plpgsql
 AS $$
 DECLARE
@@ -60,4 +65,3 @@ BEGIN
     RETURN drawn;
 END
 $$;
-COMMENT ON FUNCTION draw_run_id IS 'Internal: the id for a new run.';

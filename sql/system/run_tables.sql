@@ -1,17 +1,22 @@
+-- ---
+-- public: [run_tables, is_distributed]
+-- ---
+
 -- Who may do what. Everyone who can connect reads everything. A loader may also insert, and
 -- deletes only through erase_run(). The SECURITY DEFINER functions act as the warehouse's owner.
 
-CREATE OR REPLACE FUNCTION run_tables() RETURNS TABLE (name text, is_derived boolean)
+-- The tables besides `run` that hold rows of a run.
+CREATE FUNCTION run_tables() RETURNS TABLE (name text, is_derived boolean)
 LANGUAGE sql IMMUTABLE
-AS $$
+BEGIN ATOMIC
     VALUES
     ('event', FALSE), ('ident', FALSE), ('load_problem', FALSE),
     ('task', TRUE), ('attempt', TRUE), ('worker', TRUE), ('edge', TRUE),
-    ('file', TRUE), ('run_summary', TRUE), ('chart_summary', TRUE), ('timeline_row', TRUE)
-$$;
-COMMENT ON FUNCTION run_tables IS 'The tables besides `run` that hold rows of a run.';
+    ('file', TRUE), ('run_summary', TRUE), ('chart_summary', TRUE), ('timeline_row', TRUE);
+END;
 
-CREATE OR REPLACE FUNCTION is_distributed() RETURNS boolean
+-- Whether `runsilo db distribute` has been run.
+CREATE FUNCTION is_distributed() RETURNS boolean
 LANGUAGE plpgsql STABLE
 AS $$
 BEGIN
@@ -21,4 +26,3 @@ BEGIN
     RETURN 'public.event'::regclass IN (SELECT logicalrelid FROM pg_dist_partition);
 END
 $$;
-COMMENT ON FUNCTION is_distributed IS 'Whether `runsilo db distribute` has been run.';

@@ -1,9 +1,14 @@
 -- ---
 -- needs: [system/run_tables]
+-- public: [freshen_statistics]
 -- ---
+
+-- Analyses tables that a load has just changed, in a warehouse small enough to need it. `runsilo
+-- sql` and `runsilo psql` call it first.
+--
 -- With few runs analysed, the planner knows every run_id and so takes a new one for a single row.
 -- Once there are more runs than its list of common values holds, it guesses well enough.
-CREATE OR REPLACE FUNCTION freshen_statistics() RETURNS void
+CREATE FUNCTION freshen_statistics() RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 SET client_min_messages = error -- skipping a table that autovacuum has is no news
 SET lock_timeout = '200ms' -- it is not worth waiting for
@@ -22,6 +27,3 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION freshen_statistics IS
-'Analyses tables that a load has just changed, in a warehouse small enough to need it. '
-'`runsilo sql` and `runsilo psql` call it first.';

@@ -1,20 +1,21 @@
 -- ---
 -- needs: [lib/util/runs, system/erase, system/locks]
 -- ---
+
 -- Charts that are worked out beforehand. server/summaries.h says when.
 
-CREATE OR REPLACE FUNCTION summary_stamp(of_run integer) RETURNS text
+-- Internal: changes when a run or a sub-workflow of it is loaded, and when runsilo is upgraded.
+CREATE FUNCTION summary_stamp(of_run integer) RETURNS text
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     SELECT md5((SELECT code FROM warehouse) || string_agg(
         concat_ws(' ', run_id, state, extract(epoch FROM loaded_at)), ' ' ORDER BY run_id
     ))
-    FROM run WHERE run_id = ANY(run_family(of_run))
-$$;
-COMMENT ON FUNCTION summary_stamp IS
-'Internal: changes when a run or a sub-workflow of it is loaded, and when runsilo is upgraded.';
+    FROM run WHERE run_id = ANY(run_family(of_run));
+END;
 
-CREATE OR REPLACE FUNCTION timeline_between(of_run integer, low_s float8, high_s float8)
+-- Internal: the rows of `timeline_row` that may lie in a stretch of time, and those of the workers.
+CREATE FUNCTION timeline_between(of_run integer, low_s float8, high_s float8)
 RETURNS SETOF timeline_row
 LANGUAGE plpgsql STABLE
 AS $$
@@ -27,10 +28,9 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION timeline_between IS
-'Internal: the rows of `timeline_row` that may lie in a stretch of time, and those of the workers.';
 
-CREATE OR REPLACE FUNCTION claim_summary(of_run integer, chart bigint, waits boolean)
+-- Internal to `runsilo db summarize`.
+CREATE FUNCTION claim_summary(of_run integer, chart bigint, waits boolean)
 RETURNS boolean
 LANGUAGE plpgsql
 AS $$
@@ -44,9 +44,9 @@ BEGIN
     RETURN pg_try_advisory_xact_lock(key) AND EXISTS (SELECT FROM run WHERE run_id = of_run);
 END
 $$;
-COMMENT ON FUNCTION claim_summary IS 'Internal to `runsilo db summarize`.';
 
-CREATE OR REPLACE FUNCTION keep_summary(of_run integer, of_chart bigint, own_data text) RETURNS void
+-- Internal to `runsilo db summarize`.
+CREATE FUNCTION keep_summary(of_run integer, of_chart bigint, own_data text) RETURNS void
 LANGUAGE plpgsql
 AS $$
 DECLARE
@@ -55,9 +55,9 @@ BEGIN
     INSERT INTO chart_summary VALUES (of_run, of_chart, own_stamp, own_data);
 END
 $$;
-COMMENT ON FUNCTION keep_summary IS 'Internal to `runsilo db summarize`.';
 
-CREATE OR REPLACE FUNCTION forget_stale_summaries(of_run integer) RETURNS void
+-- Internal to `runsilo db summarize`.
+CREATE FUNCTION forget_stale_summaries(of_run integer) RETURNS void
 LANGUAGE plpgsql
 AS $$
 DECLARE
@@ -68,4 +68,3 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION forget_stale_summaries IS 'Internal to `runsilo db summarize`.';

@@ -110,34 +110,25 @@ def test_an_earlier_format_is_migrated_and_distributed(undistributed):
 
 
 def test_a_migration_reaches_the_shards(undistributed):
+    """It is distributed as the release left it, and then upgraded."""
     silo = undistributed
-    silo.run("db", "distribute")
-    silo.load(TINY)
-    for undoing in (
-        "DROP TABLE chart_summary, timeline_row CASCADE",
-        "DROP INDEX event_failed_transfer_idx",
-        "DROP INDEX ident_run_id_name_idx",
-        "DROP INDEX task_run_id_left_idx",
-        "DROP INDEX edge_run_id_parent_id_idx",
-        "ALTER TABLE run DROP CONSTRAINT parent_has_the_same_owner",
-        "ALTER TABLE run DROP CONSTRAINT run_owner_key",
-        "ALTER TABLE run DROP known_as CASCADE, DROP logs CASCADE, DROP parser CASCADE,"
-        " DROP parser_version CASCADE, DROP parse_options CASCADE, DROP derived_by CASCADE",
-        "DROP INDEX run_started_at_idx",
-        "DROP INDEX attempt_run_id_task_id_try_idx",
-        "CREATE INDEX attempt_run_id_task_id_idx ON attempt (run_id, task_id)",
-        "DROP DOMAIN time_block",
-        "UPDATE warehouse SET format_version = 2",
-    ):
-        subprocess.run(["psql", silo.url, "-qc", undoing], check=True)
-    assert silo.summary()["makespan_s"] == 32
-    indexed = """SELECT bool_and(result = '1') FROM run_command_on_shards('edge', $$SELECT count(*)
-        FROM pg_indexes WHERE tablename = '%s'::regclass::text AND indexdef ~ 'parent_id'$$)"""
+    dump = gzip.decompress((DATA / "warehouses" / "format-3.sql.gz").read_bytes()).decode()
+    unowned = re.sub(r"^(ALTER .* OWNER TO|GRANT|REVOKE) .*", "", dump, flags=re.M)
+    distribute = (
+        "BEGIN; SET citus.multi_shard_modify_mode = sequential; SELECT distribute_warehouse(); END"
+    )
+    for sql in (f"{unowned}\nDROP MATERIALIZED VIEW public.lab_copies", distribute):
+        psql = ["psql", silo.url, "-q", "-v", "ON_ERROR_STOP=1"]
+        subprocess.run(psql, input=sql, text=True, check=True, capture_output=True)
+    assert silo.summary("taskvine-tiny")["makespan_s"] == 32
+    indexed = """SELECT bool_and(result = '1') FROM run_command_on_shards('attempt', $$SELECT count(*)
+        FROM pg_indexes WHERE tablename = '%s'::regclass::text AND indexdef ~ 'task_id, try'$$)"""
     assert silo.value(indexed)
-    assert ("timeline_row",) in silo.sql("SELECT table_name::text FROM citus_tables")
-    silo.run("db", "summarize")
+    assert silo.sql("SELECT * FROM lab_summary") == [(4, 6)]
+    invariants.check_reports(silo)
+    silo.run("db", "summarize", "taskvine-tiny")
     with serving(silo) as client:
-        assert client.chart("task_execution_details", to=99)["total"] == silo.summary()["attempts"]
+        assert client.chart("task_execution_details", run="taskvine-tiny", to=99)["total"] == 7
 
 
 def test_a_backup_goes_to_and_from_one_server(silo, embedded, tmp_path):

@@ -1,15 +1,13 @@
 """What was stored stays: through a backup, on another server, and under a later runsilo."""
-import gzip
 import os
-import shlex
 import stat
 import subprocess
 
 import pytest
 
 from support import invariants
-from support.harness import ROOT, Runsilo
-from support.samples import DATA, EXAMPLES, LOOP, TINY, TINY_DAG, TINY_SPARK, copy_vine_run
+from support.harness import Runsilo
+from support.samples import EXAMPLES, LOOP, TINY, TINY_DAG, TINY_SPARK, copy_vine_run
 
 TABLES = "run event ident load_problem task attempt worker edge file run_summary".split()
 
@@ -74,27 +72,6 @@ def test_a_damaged_backup_restores_nothing(stocked, tmp_path):
         (tmp_path / "bad").write_bytes(damaged)
         assert told in stocked.run("db", "restore", tmp_path / "bad", status=1).stderr
         assert not any(contents(stocked).values())
-
-
-@pytest.mark.parametrize(
-    "dump", sorted(DATA.glob("warehouses/*.sql.gz")), ids=lambda dump: dump.name
-)
-def test_an_earlier_format_opens_whole(cluster, dump):
-    """Its runs are the inputs of golden cases, and are named after those."""
-    with cluster.database("") as url:
-        psql = ["psql", url, "-q", "-v", "ON_ERROR_STOP=1"]
-        subprocess.run(psql, input=gzip.decompress(dump.read_bytes()), check=True)
-        silo = Runsilo(RUNSILO_DB=url)
-        runs = silo.sql("SELECT name, tags ->> 'cases' FROM run")
-        assert len(runs) >= 5
-        for run, cases in runs:
-            for case in (ROOT / "tests" / "golden" / name for name in cases.split()):
-                command = shlex.split((case / "command").read_text(), comments=True)
-                assert (
-                    silo.run(*command, "--run", run).stdout == (case / "expected.csv").read_text()
-                )
-        invariants.check_entities(silo)
-        assert [silo.load(TINY)[0][1] for _ in range(2)] == ["replaced", "unchanged"]
 
 
 def test_a_backup_is_private_and_follows_a_link(silo, tmp_path):

@@ -93,15 +93,6 @@ def test_a_server_that_cannot_be_reached(silo):
     assert "cannot connect to the database" in result.stderr and "/nonexistent" in result.stderr
 
 
-def test_the_format_version_is_stored_and_a_newer_one_refused(silo):
-    version = len(list((ROOT / "sql" / "migrations").glob("*.sql")))
-    assert silo.value("SELECT format_version FROM warehouse") == version
-    silo.run("sql", "UPDATE warehouse SET format_version = format_version + 1")
-    result = silo.run("load", TINY, status=1)
-    assert f"format version {version + 1}, and this runsilo knows up to {version}" in result.stderr
-    assert "upgrade runsilo" in result.stderr
-
-
 def test_a_database_with_other_tables_is_left_as_it_was(cluster):
     with cluster.database("") as url:
         silo = Runsilo(RUNSILO_DB=url)
@@ -111,17 +102,6 @@ def test_a_database_with_other_tables_is_left_as_it_was(cluster):
             assert "a database of its own" in silo.run("runs", status=1).stderr
             cursor.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
             assert cursor.fetchall() == [("event",)]
-
-
-def test_a_migration_gives_way_to_others_and_tries_again(cluster):
-    with cluster.database("") as url:
-        silo = Runsilo(RUNSILO_DB=url)
-        with silo.connection() as other:
-            other.cursor().execute("CREATE TABLE edge ()")
-            migration = silo.start("runs")
-            assert "waiting for other users" in migration.stderr.readline()
-        finish(migration)
-        assert silo.load(TINY) == [("tiny", "loaded")]
 
 
 def test_parsers_and_the_database_know_the_same_kinds(silo):

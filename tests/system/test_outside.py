@@ -29,25 +29,6 @@ def test_each_function_gives_what_its_report_does(silo):
     )
 
 
-def test_an_upgrade_renews_the_functions_and_keeps_views_on_them(silo):
-    silo.load(TINY)
-    silo.run(
-        "sql",
-        """CREATE VIEW mine AS SELECT tasks FROM report.summary(1);
-        DROP FUNCTION report.failures;
-        CREATE FUNCTION report.failures(run_id integer) RETURNS integer RETURN 0;
-        CREATE OR REPLACE FUNCTION percent_text(part float8, whole float8) RETURNS text RETURN '';
-        COMMENT ON SCHEMA report IS 'runsilo 0.0.1 abc'; UPDATE warehouse SET code = '0.0.1 abc'""",
-    )
-    assert silo.sql("SELECT count(*), percent_text(1, 4) FROM report.failures(1)") == [(3, "25%")]
-    assert silo.value("SELECT * FROM mine") == 4
-
-
-def test_an_older_program_leaves_a_newer_ones_functions_alone(silo):
-    silo.run("sql", "DROP FUNCTION report.failures; UPDATE warehouse SET code = '99.0.0 abc'")
-    assert silo.value("SELECT to_regproc('report.failures')") is None
-
-
 def test_views_with_names_and_dates(silo):
     silo.load(TINY)
     assert silo.sql(

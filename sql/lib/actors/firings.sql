@@ -1,13 +1,17 @@
 -- ---
 -- needs: [entities/token]
+-- public: [fired_tokens, firings]
 -- ---
-CREATE OR REPLACE FUNCTION fired_tokens(of_run integer)
+
+-- Tokens by firing. Where none was recorded, a read that follows a write starts one, numbered below
+-- 0.
+CREATE FUNCTION fired_tokens(of_run integer)
 RETURNS TABLE (
     actor_id integer, firing bigint, is_write boolean, port_id integer, channel integer,
     time_ns bigint
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     SELECT
         actor_id,
         coalesce(
@@ -20,19 +24,17 @@ AS $$
         SELECT *, lag(is_write) OVER (PARTITION BY actor_id ORDER BY ordinal) AS follows_write
         FROM token
         WHERE run_id = of_run
-    ) AS listed
-$$;
-COMMENT ON FUNCTION fired_tokens IS
-'Tokens by firing. Where none was recorded, a read that follows a write starts one, numbered '
-'below 0.';
+    ) AS listed;
+END;
 
-CREATE OR REPLACE FUNCTION firings(of_run integer)
+-- Each firing, with its times as logged and as inferred from its last read and its last write.
+CREATE FUNCTION firings(of_run integer)
 RETURNS TABLE (
     actor_id integer, firing bigint, start_ns bigint, end_ns bigint, delay_ns bigint,
     token_end_ns bigint, token_duration_ns bigint, token_delay_ns bigint
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH logged AS (
         SELECT
             worker AS actor_id, seq AS firing, time_ns AS start_ns, time_ns + dur_ns AS end_ns,
@@ -66,7 +68,5 @@ AS $$
         actor_id, firing, start_ns, end_ns, logged.delay_ns, write_ns, duration_ns,
         inferred.delay_ns
     FROM logged
-    FULL JOIN inferred USING (actor_id, firing)
-$$;
-COMMENT ON FUNCTION firings IS
-'Each firing, with its times as logged and as inferred from its last read and its last write.';
+    FULL JOIN inferred USING (actor_id, firing);
+END;

@@ -1,13 +1,16 @@
 -- ---
 -- needs: [entities/token]
+-- public: [links, link_levels, link_names]
 -- ---
-CREATE OR REPLACE FUNCTION links(of_run integer)
+
+-- Each pair of channels that a token has crossed, or that the MoML joins.
+CREATE FUNCTION links(of_run integer)
 RETURNS TABLE (
     link integer, writer_id integer, from_port_id integer, from_channel integer,
     reader_id integer, to_port_id integer, to_channel integer
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH used AS MATERIALIZED (
         SELECT DISTINCT
             put.actor_id AS writer_id, put.port_id AS from_port_id, put.channel AS from_channel,
@@ -32,15 +35,15 @@ AS $$
 
     SELECT
         row_number() OVER (ORDER BY to_port_id, to_channel, from_port_id, from_channel)::integer, *
-    FROM (SELECT * FROM used UNION ALL SELECT * FROM unused) AS every
-$$;
-COMMENT ON FUNCTION links IS
-'Each pair of channels that a token has crossed, or that the MoML joins.';
+    FROM (SELECT * FROM used UNION ALL SELECT * FROM unused) AS every;
+END;
 
-CREATE OR REPLACE FUNCTION link_levels(of_run integer)
+-- For each link and instant at which it changes: the tokens written and read so far, and their
+-- waits.
+CREATE FUNCTION link_levels(of_run integer)
 RETURNS TABLE (link integer, time_ns bigint, written bigint, read bigint, wait_ns bigint)
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH own AS MATERIALIZED (SELECT * FROM token WHERE run_id = of_run),
 
     sent AS MATERIALIZED (
@@ -65,18 +68,16 @@ AS $$
         (sum(sum(wait_ns)) OVER so_far)::bigint
     FROM change
     GROUP BY link, time_ns
-    WINDOW so_far AS (PARTITION BY link ORDER BY time_ns)
-$$;
-COMMENT ON FUNCTION link_levels IS
-'For each link and instant at which it changes: the tokens written and read so far, and their '
-'waits.';
+    WINDOW so_far AS (PARTITION BY link ORDER BY time_ns);
+END;
 
-CREATE OR REPLACE FUNCTION link_names(of_run integer)
+-- The actors and ports of each link, and its channel at the reader.
+CREATE FUNCTION link_names(of_run integer)
 RETURNS TABLE (
     link integer, writer text, reader text, from_port text, to_port text, channel integer
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH word AS MATERIALIZED (SELECT id, value FROM ident WHERE run_id = of_run)
 
     SELECT link, writer.value, reader.value, from_port.value, to_port.value, to_channel
@@ -84,7 +85,5 @@ AS $$
     INNER JOIN word AS writer ON writer_id = writer.id
     INNER JOIN word AS reader ON reader_id = reader.id
     INNER JOIN word AS from_port ON from_port_id = from_port.id
-    INNER JOIN word AS to_port ON to_port_id = to_port.id
-$$;
-COMMENT ON FUNCTION link_names IS
-'The actors and ports of each link, and its channel at the reader.';
+    INNER JOIN word AS to_port ON to_port_id = to_port.id;
+END;

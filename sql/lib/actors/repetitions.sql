@@ -1,8 +1,13 @@
 -- ---
 -- needs: [entities/token, lib/actors/links]
+-- public: [repetitions]
 -- ---
+
+-- The repetition vector: each linked actor's firings in one iteration. Empty while a rate is
+-- unknown, or if rates vary.
+--
 -- Solves q[writer] * produced = q[reader] * consumed along the links, scaling up to stay whole.
-CREATE OR REPLACE FUNCTION repetitions(of_run integer)
+CREATE FUNCTION repetitions(of_run integer)
 RETURNS TABLE (actor_id integer, repetitions numeric)
 LANGUAGE plpgsql STABLE
 AS $$
@@ -86,7 +91,3 @@ BEGIN
     RETURN QUERY SELECT DISTINCT id, q[id] FROM unnest(writers || readers) AS id;
 END
 $$;
-COMMENT ON FUNCTION repetitions IS
-'The repetition vector: each linked actor''s firings in one iteration. Empty while a rate is '
-'unknown,'
-'or if rates vary.';

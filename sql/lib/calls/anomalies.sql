@@ -1,16 +1,18 @@
 -- ---
 -- needs: [entities/thread, lib/calls/calls, lib/util/words]
+-- public: [tail_cut_ns, judged_calls]
 -- ---
+
 -- Calls whose exclusive time stands out. docs/functions.md defines the three methods.
 
-CREATE OR REPLACE FUNCTION tail_cut_ns(calls bigint, tail_ns double precision)
+-- The time above which the method `tail` flags a call. Null if its function has too few.
+CREATE FUNCTION tail_cut_ns(calls bigint, tail_ns double precision)
 RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN calls >= 30 THEN greatest(2 * tail_ns, tail_ns + 20000) END;
-COMMENT ON FUNCTION tail_cut_ns IS
-'The time above which the method `tail` flags a call. Null if its function has too few.';
 
-CREATE OR REPLACE FUNCTION hbos_bin(x float8, start float8, width float8, most float8, bins float8)
+-- Internal to judged_calls.
+CREATE FUNCTION hbos_bin(x float8, start float8, width float8, most float8, bins float8)
 RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
@@ -21,25 +23,26 @@ RETURN CASE
         floor((x - start) / width) - (x <= start + floor((x - start) / width) * width)::integer
     )
 END;
-COMMENT ON FUNCTION hbos_bin IS 'Internal to judged_calls.';
 
-CREATE OR REPLACE FUNCTION modelled_calls(of_run integer, of_function integer)
+-- Internal to judged_calls.
+CREATE FUNCTION modelled_calls(of_run integer, of_function integer)
 RETURNS TABLE (
     worker_id integer, ordinal bigint, function_id integer, call_index bigint, start_ns bigint,
     inclusive_ns bigint, exclusive_ns bigint, program text
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     SELECT
         c.worker_id, ordinal, function_id, call_index, start_ns, inclusive_ns, exclusive_ns,
         coalesce(program, '')
     FROM calls(of_run, of_function) AS c
     INNER JOIN thread ON thread.run_id = of_run AND c.worker_id = thread.worker_id
-    WHERE exclusive_ns IS NOT NULL
-$$;
-COMMENT ON FUNCTION modelled_calls IS 'Internal to judged_calls.';
+    WHERE exclusive_ns IS NOT NULL;
+END;
 
-CREATE OR REPLACE FUNCTION judged_calls(
+-- The calls that a method flags, with their scores, the usual exclusive time, and the model in
+-- words.
+CREATE FUNCTION judged_calls(
     of_run integer, method text DEFAULT 'tail', percentile double precision DEFAULT 97,
     of_function integer DEFAULT NULL
 )
@@ -175,6 +178,3 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION judged_calls IS
-'The calls that a method flags, with their scores, the usual exclusive time, and the model in '
-'words.';

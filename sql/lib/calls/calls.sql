@@ -1,17 +1,24 @@
-CREATE OR REPLACE FUNCTION function_names(of_run integer) RETURNS TABLE (id integer, value text)
-LANGUAGE sql STABLE
-AS $$
-    SELECT id, value FROM ident WHERE run_id = of_run AND name = 'function'
-$$;
-COMMENT ON FUNCTION function_names IS 'The name for each `function_id` of a run.';
+-- ---
+-- public: [function_names, calls]
+-- ---
 
-CREATE OR REPLACE FUNCTION calls(of_run integer, of_function integer DEFAULT NULL)
+-- The name for each `function_id` of a run.
+CREATE FUNCTION function_names(of_run integer) RETURNS TABLE (id integer, value text)
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT id, value FROM ident WHERE run_id = of_run AND name = 'function';
+END;
+
+-- The stored calls of a run, or of one function. One that never ends has null times. `caller` is
+-- the `ordinal` of another on its worker, and `call_index` counts a function's calls there from 0.
+-- A call is outermost unless it lies in a finished one of the same function.
+CREATE FUNCTION calls(of_run integer, of_function integer DEFAULT NULL)
 RETURNS TABLE (
     worker_id integer, ordinal bigint, caller bigint, function_id integer, call_index bigint,
     start_ns bigint, inclusive_ns bigint, exclusive_ns bigint, is_outermost boolean
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     SELECT
         own.worker, own.seq, own.ref, own.data, row_number() OVER same - 1, own.time_ns, own.dur_ns,
         own.dur_ns - least(own.dur_ns, coalesce(inner_ns, 0)),
@@ -34,12 +41,5 @@ AS $$
     UNION ALL
     SELECT worker, seq, ref, data, (attrs -> 'index')::bigint, time_ns, dur_ns, value::bigint, NULL
     FROM event
-    WHERE run_id = of_run AND kind = 'span.kept' AND (data = of_function) IS NOT FALSE
-$$;
-COMMENT ON FUNCTION calls IS
-'The stored calls of a run, or of one function. One that never ends has null times. `caller` is '
-'the `ordinal` of'
-'another'
-'on its worker, and `call_index` counts a function''s calls there from 0. A call is outermost '
-'unless'
-'it lies in a finished one of the same function.';
+    WHERE run_id = of_run AND kind = 'span.kept' AND (data = of_function) IS NOT FALSE;
+END;

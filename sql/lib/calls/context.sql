@@ -1,20 +1,24 @@
 -- ---
 -- needs: [lib/calls/anomalies, lib/calls/calls]
+-- public: [call_named, calls_around]
 -- ---
+
 -- What surrounds one call of a function trace.
 
-CREATE OR REPLACE FUNCTION call_named(
+-- The call that `WORKER#ORDINAL` stands for.
+CREATE FUNCTION call_named(
     of_run integer, name text, OUT worker_id integer, OUT ordinal bigint
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     SELECT worker_id, substring($2, '#(\d{1,18})$')::bigint
     FROM worker
-    WHERE run_id = of_run AND worker.name = substring($2, '^(.*)#')
-$$;
-COMMENT ON FUNCTION call_named IS 'The call that `WORKER#ORDINAL` stands for.';
+    WHERE run_id = of_run AND worker.name = substring($2, '^(.*)#');
+END;
 
-CREATE OR REPLACE FUNCTION calls_around(of_run integer, of_worker integer, of_ordinal bigint)
+-- A call, its `stack`, and the ten calls entered `before` and `after` it on its worker. `depth`
+-- counts those of them that it lies in.
+CREATE FUNCTION calls_around(of_run integer, of_worker integer, of_ordinal bigint)
 RETURNS TABLE (
     ordinal bigint, part text, depth integer, function text, start_ns bigint, inclusive_ns bigint,
     exclusive_ns bigint
@@ -75,17 +79,14 @@ BEGIN
     WHERE of_ordinal = ANY(stack);
 END
 $$;
-COMMENT ON FUNCTION calls_around IS
-'A call, its `stack`, and the ten calls entered `before` and `after` it on its worker. `depth` '
-'counts'
-'those of them that it lies in.';
 
-CREATE OR REPLACE FUNCTION instants_around(
+-- Internal to the report anomaly_context.
+CREATE FUNCTION instants_around(
     of_run integer, of_worker integer, from_ns bigint, start_ns bigint, end_ns bigint, to_ns bigint
 )
 RETURNS TABLE (part text, name text, time_ns bigint, value double precision, detail text)
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH word AS MATERIALIZED (SELECT id, value FROM ident WHERE run_id = of_run),
 
     sample AS (
@@ -127,11 +128,11 @@ AS $$
     FROM half
     LEFT JOIN word AS named ON half.data = named.id
     LEFT JOIN word AS partner ON half.other = partner.id
-    WHERE at_ns BETWEEN from_ns AND to_ns
-$$;
-COMMENT ON FUNCTION instants_around IS 'Internal to the report anomaly_context.';
+    WHERE at_ns BETWEEN from_ns AND to_ns;
+END;
 
-CREATE OR REPLACE FUNCTION call_context(
+-- Internal to the report anomaly_context.
+CREATE FUNCTION call_context(
     of_run integer, of_call text, method text DEFAULT 'tail', of_worker text DEFAULT NULL,
     of_function text DEFAULT NULL, of_index bigint DEFAULT NULL
 )
@@ -255,4 +256,3 @@ BEGIN
         place, name;
 END
 $$;
-COMMENT ON FUNCTION call_context IS 'Internal to the report anomaly_context.';

@@ -1,14 +1,16 @@
 -- ---
 -- needs: [lib/calls/anomalies]
 -- ---
+
 -- The method `tail` on a stream, for `load --keep anomalies`. Each model is a running histogram
 -- with 32 bins to a doubling, so a percentile is off by at most 1.1%. A bin is its model << 16 and
 -- its number.
 
-CREATE OR REPLACE FUNCTION binned_models(bins bigint[], counts bigint[])
+-- Internal to the loader.
+CREATE FUNCTION binned_models(bins bigint[], counts bigint[])
 RETURNS TABLE (model integer, calls bigint, median_ns double precision, tail_ns double precision)
 LANGUAGE sql IMMUTABLE
-AS $$
+BEGIN ATOMIC
     SELECT
         model, min(calls)::bigint,
         2 ^ ((min(number) FILTER (WHERE so_far >= 0.5::float8 * calls) + 0.5::float8) / 32),
@@ -22,13 +24,14 @@ AS $$
         FROM (SELECT unnest(bins) AS bin, unnest(counts) AS n) AS listed
     ) AS summed
     GROUP BY model
-    ORDER BY model
-$$;
-COMMENT ON FUNCTION binned_models IS 'Internal to the loader.';
+    ORDER BY model;
+END;
 
+-- Internal to the loader.
+--
 -- Adds a batch to the histograms, and gives the positions of its anomalies. With a model's first
 -- one goes the call nearest its median, and the model is then listed as `shown`.
-CREATE OR REPLACE FUNCTION screen_calls(
+CREATE FUNCTION screen_calls(
     models integer[], times bigint[],
     INOUT bins bigint[], INOUT counts bigint[], INOUT shown integer[], OUT kept integer[]
 )
@@ -79,4 +82,3 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION screen_calls IS 'Internal to the loader.';

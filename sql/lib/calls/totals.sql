@@ -1,7 +1,13 @@
 -- ---
 -- needs: [lib/calls/calls]
+-- public: [function_totals, default_metric, counter_totals]
 -- ---
-CREATE OR REPLACE FUNCTION function_totals(of_run integer, of_inclusive boolean DEFAULT FALSE)
+
+-- For each worker, function and metric: totals, in nanoseconds if `is_time`. From `sum` on they are
+-- of the calls' exclusive or inclusive values; `m2` to `m4` sum powers of the deviations from the
+-- mean. A TAU profile has none of those, and has call paths, whose `function_id` is an ident of
+-- that name.
+CREATE FUNCTION function_totals(of_run integer, of_inclusive boolean DEFAULT FALSE)
 RETURNS TABLE (
     worker_id integer, function_id integer, metric text, is_time boolean, calls bigint,
     open_calls bigint, inclusive double precision, exclusive double precision,
@@ -49,15 +55,9 @@ BEGIN
     GROUP BY worker_id, function_id, NULL::xid;
 END
 $$;
-COMMENT ON FUNCTION function_totals IS
-'For each worker, function and metric: totals, in nanoseconds if `is_time`. From `sum` on they '
-'are of'
-'the calls'' exclusive or inclusive values; `m2` to `m4` sum powers of the deviations from the '
-'mean.'
-'A TAU profile has none of those, and has call paths, whose `function_id` is an ident of that '
-'name.';
 
-CREATE OR REPLACE FUNCTION default_metric(of_run integer) RETURNS text
+-- Of a profile's metrics: TIME, another time, or the first.
+CREATE FUNCTION default_metric(of_run integer) RETURNS text
 LANGUAGE sql STABLE
 RETURN coalesce(
     (
@@ -66,9 +66,9 @@ RETURN coalesce(
     ),
     'TIME'
 );
-COMMENT ON FUNCTION default_metric IS 'Of a profile''s metrics: TIME, another time, or the first.';
 
-CREATE OR REPLACE FUNCTION chosen_metric(of_run integer, wanted text) RETURNS text
+-- Internal to the report function_profile.
+CREATE FUNCTION chosen_metric(of_run integer, wanted text) RETURNS text
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
@@ -86,16 +86,16 @@ BEGIN
     RETURN coalesce(wanted, known[1]);
 END
 $$;
-COMMENT ON FUNCTION chosen_metric IS 'Internal to the report function_profile.';
 
-CREATE OR REPLACE FUNCTION counter_totals(of_run integer)
+-- The same for each worker's counters, with the last value.
+CREATE FUNCTION counter_totals(of_run integer)
 RETURNS TABLE (
     worker_id integer, counter_id integer, samples bigint, sum double precision,
     min double precision, max double precision, last double precision,
     m2 double precision, m3 double precision, m4 double precision
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     SELECT
         worker, data, seq, value, (attrs -> 'min')::float8, (attrs -> 'max')::float8,
         (attrs -> 'last')::float8, (attrs -> 'm2')::float8, (attrs -> 'm3')::float8,
@@ -119,6 +119,5 @@ AS $$
             ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
         )
     ) AS centred
-    GROUP BY worker, data, peer
-$$;
-COMMENT ON FUNCTION counter_totals IS 'The same for each worker''s counters, with the last value.';
+    GROUP BY worker, data, peer;
+END;

@@ -1,10 +1,14 @@
 -- ---
 -- needs: [lib/calls/calls, lib/calls/totals, lib/participation/activity_graph]
+-- public: [call_nodes]
 -- ---
+
 -- The tree of call paths.
 
+-- Internal to call_nodes.
+--
 -- A path is known by a hash of its caller's and its function, so no dictionary is needed.
-CREATE OR REPLACE FUNCTION call_paths(of_run integer)
+CREATE FUNCTION call_paths(of_run integer)
 RETURNS TABLE (
     path bigint, parent bigint, function_id integer, inclusive_ns bigint, exclusive_ns bigint,
     start_ns bigint
@@ -29,15 +33,16 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION call_paths IS 'Internal to call_nodes.';
 
-CREATE OR REPLACE FUNCTION call_nodes(of_run integer)
+-- One row per call path, over all workers. `parent` is a `node`, or 0. `span_ns` is the inclusive
+-- time, with open calls counted to the trace's end.
+CREATE FUNCTION call_nodes(of_run integer)
 RETURNS TABLE (
     node bigint, parent bigint, function text, calls bigint, open_calls bigint,
     inclusive_ns double precision, exclusive_ns double precision, span_ns double precision
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH summed AS (
         SELECT
             path, parent, function_id, count(inclusive_ns) AS calls,
@@ -77,8 +82,5 @@ AS $$
     WHERE is_path OR (
         path IN (SELECT split_part(path, ' => ', 1) FROM profiled WHERE is_path)
         AND path NOT IN (SELECT split_part(path, ' => ', -1) FROM profiled WHERE is_path)
-    )
-$$;
-COMMENT ON FUNCTION call_nodes IS
-'One row per call path, over all workers. `parent` is a `node`, or 0. `span_ns` is the inclusive '
-'time, with open calls counted to the trace''s end.';
+    );
+END;

@@ -7,14 +7,16 @@
 --   - lib/util/time
 --   - lib/util/words
 -- ---
-CREATE OR REPLACE FUNCTION measure_changes(a text, b text, since text, latest bigint)
+
+-- Internal to the reports compare and compare_measures.
+CREATE FUNCTION measure_changes(a text, b text, since text, latest bigint)
 RETURNS TABLE (
     kind text, name text, verdict text, count_a float8, count_b float8, mean_a float8,
     mean_b float8, deviation_a float8, deviation_b float8, median_a float8, median_b float8,
     p95_a float8, p95_b float8, effect_s float8
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH used AS MATERIALIZED (
         SELECT side, run_id, count(*) OVER (PARTITION BY side) AS runs, count(*) OVER () AS all_runs
         FROM compared_runs(a, b, since, latest) WHERE is_used
@@ -45,16 +47,16 @@ AS $$
             coalesce(y.share_s, 0) - coalesce(x.share_s, 0)
         )) END
     FROM (SELECT * FROM summed WHERE side = 'a') AS x
-    FULL JOIN (SELECT * FROM summed WHERE side = 'b') AS y USING (kind, name)
-$$;
-COMMENT ON FUNCTION measure_changes IS 'Internal to the reports compare and compare_measures.';
+    FULL JOIN (SELECT * FROM summed WHERE side = 'b') AS y USING (kind, name);
+END;
 
-CREATE OR REPLACE FUNCTION makespan_changes(
+-- Internal to the reports compare and compare_makespan.
+CREATE FUNCTION makespan_changes(
     a text, b text, since text, latest bigint, by_category boolean
 )
 RETURNS TABLE (phase text, category text, a_s float8, b_s float8, change_s float8, verdict text)
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH used AS MATERIALIZED (
         SELECT side, run_id FROM compared_runs(a, b, since, latest) WHERE is_used
     ),
@@ -83,14 +85,14 @@ AS $$
         elapsed(0, x.mean), elapsed(0, y.mean), elapsed(x.mean, y.mean),
         verdict(x.runs, nullif(x.mean, 0), x.spread, y.runs, nullif(y.mean, 0), y.spread)
     FROM summed AS x INNER JOIN summed AS y USING (phase, category)
-    WHERE x.side = 'a' AND y.side = 'b' AND (x.mean <> 0 OR y.mean <> 0)
-$$;
-COMMENT ON FUNCTION makespan_changes IS 'Internal to the reports compare and compare_makespan.';
+    WHERE x.side = 'a' AND y.side = 'b' AND (x.mean <> 0 OR y.mean <> 0);
+END;
 
-CREATE OR REPLACE FUNCTION setup_changes(a text, b text, since text, latest bigint)
+-- Internal to the reports compare and compare_setup.
+CREATE FUNCTION setup_changes(a text, b text, since text, latest bigint)
 RETURNS TABLE (kind text, name text, value_a text, value_b text)
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH used AS MATERIALIZED (
         SELECT side, run.* FROM compared_runs(a, b, since, latest) INNER JOIN run USING (run_id)
         WHERE is_used
@@ -131,6 +133,5 @@ AS $$
         names_text(array_agg(value) FILTER (WHERE in_b AND (kind <> 'hosts' OR NOT in_a)))
     FROM placed
     GROUP BY kind, name
-    HAVING bool_or(in_a <> in_b)
-$$;
-COMMENT ON FUNCTION setup_changes IS 'Internal to the reports compare and compare_setup.';
+    HAVING bool_or(in_a <> in_b);
+END;

@@ -1,17 +1,21 @@
 -- ---
 -- needs: [lib/util/words]
+-- public: [is_sound, narrowed_runs, chosen_runs, compared_runs]
 -- ---
+
 -- Groups of runs, and what differs between two of them. docs/compare.md describes the tests.
 
-CREATE OR REPLACE FUNCTION is_sound(state text, outcome text) RETURNS boolean
+-- Whether a run finished and did not fail.
+CREATE FUNCTION is_sound(state text, outcome text) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN state = 'complete' AND outcome IS DISTINCT FROM 'failed';
-COMMENT ON FUNCTION is_sound IS 'Whether a run finished and did not fail.';
 
-CREATE OR REPLACE FUNCTION narrowed_runs(ids integer[], since text, latest bigint)
+-- Of some runs, or of all for null, the `latest` ones that started `since` a date or a time ago,
+-- newest first.
+CREATE FUNCTION narrowed_runs(ids integer[], since text, latest bigint)
 RETURNS integer[]
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     SELECT ARRAY(
         SELECT run_id FROM run
         WHERE
@@ -22,13 +26,11 @@ AS $$
             END))
         ORDER BY started_at DESC NULLS LAST, run_id DESC
         LIMIT latest
-    )
-$$;
-COMMENT ON FUNCTION narrowed_runs IS
-'Of some runs, or of all for null, the `latest` ones that started `since` a date or a time ago, '
-'newest first.';
+    );
+END;
 
-CREATE OR REPLACE FUNCTION left_out_text(ids integer[]) RETURNS text
+-- Internal to chosen_runs.
+CREATE FUNCTION left_out_text(ids integer[]) RETURNS text
 LANGUAGE sql STABLE
 RETURN (
     SELECT
@@ -38,9 +40,10 @@ RETURN (
     FROM run
     WHERE run_id = ANY(ids)
 );
-COMMENT ON FUNCTION left_out_text IS 'Internal to chosen_runs.';
 
-CREATE OR REPLACE FUNCTION chosen_runs(ids text, since text, latest bigint, with_failed boolean)
+-- For a report across runs: `narrowed_runs` without those that failed or did not finish, which a
+-- warning names.
+CREATE FUNCTION chosen_runs(ids text, since text, latest bigint, with_failed boolean)
 RETURNS TABLE (run_id integer)
 LANGUAGE plpgsql STABLE ROWS 10000
 AS $$
@@ -58,11 +61,10 @@ BEGIN
     RETURN QUERY SELECT unnest(chosen) EXCEPT SELECT unnest(left_out);
 END
 $$;
-COMMENT ON FUNCTION chosen_runs IS
-'For a report across runs: `narrowed_runs` without those that failed or did not finish, which a '
-'warning names.';
 
-CREATE OR REPLACE FUNCTION compared_runs(a text, b text, since text, latest bigint)
+-- The runs on sides `a` and `b` of a comparison. One that failed or did not finish is used only if
+-- its side has no other.
+CREATE FUNCTION compared_runs(a text, b text, since text, latest bigint)
 RETURNS TABLE (side text, run_id integer, is_used boolean)
 LANGUAGE plpgsql STABLE ROWS 10
 AS $$
@@ -92,6 +94,3 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION compared_runs IS
-'The runs on sides `a` and `b` of a comparison. One that failed or did not finish is used only '
-'if its side has no other.';

@@ -11,16 +11,21 @@
 --   - lib/util/moments
 --   - lib/util/runs
 --   - lib/util/time
+-- public: [run_measures, makespan_parts]
+-- guarded: [run_measures, makespan_parts]
 -- ---
+
 -- A run as figures that can be set beside those of another.
 
-CREATE OR REPLACE FUNCTION run_measures(of_run integer)
+-- The distribution of each `category`, `stage`, `actor`, `activity`, `function` (exclusive time)
+-- and `counter` of a run, with the number of lanes that its total was spread over.
+CREATE FUNCTION run_measures(of_run integer)
 RETURNS TABLE (
     kind text, name text, count bigint, total float8, deviation float8, median float8,
     p95 float8, lanes float8
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH timed AS (
         SELECT
             CASE WHEN stage_id IS NULL THEN 'category' ELSE 'stage' END AS kind,
@@ -75,16 +80,15 @@ AS $$
         NULL, NULL, NULL
     FROM counter_totals(of_run) INNER JOIN ident ON run_id = of_run AND counter_id = ident.id
     WHERE (SELECT has_entity(of_run, 'counter')) AND samples > 0
-    GROUP BY ident.name, ident.value
-$$;
-COMMENT ON FUNCTION run_measures IS
-'The distribution of each `category`, `stage`, `actor`, `activity`, `function` (exclusive time) '
-'and `counter` of a run, with the number of lanes that its total was spread over.';
+    GROUP BY ident.name, ident.value;
+END;
 
-CREATE OR REPLACE FUNCTION makespan_parts(of_run integer)
+-- A run's makespan by phase and category: along its critical path, or if it has no attempts, as the
+-- mean over its workers.
+CREATE FUNCTION makespan_parts(of_run integer)
 RETURNS TABLE (phase text, category text, duration_s float8)
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH path AS MATERIALIZED (
         SELECT phase, category, elapsed(0, sum(duration_s)) AS duration_s
         FROM critical_phases(of_run) AS path
@@ -116,8 +120,5 @@ AS $$
         CASE WHEN has_entity(of_run, 'attempt') THEN 'not timed' ELSE 'idle' END, NULL,
         elapsed(coalesce(sum(elapsed(0, duration_s)), 0), makespan_of(of_run))
     FROM measured
-    HAVING NOT EXISTS (SELECT FROM path) AND makespan_of(of_run) IS NOT NULL
-$$;
-COMMENT ON FUNCTION makespan_parts IS
-'A run''s makespan by phase and category: along its critical path, or if it has no attempts, as '
-'the mean over its workers.';
+    HAVING NOT EXISTS (SELECT FROM path) AND makespan_of(of_run) IS NOT NULL;
+END;

@@ -1,8 +1,14 @@
-CREATE OR REPLACE FUNCTION verdict(
+-- ---
+-- public: [verdict]
+-- ---
+
+-- How a mean changed: `new`, `gone`, `same` (within 2%), `higher` or `lower` (by Welch's test at
+-- 99%), `noise`, or `untested` where no spread is known.
+CREATE FUNCTION verdict(
     n_a float8, mean_a float8, deviation_a float8, n_b float8, mean_b float8, deviation_b float8
 ) RETURNS text
 LANGUAGE sql IMMUTABLE
-AS $$
+BEGIN ATOMIC
     -- A side with one value is given the other's spread.
     WITH spread AS (
         SELECT
@@ -31,8 +37,5 @@ AS $$
         WHEN mean_b > mean_a THEN 'higher'
         ELSE 'lower'
     END
-    FROM welch
-$$;
-COMMENT ON FUNCTION verdict IS
-'How a mean changed: `new`, `gone`, `same` (within 2%), `higher` or `lower` (by Welch''s test at '
-'99%), `noise`, or `untested` where no spread is known.';
+    FROM welch;
+END;

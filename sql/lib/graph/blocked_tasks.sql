@@ -1,4 +1,10 @@
-CREATE OR REPLACE FUNCTION blocked_tasks(of_run integer)
+-- ---
+-- public: [blocked_tasks]
+-- ---
+
+-- Each task of a run that has not succeeded, with how many unfinished tasks wait for it, directly
+-- or not, and the furthest ancestor that holds it up, a failed one if there is any.
+CREATE FUNCTION blocked_tasks(of_run integer)
 RETURNS TABLE (task_id integer, descendants integer, blocker_id integer)
 LANGUAGE plpgsql STABLE
 AS $$
@@ -108,6 +114,3 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION blocked_tasks IS
-'Each task of a run that has not succeeded, with how many unfinished tasks wait for it, directly '
-'or not, and the furthest ancestor that holds it up, a failed one if there is any.';

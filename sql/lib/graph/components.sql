@@ -1,6 +1,11 @@
+-- ---
+-- public: [task_components]
+-- ---
+
 -- Computations that are a loop over arrays. As recursive queries they take quadratic time.
 
-CREATE OR REPLACE FUNCTION task_components(of_run integer)
+-- Each task of a run, with the lowest `task_id` that edges join it to.
+CREATE FUNCTION task_components(of_run integer)
 RETURNS TABLE (task_id integer, component integer)
 LANGUAGE plpgsql STABLE
 AS $$
@@ -32,5 +37,3 @@ BEGIN
     INNER JOIN task ON task.run_id = of_run AND task.task_id = root.id;
 END
 $$;
-COMMENT ON FUNCTION task_components IS
-'Each task of a run, with the lowest `task_id` that edges join it to.';

@@ -1,4 +1,10 @@
-CREATE OR REPLACE FUNCTION attempt_lanes(of_run integer)
+-- ---
+-- public: [attempt_lanes, attempt_slices]
+-- ---
+
+-- Each dispatched attempt of a run, with the lowest lane of its worker that was free at dispatch.
+-- Lanes are for drawing: no log says which core ran a task.
+CREATE FUNCTION attempt_lanes(of_run integer)
 RETURNS TABLE (task_id integer, try integer, lane integer)
 LANGUAGE plpgsql STABLE
 AS $$
@@ -34,17 +40,16 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION attempt_lanes IS
-'Each dispatched attempt of a run, with the lowest lane of its worker that was free at dispatch. '
-'Lanes are for drawing: no log says which core ran a task.';
 
-CREATE OR REPLACE FUNCTION attempt_slices(of_run integer)
+-- For exports: the time for which each attempt holds its lane, and within that its execution, in
+-- nanoseconds from the run's origin.
+CREATE FUNCTION attempt_slices(of_run integer)
 RETURNS TABLE (
     task_id integer, try integer, worker_id integer, lane integer,
     from_ns bigint, start_ns bigint, end_ns bigint, to_ns bigint, is_last boolean
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH stay AS (
         SELECT
             *,
@@ -65,8 +70,5 @@ AS $$
         (1e9 * greatest(from_s, least(end_s, to_s)))::bigint,
         (1e9 * greatest(from_s, to_s))::bigint,
         try = max(try) OVER (PARTITION BY task_id)
-    FROM stay
-$$;
-COMMENT ON FUNCTION attempt_slices IS
-'For exports: the time for which each attempt holds its lane, and within that its execution, in '
-'nanoseconds from the run''s origin.';
+    FROM stay;
+END;

@@ -1,6 +1,15 @@
+-- ---
+-- public: [schedule, longest_chain]
+-- ---
+
 -- A run's tasks as a graph, and how long that takes on some number of cores.
 
-CREATE OR REPLACE FUNCTION schedule(
+-- Lets an array hold arrays of several lengths.
+CREATE DOMAIN time_block AS double precision[];
+
+-- When each node of a DAG ends, first come first served on `slots`, or with no limit. A node holds
+-- its width in slots for its weight, and its children wait for its lag too.
+CREATE FUNCTION schedule(
     ids integer[], weights float8[], parents integer[], children integer[],
     slots integer DEFAULT NULL, widths integer[] DEFAULT NULL, lags float8[] DEFAULT NULL
 ) RETURNS TABLE (id integer, end_s float8)
@@ -105,13 +114,10 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION schedule IS
-'When each node of a DAG ends, first come first served on `slots`, or with no limit. A node holds '
-'its width in slots for its weight, and its children wait for its lag too.';
 
-CREATE OR REPLACE FUNCTION longest_chain(
+-- The greatest sum of weights along any path of a DAG.
+CREATE FUNCTION longest_chain(
     ids integer[], weights float8[], parents integer[], children integer[]
 ) RETURNS double precision
 LANGUAGE sql IMMUTABLE
 RETURN (SELECT coalesce(max(end_s), 0) FROM schedule(ids, weights, parents, children));
-COMMENT ON FUNCTION longest_chain IS 'The greatest sum of weights along any path of a DAG.';

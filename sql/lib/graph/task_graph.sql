@@ -1,10 +1,14 @@
 -- ---
 -- needs: [entities/stage_edge, lib/util/runs]
+-- public: [stage_order, task_graph, recovery_edges]
 -- ---
-CREATE OR REPLACE FUNCTION stage_order(of_run integer)
+
+-- Which stages of a run waited for which: by a blocking edge, or for one with no parent, by having
+-- been submitted when the other was the last to have ended.
+CREATE FUNCTION stage_order(of_run integer)
 RETURNS TABLE (parent_id integer, child_id integer, is_declared boolean)
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH ran AS MATERIALIZED (
         SELECT
             stage_id,
@@ -33,16 +37,15 @@ AS $$
     UNION ALL
     SELECT (SELECT ids FROM ended)[width_bucket(from_s, (SELECT times FROM ended))], stage_id, FALSE
     FROM ran
-    WHERE stage_id NOT IN (SELECT child_id FROM declared) AND from_s >= (SELECT times[1] FROM ended)
-$$;
-COMMENT ON FUNCTION stage_order IS
-'Which stages of a run waited for which: by a blocking edge, or for one with no parent, by having '
-'been submitted when the other was the last to have ended.';
+    WHERE stage_id NOT IN (SELECT child_id FROM declared) AND from_s >= (SELECT times[1] FROM ended);
+END;
 
-CREATE OR REPLACE FUNCTION task_graph(of_run integer)
+-- A run's edges, with each `stage_id` as a node that comes after its tasks and before those that
+-- wait for it.
+CREATE FUNCTION task_graph(of_run integer)
 RETURNS TABLE (parent_id integer, child_id integer)
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH staged AS MATERIALIZED (
         SELECT task_id, stage_id FROM task
         WHERE run_id = of_run AND stage_id IS NOT NULL AND (SELECT has_entity(of_run, 'stage'))
@@ -52,18 +55,16 @@ AS $$
     UNION ALL
     SELECT task_id, stage_id FROM staged
     UNION ALL
-    SELECT parent_id, task_id FROM stage_order(of_run) INNER JOIN staged ON child_id = stage_id
-$$;
-COMMENT ON FUNCTION task_graph IS
-'A run''s edges, with each `stage_id` as a node that comes after its tasks and before those that '
-'wait for it.';
+    SELECT parent_id, task_id FROM stage_order(of_run) INNER JOIN staged ON child_id = stage_id;
+END;
 
 -- The chain of attempts that decided a makespan. docs/explain.md describes the method.
 
-CREATE OR REPLACE FUNCTION recovery_edges(of_run integer)
+-- Each recovery task of a run, with the tasks that read what it made again.
+CREATE FUNCTION recovery_edges(of_run integer)
 RETURNS TABLE (parent_id integer, child_id integer)
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     SELECT DISTINCT written.task, was_read.task
     FROM task
     INNER JOIN event AS written ON written.run_id = of_run AND task.task_id = written.task
@@ -71,7 +72,5 @@ AS $$
     WHERE
         task.run_id = of_run AND role = 'recovery' AND written.task <> was_read.task
         AND written.kind = 'task.writes' AND was_read.kind = 'task.reads'
-        AND (SELECT recovery_tasks > 0 FROM run_summary WHERE run_id = of_run)
-$$;
-COMMENT ON FUNCTION recovery_edges IS
-'Each recovery task of a run, with the tasks that read what it made again.';
+        AND (SELECT recovery_tasks > 0 FROM run_summary WHERE run_id = of_run);
+END;

@@ -1,13 +1,15 @@
+
 -- Whether logs are of a run that is stored, and which of two accounts of a run is the fuller.
 -- docs/usage.md states the rule. An account is a row of `run` with its tuples and entities.
 
-CREATE OR REPLACE FUNCTION possible_copies(
+-- Internal: the stored runs that some logs may be of. `is_proven` says that they share a unique id.
+CREATE FUNCTION possible_copies(
     of_owner text, of_uid text, of_system text, of_known_as text[], of_source text,
     of_start timestamptz
 )
 RETURNS TABLE (stored run, is_proven boolean)
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     -- Each branch has an index. A filter on the owner inside them would read all the owner's runs.
     WITH found AS MATERIALIZED (
         SELECT run AS stored, of_uid = ANY(known_as || of_known_as) AS is_proven
@@ -25,17 +27,14 @@ AS $$
     SELECT DISTINCT ON ((stored).run_id) stored, is_proven
     FROM found
     WHERE (stored).owner = of_owner
-    ORDER BY (stored).run_id ASC, is_proven DESC
-$$;
-COMMENT ON FUNCTION possible_copies IS
-'Internal: the stored runs that some logs may be of. `is_proven` says that they share a unique id.';
+    ORDER BY (stored).run_id ASC, is_proven DESC;
+END;
 
-CREATE OR REPLACE FUNCTION is_newer_parser(newer text, older text) RETURNS boolean
+-- Internal: compares two values of `run.parser_version`. Another build of one version is newer.
+CREATE FUNCTION is_newer_parser(newer text, older text) RETURNS boolean
 LANGUAGE sql IMMUTABLE
 RETURN newer IS NOT NULL AND (
     older IS NULL
     OR newer <> older AND string_to_array(split_part(newer, ' ', 1), '.')::integer[]
     >= string_to_array(split_part(older, ' ', 1), '.')::integer[]
 );
-COMMENT ON FUNCTION is_newer_parser IS
-'Internal: compares two values of `run.parser_version`. Another build of one version is newer.';

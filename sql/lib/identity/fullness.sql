@@ -1,9 +1,11 @@
 -- ---
 -- needs: [lib/identity/candidates]
 -- ---
-CREATE OR REPLACE FUNCTION work_counts(of_run integer, OUT finished bigint, OUT profiled bigint)
+
+-- Internal: how many attempts or calls a run has finished, and how many calls its totals cover.
+CREATE FUNCTION work_counts(of_run integer, OUT finished bigint, OUT profiled bigint)
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     SELECT
         (SELECT count(*) FROM attempt WHERE run_id = of_run AND outcome IS NOT NULL)
         + count(dur_ns) FILTER (
@@ -12,13 +14,13 @@ AS $$
         + coalesce(sum(seq) FILTER (WHERE kind = 'span.model'), 0)::bigint,
         coalesce(sum(seq) FILTER (WHERE kind = 'span.total'), 0)::bigint
     FROM event
-    WHERE run_id = of_run AND kind IN ('span', 'span.model', 'span.total')
-$$;
-COMMENT ON FUNCTION work_counts IS
-'Internal: how many attempts or calls a run has finished, and how many calls its totals cover.';
+    WHERE run_id = of_run AND kind IN ('span', 'span.model', 'span.total');
+END;
 
+-- Internal to judge_newcomer.
+--
 -- Above 0 if the newcomer is the fuller, and below 0 if the stored account is.
-CREATE OR REPLACE FUNCTION compare_fullness(newcomer run, stored run) RETURNS integer
+CREATE FUNCTION compare_fullness(newcomer run, stored run) RETURNS integer
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
@@ -51,4 +53,3 @@ BEGIN
     );
 END
 $$;
-COMMENT ON FUNCTION compare_fullness IS 'Internal to judge_newcomer.';

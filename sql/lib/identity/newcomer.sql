@@ -7,7 +7,10 @@
 --   - system/locks
 --   - system/run_tables
 -- ---
-CREATE OR REPLACE FUNCTION judge_newcomer(newcomer run, stored run, is_proven boolean)
+
+-- Internal: `other` if two accounts are of different runs. Else whether the newcomer is the `same`
+-- as the stored one, `fuller`, `lesser`, or different and `as full`.
+CREATE FUNCTION judge_newcomer(newcomer run, stored run, is_proven boolean)
 RETURNS text
 LANGUAGE plpgsql STABLE
 AS $$
@@ -47,12 +50,12 @@ BEGIN
     END;
 END
 $$;
-COMMENT ON FUNCTION judge_newcomer IS
-'Internal: `other` if two accounts are of different runs. Else whether the newcomer is the `same` as '
-'the stored one, `fuller`, `lesser`, or different and `as full`.';
 
+-- Internal: the stored run that a newcomer is an account of, locked, with the verdict of
+-- judge_newcomer(). In a restore, `restored_from` is the first id that the restore has drawn.
+--
 -- It also takes the lock on the owner's names, so that of two newcomers of one run, one sees the other.
-CREATE OR REPLACE FUNCTION find_stored_copy(
+CREATE FUNCTION find_stored_copy(
     newcomer_id integer, shares_source boolean, restored_from integer,
     OUT copy_id integer, OUT verdict text, OUT zone text
 )
@@ -107,11 +110,10 @@ BEGIN
     verdict := 'other';
 END
 $$;
-COMMENT ON FUNCTION find_stored_copy IS
-'Internal: the stored run that a newcomer is an account of, locked, with the verdict of '
-'judge_newcomer(). In a restore, `restored_from` is the first id that the restore has drawn.';
 
-CREATE OR REPLACE FUNCTION move_run(from_id integer, to_id integer) RETURNS void
+-- Internal: gives a stored run the tuples of a newcomer, and removes that. Entities are not
+-- derived.
+CREATE FUNCTION move_run(from_id integer, to_id integer) RETURNS void
 LANGUAGE plpgsql
 AS $$
 DECLARE
@@ -143,5 +145,3 @@ BEGIN
     WHERE run_id = to_id;
 END
 $$;
-COMMENT ON FUNCTION move_run IS
-'Internal: gives a stored run the tuples of a newcomer, and removes that. Entities are not derived.';

@@ -1,13 +1,17 @@
 -- ---
 -- needs: [lib/util/runs]
 -- ---
+
+-- Internal: a hash for each attempt that a run has finished, or in a trace for each call and
+-- instant.
+--
 -- Where an id has proved the run, its accounts may come from different logs, whose times differ a
 -- little. Then only the names of the tasks count.
-CREATE OR REPLACE FUNCTION finished_work(of_run integer, origin_ns bigint, shift_ns bigint,
+CREATE FUNCTION finished_work(of_run integer, origin_ns bigint, shift_ns bigint,
     is_proven boolean)
 RETURNS SETOF bigint
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     SELECT hashtextextended(
         task.name || CASE WHEN is_proven THEN '' ELSE concat_ws(
             ' ', '', attempt.outcome,
@@ -37,14 +41,13 @@ AS $$
             -- Lines with no meaning to us are all that some logs have. A trace has better.
             ELSE event.kind IS NULL
                 AND NOT EXISTS (SELECT FROM event WHERE run_id = of_run AND kind = 'trace')
-        END
-$$;
-COMMENT ON FUNCTION finished_work IS
-'Internal: a hash for each attempt that a run has finished, or in a trace for each call and instant.';
+        END;
+END;
 
-CREATE OR REPLACE FUNCTION tuples_digest(of_run integer) RETURNS numeric
+-- Internal: equal for two runs whose tuples say the same.
+CREATE FUNCTION tuples_digest(of_run integer) RETURNS numeric
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     SELECT
         (
             SELECT coalesce(sum(hashtextextended(concat_ws(
@@ -56,12 +59,13 @@ AS $$
         + (
             SELECT coalesce(sum(hashtextextended(value, id)), 0)
             FROM ident WHERE run_id = of_run AND name <> 'log'
-        )
-$$;
-COMMENT ON FUNCTION tuples_digest IS 'Internal: equal for two runs whose tuples say the same.';
+        );
+END;
 
+-- Internal to judge_newcomer.
+--
 -- How far the newcomer's times must move to match the stored run's, if another zone explains that.
-CREATE OR REPLACE FUNCTION zone_shift_ns(newcomer run, stored run) RETURNS bigint
+CREATE FUNCTION zone_shift_ns(newcomer run, stored run) RETURNS bigint
 LANGUAGE sql IMMUTABLE
 RETURN CASE
     WHEN
@@ -75,24 +79,24 @@ RETURN CASE
         THEN stored.origin_ns - newcomer.origin_ns
     ELSE 0
 END;
-COMMENT ON FUNCTION zone_shift_ns IS 'Internal to judge_newcomer.';
 
-CREATE OR REPLACE FUNCTION have_nested_tasks(one_run integer, other_run integer) RETURNS boolean
+-- Internal: whether one of two runs has all the tasks of the other, by name. Null if one has none.
+CREATE FUNCTION have_nested_tasks(one_run integer, other_run integer) RETURNS boolean
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     SELECT bool_and(in_other) FILTER (WHERE in_one) OR bool_and(in_one) FILTER (WHERE in_other)
     FROM (
         SELECT bool_or(run_id = one_run) AS in_one, bool_or(run_id = other_run) AS in_other
         FROM task
         WHERE run_id IN (one_run, other_run)
         GROUP BY name
-    ) AS named
-$$;
-COMMENT ON FUNCTION have_nested_tasks IS
-'Internal: whether one of two runs has all the tasks of the other, by name. Null if one has none.';
+    ) AS named;
+END;
 
+-- Internal to judge_newcomer.
+--
 -- For when one of two accounts has no finished work, so that their work cannot be compared.
-CREATE OR REPLACE FUNCTION begin_alike(newcomer run, stored run, is_proven boolean) RETURNS boolean
+CREATE FUNCTION begin_alike(newcomer run, stored run, is_proven boolean) RETURNS boolean
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
@@ -119,9 +123,9 @@ BEGIN
     RETURN stored.uid = newcomer.uid OR have_nested_tasks(newcomer.run_id, stored.run_id) IS TRUE;
 END
 $$;
-COMMENT ON FUNCTION begin_alike IS 'Internal to judge_newcomer.';
 
-CREATE OR REPLACE FUNCTION are_of_one_run(newcomer run, stored run, is_proven boolean)
+-- Internal: whether one of two accounts holds all the work that the other saw finish.
+CREATE FUNCTION are_of_one_run(newcomer run, stored run, is_proven boolean)
 RETURNS boolean
 LANGUAGE plpgsql STABLE
 AS $$
@@ -154,5 +158,3 @@ BEGIN
     );
 END
 $$;
-COMMENT ON FUNCTION are_of_one_run IS
-'Internal: whether one of two accounts holds all the work that the other saw finish.';

@@ -1,9 +1,12 @@
 -- ---
 -- needs: [entities/lane]
+-- public: [trace_span, activity_edges, trace_edges]
 -- ---
-CREATE OR REPLACE FUNCTION trace_span(of_run integer, OUT first_ns bigint, OUT last_ns bigint)
+
+-- The times of a trace's first and last records.
+CREATE FUNCTION trace_span(of_run integer, OUT first_ns bigint, OUT last_ns bigint)
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     SELECT min(time_ns), max(time_ns + coalesce(dur_ns, 0))
     FROM event
     WHERE
@@ -11,13 +14,14 @@ AS $$
         AND kind BETWEEN 'trace' AND CASE
             WHEN EXISTS (SELECT FROM event WHERE run_id = of_run AND kind = 'trace') THEN 'trace'
             ELSE 'receive'
-        END::event_kind
-$$;
-COMMENT ON FUNCTION trace_span IS 'The times of a trace''s first and last records.';
+        END::event_kind;
+END;
 
+-- Internal to activity_edges.
+--
 -- Sweeps along each lane in turn, and makes a vertex at each start, end, send, receive and mark.
 -- Each statement in the loop costs a tenth of a second a million rows, so its state is in scalars.
-CREATE OR REPLACE FUNCTION activity_vertices(
+CREATE FUNCTION activity_vertices(
     of_run integer, first_ns bigint, last_ns bigint, threshold_ns bigint,
     OUT times bigint[],
     OUT labels bigint[],     -- what runs from it to the next: name << 32 | operator, or as below
@@ -169,9 +173,10 @@ BEGIN
     received_at := array_replace(received_at, NULL, 0);
 END
 $$;
-COMMENT ON FUNCTION activity_vertices IS 'Internal to activity_edges.';
 
-CREATE OR REPLACE FUNCTION activity_edges(
+-- The program activity graph of a run, between the times of `trace_span`. A gap has a null
+-- `name_id`, and an edge between two lanes is a message.
+CREATE FUNCTION activity_edges(
     of_run integer, first_ns bigint, last_ns bigint, threshold_ns bigint DEFAULT 0
 )
 RETURNS TABLE (
@@ -179,7 +184,7 @@ RETURNS TABLE (
     start_ns bigint, end_ns bigint, name_id integer, operator_id integer, is_waiting boolean
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH graph AS MATERIALIZED (
         SELECT * FROM activity_vertices(of_run, first_ns, last_ns, threshold_ns)
     ),
@@ -222,13 +227,11 @@ AS $$
         time_ns, time_ns + dur_ns, coalesce(data, 0), NULL,
         coalesce(data = (SELECT id FROM waiting), FALSE)
     FROM event
-    WHERE run_id = of_run AND kind = 'message'
-$$;
-COMMENT ON FUNCTION activity_edges IS
-'The program activity graph of a run, between the times of `trace_span`. A gap has a null '
-'`name_id`, and an edge between two lanes is a message.';
+    WHERE run_id = of_run AND kind = 'message';
+END;
 
-CREATE OR REPLACE FUNCTION trace_edges(of_run integer)
+-- The same for the whole of a trace, with no threshold.
+CREATE FUNCTION trace_edges(of_run integer)
 RETURNS TABLE (
     from_lane integer, to_lane integer, start_ns bigint, end_ns bigint, name_id integer,
     operator_id integer, is_waiting boolean
@@ -244,4 +247,3 @@ BEGIN
     WHERE span.first_ns IS NOT NULL;
 END
 $$;
-COMMENT ON FUNCTION trace_edges IS 'The same for the whole of a trace, with no threshold.';

@@ -1,7 +1,11 @@
 -- ---
 -- needs: [entities/lane, lib/participation/activity_graph, lib/util/runs, lib/util/time]
+-- public: [busy_time]
 -- ---
-CREATE OR REPLACE FUNCTION busy_time(of_run integer)
+
+-- A run's working time. In a trace each moment counts for the innermost activity; without one,
+-- attempts count for their category.
+CREATE FUNCTION busy_time(of_run integer)
 RETURNS TABLE (worker text, lane text, operator text, activity text, busy_s double precision)
 LANGUAGE plpgsql STABLE
 AS $$
@@ -32,6 +36,3 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION busy_time IS
-'A run''s working time. In a trace each moment counts for the innermost activity; without one, '
-'attempts count for their category.';

@@ -1,35 +1,39 @@
 -- ---
 -- needs: [lib/participation/activity_graph, lib/util/runs]
+-- public: [round_window_ns, has_message_times, participation]
 -- ---
+
 -- Critical participation. docs/dataflow.md defines it.
 
-CREATE OR REPLACE FUNCTION round_window_ns(span_ns bigint) RETURNS bigint
+-- The shortest round length that cuts a span into 30 or so.
+CREATE FUNCTION round_window_ns(span_ns bigint) RETURNS bigint
 LANGUAGE sql IMMUTABLE
 RETURN (
     SELECT min(step * 10::numeric ^ power)::bigint
     FROM unnest(ARRAY[1, 2, 5]) AS step, generate_series(0, 18) AS power
     WHERE step * 10::numeric ^ power * 30 >= span_ns
 );
-COMMENT ON FUNCTION round_window_ns IS 'The shortest round length that cuts a span into 30 or so.';
 
+-- Internal to count_paths.
+--
 -- Path counts pass 1e308 within a few thousand messages, so they are kept as logarithms.
-CREATE OR REPLACE FUNCTION log_sum(a double precision, b double precision) RETURNS double precision
+CREATE FUNCTION log_sum(a double precision, b double precision) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
     WHEN a < -1e299::double precision THEN b
     ELSE greatest(a, b) + ln(1 + exp(greatest(-700, -abs(a - b))))
 END;
-COMMENT ON FUNCTION log_sum IS 'Internal to count_paths.';
 
-CREATE OR REPLACE FUNCTION has_message_times(of_run integer) RETURNS boolean
+-- Whether critical participation applies to a run.
+CREATE FUNCTION has_message_times(of_run integer) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN (
     -- A SnailTrail trace has every message that there was, even if that is none.
     SELECT has_entity(of_run, 'message') OR system = 'snailtrail' FROM run WHERE run_id = of_run
 );
-COMMENT ON FUNCTION has_message_times IS 'Whether critical participation applies to a run.';
 
-CREATE OR REPLACE FUNCTION count_paths(
+-- Internal to participation.
+CREATE FUNCTION count_paths(
     of_run integer, window_s double precision, threshold_s double precision,
     OUT first_ns bigint, OUT last_ns bigint, OUT width bigint, OUT first_window bigint,
     -- The edges, trimmed to windows. A link is source << 32 | target, where vertex 1 stands for the
@@ -142,12 +146,15 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION count_paths IS 'Internal to participation.';
 
+-- Each edge of the activity graph but the waits, trimmed to each window, with the share of that
+-- window's paths that pass through it: null if the window has none. Its CP is that share times its
+-- duration over the window's.
+--
 -- Plain SQL, so that it is planned into its caller and computes only the columns that are used.
 -- Each array is read through a subquery, which is evaluated once. As a column, it would travel with
 -- every row through the caller's sorts and hashes, and fill the disk.
-CREATE OR REPLACE FUNCTION participation(
+CREATE FUNCTION participation(
     of_run integer, window_s double precision DEFAULT NULL, threshold_s double precision DEFAULT 0
 )
 RETURNS TABLE (
@@ -156,7 +163,7 @@ RETURNS TABLE (
     name_id integer, operator_id integer, path_share double precision
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH paths AS MATERIALIZED (SELECT * FROM count_paths(of_run, window_s, threshold_s)),
 
     part AS (
@@ -197,9 +204,5 @@ AS $$
             WHEN log_share > -1e299::double precision THEN exp(least(0, greatest(-600, log_share)))
             WHEN (SELECT forward FROM paths)[k + 2] >= 0 THEN 0
         END
-    FROM placed
-$$;
-COMMENT ON FUNCTION participation IS
-'Each edge of the activity graph but the waits, trimmed to each window, with the share of that '
-'window''s paths that pass through it: null if the window has none. Its CP is that share times its '
-'duration over the window''s.';
+    FROM placed;
+END;

@@ -1,9 +1,14 @@
 -- ---
 -- needs: [lib/graph/task_graph, lib/util/runs]
+-- public: [critical_attempts]
+-- guarded: [path_starts]
 -- ---
-CREATE OR REPLACE FUNCTION path_starts(of_run integer, OUT last_task integer, OUT waits jsonb)
+
+-- Internal to critical_attempts: the task that ended last, and by task or stage, the tasks that it
+-- waited for though no edge says so.
+CREATE FUNCTION path_starts(of_run integer, OUT last_task integer, OUT waits jsonb)
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH stage_end AS (
         SELECT DISTINCT ON (stage_id, attempt.attrs -> 'stage_try') stage_id, task_id
         FROM attempt INNER JOIN task USING (run_id, task_id)
@@ -61,14 +66,13 @@ AS $$
                 SELECT child_id, array_agg(parent_id)::text AS parents FROM waited
                 WHERE parent_id IS NOT NULL GROUP BY child_id
             ) AS listed
-        )
-$$;
-COMMENT ON FUNCTION path_starts IS
-'Internal to critical_attempts: the task that ended last, and by task or stage, the tasks that it '
-'waited for though no edge says so.';
+        );
+END;
 
+-- From the attempt of a run that ended last, each one that the one after it waited for longest.
+--
 -- It reads only the rows that it passes, through indexes, so it is quick on a run of any size.
-CREATE OR REPLACE FUNCTION critical_attempts(of_run integer)
+CREATE FUNCTION critical_attempts(of_run integer)
 RETURNS TABLE (steps_to_end integer, task_id integer, try integer)
 LANGUAGE plpgsql STABLE SET enable_nestloop = on
 AS $$
@@ -136,5 +140,3 @@ BEGIN
     SELECT steps, task_id, try FROM own;
 END
 $$;
-COMMENT ON FUNCTION critical_attempts IS
-'From the attempt of a run that ended last, each one that the one after it waited for longest.';

@@ -5,14 +5,18 @@
 --   - lib/graph/task_graph
 --   - lib/path/critical_attempts
 --   - lib/util/time
+-- guarded: [critical_phases]
 -- ---
-CREATE OR REPLACE FUNCTION path_marks(of_run integer)
+
+-- Internal to critical_phases: in order, the instants at which an attempt of the path enters a
+-- phase, with the stretch of the run that falls to that attempt.
+CREATE FUNCTION path_marks(of_run integer)
 RETURNS TABLE (
     mark bigint, task_id integer, try integer, worker_id integer, phase text, at_s float8,
     from_s float8, to_s float8
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH whole AS MATERIALIZED (
         SELECT
             makespan_s,
@@ -95,19 +99,17 @@ AS $$
     WINDOW in_order AS (ORDER BY steps_to_end DESC, place)
     UNION ALL
     SELECT 7 * count(*) + 1, NULL, NULL, NULL, 'shutdown', max(to_s), NULL, NULL FROM spanned
-    HAVING count(*) > 0
-$$;
-COMMENT ON FUNCTION path_marks IS
-'Internal to critical_phases: in order, the instants at which an attempt of the path enters a '
-'phase, with the stretch of the run that falls to that attempt.';
+    HAVING count(*) > 0;
+END;
 
-CREATE OR REPLACE FUNCTION critical_phases(of_run integer)
+-- Internal to the view critical_phase.
+CREATE FUNCTION critical_phases(of_run integer)
 RETURNS TABLE (
     task_id integer, try integer, worker_id integer, phase text, start_s float8, end_s float8,
     duration_s float8, idle_s float8
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH marked AS MATERIALIZED (SELECT * FROM path_marks(of_run)),
 
     whole AS MATERIALIZED (
@@ -208,6 +210,5 @@ AS $$
             - row_number() OVER (PARTITION BY task_id, try, phase ORDER BY at_s) AS stretch
         FROM judged
     ) AS numbered
-    GROUP BY task_id, try, worker_id, phase, stretch
-$$;
-COMMENT ON FUNCTION critical_phases IS 'Internal to the view critical_phase.';
+    GROUP BY task_id, try, worker_id, phase, stretch;
+END;

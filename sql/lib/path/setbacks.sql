@@ -1,13 +1,16 @@
 -- ---
 -- needs: [entities/attempt_cause, lib/path/critical_phases, lib/replay/cores, lib/util/time]
+-- guarded: [setbacks]
 -- ---
-CREATE OR REPLACE FUNCTION setbacks(of_run integer)
+
+-- Internal to the view setback.
+CREATE FUNCTION setbacks(of_run integer)
 RETURNS TABLE (
     task_id integer, try integer, task text, host text, kind text, is_recovery boolean,
     is_final boolean, cause text, lost_s float8, wait_s float8, path_s float8, share_s float8
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH troubled AS MATERIALIZED (
         SELECT
             task_id, try, kind, coalesce(cause, lower(replace(reason, '_', ' '))) AS cause, lost_s
@@ -69,6 +72,5 @@ AS $$
     LEFT JOIN (
         SELECT task_id, try, elapsed(0, sum(duration_s)) AS path_s FROM on_path GROUP BY 1, 2
     ) AS summed ON own.task_id = summed.task_id AND own.try = summed.try
-    WHERE EXISTS (SELECT FROM own)
-$$;
-COMMENT ON FUNCTION setbacks IS 'Internal to the view setback.';
+    WHERE EXISTS (SELECT FROM own);
+END;

@@ -1,13 +1,16 @@
 -- ---
 -- needs: [lib/path/critical_attempts, lib/util/time]
+-- guarded: [path_stragglers]
 -- ---
-CREATE OR REPLACE FUNCTION path_stragglers(of_run integer)
+
+-- Internal to the view straggler.
+CREATE FUNCTION path_stragglers(of_run integer)
 RETURNS TABLE (
     task_id integer, task text, category text, stage_id integer, host text, peers bigint,
     execution_s float8, median_s float8, excess_s float8
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH ran AS MATERIALIZED (
         SELECT task_id, try, name, category, stage_id, worker_id, execution_s
         FROM attempt INNER JOIN task USING (run_id, task_id)
@@ -30,6 +33,5 @@ AS $$
     INNER JOIN ran USING (task_id, try)
     INNER JOIN usual USING (category)
     LEFT JOIN worker ON run_id = of_run AND ran.worker_id = worker.worker_id
-    WHERE peers >= 3 AND execution_s > 2 * median_s
-$$;
-COMMENT ON FUNCTION path_stragglers IS 'Internal to the view straggler.';
+    WHERE peers >= 3 AND execution_s > 2 * median_s;
+END;

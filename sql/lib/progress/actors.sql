@@ -1,11 +1,13 @@
 -- ---
 -- needs: [lib/actors/repetitions, lib/util/time]
 -- ---
-CREATE OR REPLACE FUNCTION actor_outlook(
+
+-- Internal to run_progress.
+CREATE FUNCTION actor_outlook(
     of_run integer, OUT fraction_done float8, OUT eta_s float8, OUT reason text
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH fired AS MATERIALIZED (
         SELECT worker AS actor_id, count(dur_ns) AS done, min(time_ns) AS first_ns FROM event
         WHERE run_id = of_run AND kind = 'span'
@@ -47,6 +49,5 @@ AS $$
             WHEN fraction IS NULL
                 THEN 'neither the director''s iterations nor a source''s firingCountLimit is set'
         END
-    FROM measured
-$$;
-COMMENT ON FUNCTION actor_outlook IS 'Internal to run_progress.';
+    FROM measured;
+END;

@@ -1,7 +1,10 @@
 -- ---
 -- needs: [lib/util/runs, lib/util/time]
+-- public: [milestones]
 -- ---
-CREATE OR REPLACE FUNCTION milestones(of_run integer) RETURNS SETOF double precision
+
+-- When each task of a run and its sub-workflows succeeded, or if it has none, each activity ended.
+CREATE FUNCTION milestones(of_run integer) RETURNS SETOF double precision
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
@@ -21,10 +24,9 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION milestones IS
-'When each task of a run and its sub-workflows succeeded, or if it has none, each activity ended.';
 
-CREATE OR REPLACE FUNCTION outlook_like(
+-- Internal to run_progress.
+CREATE FUNCTION outlook_like(
     of_run integer, earlier text, OUT fraction_done float8, OUT eta_s float8, OUT reason text
 )
 LANGUAGE plpgsql STABLE
@@ -67,4 +69,3 @@ BEGIN
     eta_s := (other.makespan_s - place_s) * pace;
 END
 $$;
-COMMENT ON FUNCTION outlook_like IS 'Internal to run_progress.';

@@ -1,7 +1,10 @@
 -- ---
 -- needs: [lib/progress/actors, lib/progress/earlier_run, lib/progress/workflow, lib/util/runs]
+-- public: [run_progress]
 -- ---
-CREATE OR REPLACE FUNCTION run_progress(
+
+-- The row of the report `progress`.
+CREATE FUNCTION run_progress(
     of_run integer, earlier text DEFAULT NULL,
     OUT fraction_done float8, OUT eta_s float8, OUT elapsed_s float8, OUT done bigint,
     OUT total bigint, OUT basis text, OUT reason text
@@ -62,4 +65,3 @@ BEGIN
     eta_s := round(eta_s::numeric, 3);
 END
 $$;
-COMMENT ON FUNCTION run_progress IS 'The row of the report `progress`.';

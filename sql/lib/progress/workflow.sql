@@ -1,13 +1,15 @@
 -- ---
 -- needs: [lib/graph/schedule]
 -- ---
+
 -- How far a run has come, and how long it will take. docs/live.md describes the methods.
 
-CREATE OR REPLACE FUNCTION workflow_outlook(
+-- Internal to run_progress.
+CREATE FUNCTION workflow_outlook(
     of_run integer, OUT done_work_s float8, OUT left_work_s float8, OUT eta_s float8
 )
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH own AS MATERIALIZED (
         SELECT
             task_id, coalesce(category, '') AS category, state, task.done_s, ready_s, cores,
@@ -110,12 +112,13 @@ AS $$
                 (SELECT parents FROM chain), (SELECT children FROM chain)
             )
         ) END
-    FROM ahead
-$$;
-COMMENT ON FUNCTION workflow_outlook IS 'Internal to run_progress.';
+    FROM ahead;
+END;
 
+-- Internal to run_progress.
+--
 -- A program that keeps a queue filled has shown only a sliver of its work at any moment.
-CREATE OR REPLACE FUNCTION is_being_fed(of_run integer) RETURNS boolean
+CREATE FUNCTION is_being_fed(of_run integer) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN (
     SELECT
@@ -126,4 +129,3 @@ RETURN (
     FROM attempt INNER JOIN task USING (run_id, task_id)
     WHERE run_id = of_run AND try = 1 AND role = 'user'
 );
-COMMENT ON FUNCTION is_being_fed IS 'Internal to run_progress.';

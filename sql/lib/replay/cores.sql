@@ -1,9 +1,14 @@
 -- ---
 -- needs: [lib/util/runs]
+-- public: [usual_cores]
+-- guarded: [usual_cores, core_uses]
 -- ---
-CREATE OR REPLACE FUNCTION usual_cores(of_run integer) RETURNS double precision
+
+-- The mean number of cores that were connected while a run's tasks ran, or where the logs do not
+-- say, the most that were in use at once.
+CREATE FUNCTION usual_cores(of_run integer) RETURNS double precision
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH held AS NOT MATERIALIZED (
         SELECT
             coalesce(dispatch_s, start_s) AS from_s,
@@ -39,16 +44,14 @@ AS $$
             ) AS counted
         ),
         (SELECT sum(cores) FROM worker WHERE run_id = of_run)
-    ))
-$$;
-COMMENT ON FUNCTION usual_cores IS
-'The mean number of cores that were connected while a run''s tasks ran, or where the logs do not '
-'say, the most that were in use at once.';
+    ));
+END;
 
-CREATE OR REPLACE FUNCTION core_uses(of_run integer)
+-- Internal to the view core_use.
+CREATE FUNCTION core_uses(of_run integer)
 RETURNS TABLE (start_s float8, duration_s float8, cores float8, busy float8, waiting float8)
 LANGUAGE sql STABLE
-AS $$
+BEGIN ATOMIC
     WITH released AS (
         SELECT child_id AS task_id, max(done_s) AS released_s
         FROM edge INNER JOIN task ON task.run_id = of_run AND parent_id = task_id
@@ -91,6 +94,5 @@ AS $$
         FROM change
         WINDOW onward AS (ORDER BY at_s ROWS UNBOUNDED PRECEDING)
     ) AS level
-    WHERE length_s > 0 AND EXISTS (SELECT FROM offered)
-$$;
-COMMENT ON FUNCTION core_uses IS 'Internal to the view core_use.';
+    WHERE length_s > 0 AND EXISTS (SELECT FROM offered);
+END;

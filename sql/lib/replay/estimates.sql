@@ -6,8 +6,13 @@
 --   - lib/replay/cores
 --   - lib/util/runs
 --   - lib/util/time
+-- public: [makespan_estimates]
+-- guarded: [makespan_estimates]
 -- ---
-CREATE OR REPLACE FUNCTION makespan_estimates(of_run integer, wanted integer[])
+
+-- A run's makespan on each of some numbers of cores, where null is no limit, with its longest chain
+-- of execution and its work in core-seconds.
+CREATE FUNCTION makespan_estimates(of_run integer, wanted integer[])
 RETURNS TABLE (cores integer, estimate_s float8, chain_s float8, work_s float8)
 LANGUAGE plpgsql STABLE
 AS $$
@@ -87,6 +92,3 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION makespan_estimates IS
-'A run''s makespan on each of some numbers of cores, where null is no limit, with its longest '
-'chain of execution and its work in core-seconds.';

@@ -1,2 +1,6 @@
-CREATE OR REPLACE AGGREGATE merged(jsonb) (SFUNC = jsonb_concat, STYPE = jsonb);
-COMMENT ON AGGREGATE merged(jsonb) IS 'The keys of several objects in one. Nulls are passed over.';
+-- ---
+-- public: [merged]
+-- ---
+
+-- The keys of several objects in one. Nulls are passed over.
+CREATE AGGREGATE merged(jsonb) (SFUNC = jsonb_concat, STYPE = jsonb);

@@ -1,7 +1,10 @@
 -- ---
 -- needs: [lib/util/time]
+-- public: [events_naming, events_about]
 -- ---
-CREATE OR REPLACE FUNCTION events_naming(of_run integer, of_ident integer) RETURNS SETOF event
+
+-- The rows of `event` that name an ident. For a task it is quick in a run of any size.
+CREATE FUNCTION events_naming(of_run integer, of_ident integer) RETURNS SETOF event
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
@@ -28,16 +31,15 @@ BEGIN
     WHERE run_id = of_run AND kind IS NULL AND of_ident IN (task, worker, data, peer);
 END
 $$;
-COMMENT ON FUNCTION events_naming IS
-'The rows of `event` that name an ident. For a task it is quick in a run of any size.';
 
-CREATE OR REPLACE FUNCTION events_about(of_run integer, of_ident integer)
+-- The events that name a `task_id`, `worker_id` or `file_id`, in order, with their log and line.
+CREATE FUNCTION events_about(of_run integer, of_ident integer)
 RETURNS TABLE (
     time_s double precision, event text, kind event_kind, duration_s double precision, about text,
     value double precision, attrs jsonb, log text, line integer
 )
 LANGUAGE sql STABLE SET enable_nestloop = on
-AS $$
+BEGIN ATOMIC
     SELECT
         seconds(time_ns - (SELECT origin_ns FROM run WHERE run_id = of_run)),
         event.name,
@@ -55,7 +57,5 @@ AS $$
         (SELECT ident.value FROM ident WHERE run_id = of_run AND ident.id = file),
         line
     FROM events_naming(of_run, of_ident) AS event
-    ORDER BY time_ns NULLS FIRST, id
-$$;
-COMMENT ON FUNCTION events_about IS
-'The events that name a `task_id`, `worker_id` or `file_id`, in order, with their log and line.';
+    ORDER BY time_ns NULLS FIRST, id;
+END;

@@ -1,8 +1,12 @@
 -- ---
 -- needs: [entities/invocation, entities/step]
+-- public: [invocations_of, steps_of]
 -- ---
+
+-- The rows of `invocation` for several runs, read run by run.
+--
 -- A condition on several runs does not reach through a view's joins, as one on a single run does.
-CREATE OR REPLACE FUNCTION invocations_of(run_ids integer[]) RETURNS SETOF invocation
+CREATE FUNCTION invocations_of(run_ids integer[]) RETURNS SETOF invocation
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
@@ -13,9 +17,9 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION invocations_of IS 'The rows of `invocation` for several runs, read run by run.';
 
-CREATE OR REPLACE FUNCTION steps_of(run_ids integer[]) RETURNS SETOF step
+-- The same for `step`.
+CREATE FUNCTION steps_of(run_ids integer[]) RETURNS SETOF step
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
@@ -26,4 +30,3 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION steps_of IS 'The same for `step`.';

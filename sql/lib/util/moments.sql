@@ -1,5 +1,11 @@
+-- ---
+-- public: [pooled]
+-- ---
+
+-- Internal to pooled.
+--
 -- Pools groups from their counts, sums and central moments. The state is the same five numbers.
-CREATE OR REPLACE FUNCTION pool_moments(
+CREATE FUNCTION pool_moments(
     own float8[], n float8, total float8, m2 float8, m3 float8, m4 float8
 ) RETURNS float8[]
 LANGUAGE plpgsql IMMUTABLE
@@ -19,9 +25,9 @@ BEGIN
     ];
 END
 $$;
-COMMENT ON FUNCTION pool_moments IS 'Internal to pooled.';
 
-CREATE OR REPLACE FUNCTION moments_shape(own float8[]) RETURNS float8[]
+-- Internal to pooled.
+CREATE FUNCTION moments_shape(own float8[]) RETURNS float8[]
 LANGUAGE sql IMMUTABLE
 RETURN ARRAY[
     own[2] / nullif(own[1], 0),
@@ -36,12 +42,9 @@ RETURN ARRAY[
         ELSE 0 * own[5]
     END
 ];
-COMMENT ON FUNCTION moments_shape IS 'Internal to pooled.';
 
-CREATE OR REPLACE AGGREGATE pooled(float8, float8, float8, float8, float8) (
+-- From groups' count, sum, `m2`, `m3` and `m4`, an array of the mean, the deviation (over n - 1),
+-- the skewness and the excess kurtosis of them all.
+CREATE AGGREGATE pooled(float8, float8, float8, float8, float8) (
     SFUNC = pool_moments, STYPE = float8[], INITCOND = '{0,0,0,0,0}', FINALFUNC = moments_shape
 );
-COMMENT ON AGGREGATE pooled(float8, float8, float8, float8, float8) IS
-'From groups'' count, sum, `m2`, `m3` and `m4`, an array of the mean, the deviation (over n - 1), '
-'the'
-'skewness and the excess kurtosis of them all.';

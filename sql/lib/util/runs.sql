@@ -1,19 +1,24 @@
-CREATE OR REPLACE FUNCTION has_entity(of_run integer, entity text) RETURNS boolean
+-- ---
+-- public: [has_entity, makespan_of, run_family]
+-- ---
+
+-- Whether a run has that among its `run_summary.entities`.
+CREATE FUNCTION has_entity(of_run integer, entity text) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN (SELECT entity = ANY(entities) FROM run_summary WHERE run_id = of_run);
-COMMENT ON FUNCTION has_entity IS 'Whether a run has that among its `run_summary.entities`.';
 
 -- What several findings go by.
 
-CREATE OR REPLACE FUNCTION makespan_of(of_run integer) RETURNS double precision
+-- A run's `makespan_s`.
+CREATE FUNCTION makespan_of(of_run integer) RETURNS double precision
 LANGUAGE sql STABLE
 RETURN (SELECT makespan_s FROM run WHERE run_id = of_run);
-COMMENT ON FUNCTION makespan_of IS 'A run''s `makespan_s`.';
 
-CREATE OR REPLACE FUNCTION run_family(of_run integer, with_subs boolean DEFAULT TRUE)
+-- The ids of a run and of all its sub-workflows that are stored.
+CREATE FUNCTION run_family(of_run integer, with_subs boolean DEFAULT TRUE)
 RETURNS integer[]
 LANGUAGE sql STABLE SET enable_nestloop = on
-AS $$
+BEGIN ATOMIC
     WITH RECURSIVE family (run_id) AS (
         SELECT of_run
         UNION
@@ -21,6 +26,5 @@ AS $$
         WHERE with_subs
     )
 
-    SELECT array_agg(run_id) FROM family
-$$;
-COMMENT ON FUNCTION run_family IS 'The ids of a run and of all its sub-workflows that are stored.';
+    SELECT array_agg(run_id) FROM family;
+END;

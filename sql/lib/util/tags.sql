@@ -1,23 +1,26 @@
+-- ---
+-- public: [tag_value, tag_number, typed_tags]
+-- ---
+
+-- A tag's value as it is stored: a number if it is a plain decimal.
+--
 -- A number with leading zeros stays text, since it may be an id. jsonb sorts text before numbers,
 -- so 08 still comes before 16.
-CREATE OR REPLACE FUNCTION tag_value(typed text) RETURNS jsonb
+CREATE FUNCTION tag_value(typed text) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
     WHEN typed ~ '^(0|-?[1-9][0-9]*|-?[0-9]\.[0-9]+|-?[1-9][0-9]*\.[0-9]+)$' THEN typed::jsonb
     ELSE to_jsonb(typed)
 END;
-COMMENT ON FUNCTION tag_value IS
-'A tag''s value as it is stored: a number if it is a plain decimal.';
 
-CREATE OR REPLACE FUNCTION tag_number(typed text) RETURNS numeric
+-- A tag's value as a number, leading zeros or not, else null: `tag_number(tags ->> 'workers')`.
+CREATE FUNCTION tag_number(typed text) RETURNS numeric
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN typed ~ '^-?[0-9]+(\.[0-9]+)?$' THEN typed::numeric END;
-COMMENT ON FUNCTION tag_number IS
-'A tag''s value as a number, leading zeros or not, else null: `tag_number(tags ->> ''workers'')`.';
 
-CREATE OR REPLACE FUNCTION typed_tags(typed jsonb) RETURNS jsonb
+-- An object of texts with `tag_value` applied to each.
+CREATE FUNCTION typed_tags(typed jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (
     SELECT coalesce(jsonb_object_agg(key, tag_value(value)), '{}') FROM jsonb_each_text(typed)
 );
-COMMENT ON FUNCTION typed_tags IS 'An object of texts with `tag_value` applied to each.';

@@ -1,30 +1,32 @@
-CREATE OR REPLACE FUNCTION seconds(ns bigint) RETURNS double precision
+-- ---
+-- public: [seconds, elapsed, last_before, rounded, instant]
+-- ---
+
+-- Nanoseconds as seconds.
+CREATE FUNCTION seconds(ns bigint) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ns::double precision / 1e9::double precision;
-COMMENT ON FUNCTION seconds IS 'Nanoseconds as seconds.';
 
-CREATE OR REPLACE FUNCTION elapsed(from_s double precision, to_s double precision)
+-- `to_s - from_s` to the nanosecond, so that it prints as 0.1 and not as 0.09999999999999964.
+CREATE FUNCTION elapsed(from_s double precision, to_s double precision)
 RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN round((to_s - from_s) * 1e9::double precision) / 1e9::double precision;
-COMMENT ON FUNCTION elapsed IS
-'`to_s - from_s` to the nanosecond, so that it prints as 0.1 and not as 0.09999999999999964.';
 
-CREATE OR REPLACE FUNCTION last_before(time_s double precision, sorted_s double precision[])
+-- The last of some sorted times that is not after `time_s`.
+CREATE FUNCTION last_before(time_s double precision, sorted_s double precision[])
 RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN sorted_s[width_bucket(time_s, sorted_s)];
-COMMENT ON FUNCTION last_before IS 'The last of some sorted times that is not after `time_s`.';
 
-CREATE OR REPLACE FUNCTION rounded(x double precision) RETURNS double precision
+-- To twelve decimals, which hides the order in which floats were summed.
+CREATE FUNCTION rounded(x double precision) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN x = trunc(x) THEN x ELSE round(x::numeric, 12)::double precision END;
-COMMENT ON FUNCTION rounded IS
-'To twelve decimals, which hides the order in which floats were summed.';
 
 -- For other tools: rows that can be read with no join, with names and dates.
 
-CREATE OR REPLACE FUNCTION instant(started_at timestamptz, s float8) RETURNS timestamptz
+-- A time in seconds as a date, given its run's `started_at`.
+CREATE FUNCTION instant(started_at timestamptz, s float8) RETURNS timestamptz
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN started_at + make_interval(secs => s);
-COMMENT ON FUNCTION instant IS 'A time in seconds as a date, given its run''s `started_at`.';
