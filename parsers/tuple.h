@@ -6,58 +6,71 @@
 
 #include "base/span.h"
 
-/* What an event means. docs/vocabulary.md defines each; the enum event_kind lists the same. */
-#define EVENT_KINDS(X)                        \
-    X(ENGINE_START, "engine.start")           \
-    X(ENGINE_STOP, "engine.stop")             \
-    X(JOB, "job")                             \
-    X(STAGE_DEF, "stage.def")                 \
-    X(STAGE_RUN, "stage.run")                 \
-    X(STAGE_EDGE, "stage.edge")               \
-    X(TASK_DEF, "task.def")                   \
-    X(TASK_EDGE, "task.edge")                 \
-    X(TASK_READS, "task.reads")               \
-    X(TASK_WRITES, "task.writes")             \
-    X(TASK_RUNS, "task.runs")                 \
-    X(ATTEMPT_PREPARE, "attempt.prepare")     \
-    X(ATTEMPT_READY, "attempt.ready")         \
-    X(ATTEMPT_DISPATCH, "attempt.dispatch")   \
-    X(ATTEMPT_START, "attempt.start")         \
-    X(ATTEMPT_REQUEUE, "attempt.requeue")     \
-    X(ATTEMPT_END, "attempt.end")             \
-    X(ATTEMPT_ABORT, "attempt.abort")         \
-    X(ATTEMPT_REPORTED, "attempt.reported")   \
-    X(ATTEMPT_COLLECTED, "attempt.collected") \
-    X(ATTEMPT_DONE, "attempt.done")           \
-    X(ATTEMPT_INFO, "attempt.info")           \
-    X(ATTEMPT_USAGE, "attempt.usage")         \
-    X(ATTEMPT_STEP, "attempt.step")           \
-    X(WORKER_DEF, "worker.def")               \
-    X(WORKER_JOIN, "worker.join")             \
-    X(WORKER_LEAVE, "worker.leave")           \
-    X(FILE_DEF, "file.def")                   \
-    X(REPLICA, "replica")                     \
-    X(TRANSFER, "transfer")                   \
-    X(TRACE, "trace")                         \
-    X(SPAN, "span")                           \
-    X(MARK, "mark")                           \
-    X(MESSAGE, "message")                     \
-    X(SEND, "send")                           \
-    X(RECEIVE, "receive")                     \
-    X(COUNTER, "counter")                     \
-    X(SPAN_KEPT, "span.kept")                 \
-    X(SPAN_MODEL, "span.model")               \
-    X(SPAN_TOTAL, "span.total")               \
-    X(COUNTER_TOTAL, "counter.total")         \
-    X(LINK, "link")                           \
-    X(SETTING, "setting")                     \
-    X(NOTE, "note")
+/* What an event of some kind must have. */
+typedef enum {
+    IS_TIMED = 1,
+    OF_TASK = 2,
+    OF_STAGE = 4,
+    OF_WORKER = 8,
+    OF_KEY = 16, /* and a value for that key */
+} KindTrait;
+
+/*
+ * What an event means. docs/vocabulary.md defines each, and the enum event_kind has the same. Their
+ * order means nothing.
+ */
+#define EVENT_KINDS(X)                                            \
+    X(ENGINE_START, "engine.start", IS_TIMED)                     \
+    X(ENGINE_STOP, "engine.stop", IS_TIMED)                       \
+    X(JOB, "job", IS_TIMED)                                       \
+    X(STAGE_DEF, "stage.def", OF_STAGE)                           \
+    X(STAGE_RUN, "stage.run", IS_TIMED | OF_STAGE)                \
+    X(STAGE_EDGE, "stage.edge", OF_STAGE)                         \
+    X(TASK_DEF, "task.def", OF_TASK)                              \
+    X(TASK_EDGE, "task.edge", OF_TASK)                            \
+    X(TASK_READS, "task.reads", OF_TASK)                          \
+    X(TASK_WRITES, "task.writes", OF_TASK)                        \
+    X(TASK_RUNS, "task.runs", 0)                                  \
+    X(ATTEMPT_PREPARE, "attempt.prepare", IS_TIMED | OF_TASK)     \
+    X(ATTEMPT_READY, "attempt.ready", IS_TIMED | OF_TASK)         \
+    X(ATTEMPT_DISPATCH, "attempt.dispatch", IS_TIMED | OF_TASK)   \
+    X(ATTEMPT_START, "attempt.start", IS_TIMED | OF_TASK)         \
+    X(ATTEMPT_REQUEUE, "attempt.requeue", IS_TIMED | OF_TASK)     \
+    X(ATTEMPT_END, "attempt.end", IS_TIMED | OF_TASK)             \
+    X(ATTEMPT_ABORT, "attempt.abort", IS_TIMED | OF_TASK)         \
+    X(ATTEMPT_REPORTED, "attempt.reported", IS_TIMED | OF_TASK)   \
+    X(ATTEMPT_COLLECTED, "attempt.collected", IS_TIMED | OF_TASK) \
+    X(ATTEMPT_DONE, "attempt.done", IS_TIMED | OF_TASK)           \
+    X(ATTEMPT_INFO, "attempt.info", OF_TASK)                      \
+    X(ATTEMPT_USAGE, "attempt.usage", OF_TASK)                    \
+    X(ATTEMPT_STEP, "attempt.step", IS_TIMED | OF_TASK)           \
+    X(WORKER_DEF, "worker.def", OF_WORKER)                        \
+    X(WORKER_JOIN, "worker.join", IS_TIMED | OF_WORKER)           \
+    X(WORKER_LEAVE, "worker.leave", IS_TIMED | OF_WORKER)         \
+    X(FILE_DEF, "file.def", 0)                                    \
+    X(REPLICA, "replica", IS_TIMED | OF_WORKER)                   \
+    X(TRANSFER, "transfer", IS_TIMED)                             \
+    X(TRACE, "trace", IS_TIMED)                                   \
+    X(SPAN, "span", IS_TIMED)                                     \
+    X(MARK, "mark", IS_TIMED)                                     \
+    X(MESSAGE, "message", IS_TIMED)                               \
+    X(SEND, "send", IS_TIMED)                                     \
+    X(RECEIVE, "receive", IS_TIMED)                               \
+    X(COUNTER, "counter", IS_TIMED)                               \
+    X(SPAN_KEPT, "span.kept", IS_TIMED)                           \
+    X(SPAN_MODEL, "span.model", 0)                                \
+    X(SPAN_TOTAL, "span.total", 0)                                \
+    X(COUNTER_TOTAL, "counter.total", 0)                          \
+    X(LINK, "link", 0)                                            \
+    X(SETTING, "setting", OF_KEY)                                 \
+    X(NOTE, "note", OF_KEY)
 
 typedef enum {
     KIND_NONE,
-#define X(symbol, label) KIND_##symbol,
+#define X(symbol, label, traits) KIND_##symbol,
     EVENT_KINDS(X)
 #undef X
+    KIND_COUNT
 } Kind;
 
 /* "attempt.ready" and so on. Empty for KIND_NONE. */
@@ -66,8 +79,10 @@ Span kind_label(Kind kind);
 /* KIND_NONE if no kind has that label. */
 Kind kind_labelled(Span label);
 
-/* Whether an event of that kind must have a time. */
-bool kind_is_timed(Kind kind);
+bool kind_has(Kind kind, KindTrait trait);
+
+/* Its place among the steps of an attempt's life, from 1. 0 if it is no such step. */
+int kind_step(Kind kind);
 
 /* An entry of the run's dictionary, from sink_ident(). 0 is none. */
 typedef int32_t Ident;

@@ -22,6 +22,11 @@ typedef struct {
     Ident task, worker;
 } Telling;
 
+static bool has_reached(Kind step, Kind goal)
+{
+    return kind_step(step) >= kind_step(goal);
+}
+
 static Subject *subject_of(Emitter *emitter, Ident ident)
 {
     array_reach(&emitter->subjects, ident, (Subject){0});
@@ -122,7 +127,7 @@ static void emit_done(Emitter *emitter, Event *event, const char *outcome)
 static void close_attempt(Emitter *emitter, Ident task, int64_t replaced_ns)
 {
     const Subject *own = subject_of(emitter, task);
-    bool has_ended = own->step >= KIND_ATTEMPT_END;
+    bool has_ended = has_reached(own->step, KIND_ATTEMPT_END);
 
     if (own->try == 0 || own->step == KIND_ATTEMPT_DONE || (!has_ended && replaced_ns == NONE))
         return;
@@ -172,7 +177,8 @@ static void emit_step(const Telling *telling, Kind kind, int64_t time_ns)
 
     if (kind == KIND_ATTEMPT_START && !task->is_dispatched)
         emit_step(telling, KIND_ATTEMPT_DISPATCH, time_ns);
-    if (kind == KIND_ATTEMPT_DONE && task->has_started && task->step < KIND_ATTEMPT_END)
+    if (kind == KIND_ATTEMPT_DONE && task->has_started &&
+        !has_reached(task->step, KIND_ATTEMPT_END))
         emit_step(telling, KIND_ATTEMPT_END, time_ns);
 
     Event event = event_named(telling->fact->slots[SLOT_NAME].text, kind, time_ns, telling->place);
@@ -259,13 +265,13 @@ static void tell_step(const Telling *telling, int64_t time_ns)
     const Subject *task = subject_of(telling->emitter, telling->task);
     Kind kind = telling->fact->spec->kind;
     int64_t length = ns_in(telling, SLOT_DURATION);
-    bool is_again = kind <= task->step && kind != KIND_ATTEMPT_DONE &&
+    bool is_again = has_reached(task->step, kind) && kind != KIND_ATTEMPT_DONE &&
                     kind != KIND_ATTEMPT_REQUEUE &&
-                    (kind == KIND_ATTEMPT_START || task->step >= KIND_ATTEMPT_START);
+                    (kind == KIND_ATTEMPT_START || has_reached(task->step, KIND_ATTEMPT_START));
 
     if (task->try == 0 || is_again || task->step == KIND_ATTEMPT_DONE)
         begin_attempt(telling->emitter, telling->task, time_ns);
-    if (kind >= KIND_ATTEMPT_END && length != NONE && !task->has_started)
+    if (has_reached(kind, KIND_ATTEMPT_END) && length != NONE && !task->has_started)
         emit_step(telling, KIND_ATTEMPT_START, time_ns - length);
     emit_step(telling, kind, time_ns);
     if (kind == KIND_ATTEMPT_START && length != NONE)
@@ -304,7 +310,7 @@ static void fill_idents(const Telling *telling, Event *event)
     } data[] = {{SLOT_FILE, "file"},       {SLOT_FUNCTION, "function"}, {SLOT_ACTIVITY, "activity"},
                 {SLOT_COUNTER, "counter"}, {SLOT_KEY, "key"},           {SLOT_REASON, "reason"}};
     Kind kind = event->kind;
-    bool is_of_stage = kind >= KIND_STAGE_DEF && kind <= KIND_STAGE_EDGE;
+    bool is_of_stage = kind_has(kind, OF_STAGE);
 
     for (size_t i = 0; i < LENGTH(data) && event->data == 0; i++)
         event->data = ident_in(telling, data[i].slot, data[i].domain);
@@ -330,7 +336,7 @@ static void tell_other(const Telling *telling, int64_t time_ns)
     Kind kind = fact->spec->kind;
     Event event =
         event_named(fact->slots[SLOT_NAME].text, kind,
-                    kind_is_timed(kind) || kind == KIND_NONE ? time_ns : NONE, telling->place);
+                    kind_has(kind, IS_TIMED) || kind == KIND_NONE ? time_ns : NONE, telling->place);
 
     event.task = telling->task;
     event.worker = telling->worker;
@@ -351,7 +357,7 @@ static void tell_other(const Telling *telling, int64_t time_ns)
         subject_of(emitter, event.worker)->is_declared |= kind == KIND_WORKER_DEF && event.data;
         emitter->has_edges |= kind == KIND_TASK_EDGE || kind == KIND_TASK_READS;
         emitter->has_engine |= kind == KIND_ENGINE_START || kind == KIND_ENGINE_STOP;
-        if (kind >= KIND_SETTING)
+        if (kind_has(kind, OF_KEY))
             sink_text(emitter->sink, span_of("value"), fact->slots[SLOT_VALUE].text);
         add_attrs(telling, GROUP_ATTRS);
         sink_emit(emitter->sink, &event);
@@ -363,14 +369,15 @@ void emitter_add(Emitter *emitter, const Matcher *matcher, const Fact *fact, Pla
     Telling telling = {emitter, matcher, fact, place};
     Kind kind = fact->spec->kind;
     int64_t time_ns = known(ns_in(&telling, SLOT_TIME), ns_in(&telling, SLOT_START));
-    bool is_of_attempt = kind >= KIND_ATTEMPT_PREPARE && kind <= KIND_ATTEMPT_USAGE;
+    bool is_of_attempt =
+        kind_step(kind) > 0 || kind == KIND_ATTEMPT_INFO || kind == KIND_ATTEMPT_USAGE;
 
     telling.task = task_named(emitter, fact->slots[SLOT_TASK].text, place);
-    if (telling.task == 0 && kind >= KIND_TASK_DEF && kind <= KIND_ATTEMPT_STEP) {
+    if (telling.task == 0 && (kind_has(kind, OF_TASK) || kind == KIND_TASK_RUNS)) {
         sink_reject(emitter->sink, "it names no task");
         return;
     }
-    if (time_ns == NONE && kind_is_timed(kind) && fact->spec->shape != SHAPE_ATTEMPT) {
+    if (time_ns == NONE && kind_has(kind, IS_TIMED) && fact->spec->shape != SHAPE_ATTEMPT) {
         sink_reject(emitter->sink, "it has no time");
         return;
     }
@@ -384,7 +391,7 @@ void emitter_add(Emitter *emitter, const Matcher *matcher, const Fact *fact, Pla
         subject_of(emitter, telling.task)->category = category;
     if (fact->spec->shape == SHAPE_ATTEMPT)
         tell_attempt(&telling);
-    else if (is_of_attempt && kind <= KIND_ATTEMPT_DONE)
+    else if (kind_step(kind) > 0)
         tell_step(&telling, time_ns);
     else if (!is_of_attempt)
         tell_other(&telling, time_ns);

@@ -166,7 +166,7 @@ static bool read_kind(FormatFile *own, const yaml_node_t *node)
     }
     if (event->kind != KIND_NONE)
         return true;
-    for (Kind kind = KIND_NONE + 1; kind <= KIND_NOTE; kind++)
+    for (Kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++)
         array_push(&known, xstrdup(kind_label(kind).data));
     yaml_describe_mistake(&own->file, node, "there is no kind \"%s\"", event->kind_name);
     suggest_nearest(own->file.error, event->kind_name, &known);
@@ -415,25 +415,22 @@ static void fill_in(LogFormat *format, const Rule *rule, EventSpec *event)
 static const char *what_it_lacks(const EventSpec *event)
 {
     Kind kind = event->kind;
-    bool is_of_attempt = kind >= KIND_ATTEMPT_PREPARE && kind <= KIND_ATTEMPT_STEP;
     const struct {
         bool applies;
         Slot slot, other;
     } needs[] = {
-        {is_of_attempt || (kind >= KIND_TASK_DEF && kind <= KIND_TASK_WRITES), SLOT_TASK,
-         SLOT_TASK},
+        {kind_has(kind, OF_TASK), SLOT_TASK, SLOT_TASK},
         {kind == KIND_TASK_EDGE || kind == KIND_STAGE_EDGE, SLOT_PARENT, SLOT_PARENT},
-        {kind >= KIND_STAGE_DEF && kind <= KIND_STAGE_EDGE, SLOT_STAGE, SLOT_STAGE},
+        {kind_has(kind, OF_STAGE), SLOT_STAGE, SLOT_STAGE},
         {kind == KIND_TASK_READS || kind == KIND_TASK_WRITES || kind == KIND_FILE_DEF ||
              kind == KIND_REPLICA,
          SLOT_FILE, SLOT_FILE},
-        {(kind >= KIND_WORKER_DEF && kind <= KIND_WORKER_LEAVE) || kind == KIND_REPLICA,
-         SLOT_WORKER, SLOT_WORKER},
+        {kind_has(kind, OF_WORKER), SLOT_WORKER, SLOT_WORKER},
         {kind == KIND_SPAN && event->shape != SHAPE_SPAN_END, SLOT_FUNCTION, SLOT_ACTIVITY},
         {kind == KIND_COUNTER, SLOT_COUNTER, SLOT_COUNTER},
         {kind == KIND_COUNTER, SLOT_VALUE, SLOT_VALUE},
-        {kind == KIND_SETTING || kind == KIND_NOTE, SLOT_KEY, SLOT_KEY},
-        {kind_is_timed(kind) && event->shape != SHAPE_ATTEMPT, SLOT_TIME, SLOT_START},
+        {kind_has(kind, OF_KEY), SLOT_KEY, SLOT_KEY},
+        {kind_has(kind, IS_TIMED) && event->shape != SHAPE_ATTEMPT, SLOT_TIME, SLOT_START},
         {event->shape == SHAPE_ATTEMPT && event->slots[SLOT_READY].count == 0, SLOT_START,
          SLOT_END},
     };

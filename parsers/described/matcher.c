@@ -292,7 +292,7 @@ static bool add_fact(Matcher *matcher, const EventSpec *spec)
         fact->slots[slot].ns = NONE, fact->slots[slot].number = NAN;
     array_each(slot, &spec->used) {
         const SlotInfo *info = &slot_infos[*slot];
-        bool is_said = *slot == SLOT_VALUE && spec->kind >= KIND_SETTING;
+        bool is_said = *slot == SLOT_VALUE && kind_has(spec->kind, OF_KEY);
 
         if (!read_value(matcher, info->key, is_said ? AS_TEXT : info->reading,
                         filled(matcher, &spec->slots[*slot]), &fact->slots[*slot]))

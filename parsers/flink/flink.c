@@ -238,7 +238,7 @@ static void emit_step(Archive *archive, Event event, const char *name, Kind kind
     event.name = span_of(name);
     event.kind = kind;
     event.time_ns = time_ns;
-    if (time_ns != NONE || kind >= KIND_ATTEMPT_INFO)
+    if (time_ns != NONE || !kind_has(kind, IS_TIMED))
         sink_emit(archive->sink, &event);
 }
 

@@ -110,7 +110,9 @@ def test_parsers_and_the_database_know_the_same_kinds(silo):
         for line in (ROOT / "parsers" / "tuple.h").read_text().splitlines()
         if line.lstrip().startswith("X(")
     ]
-    assert [kind for (kind,) in silo.sql("SELECT unnest(enum_range(NULL::event_kind))")] == in_c
+    assert {kind for (kind,) in silo.sql("SELECT unnest(enum_range(NULL::event_kind))")} == set(
+        in_c
+    )
 
 
 def test_the_embedded_database_limits_temporary_files(embedded):

@@ -11,10 +11,14 @@ BEGIN ATOMIC
     FROM event
     WHERE
         run_id = of_run AND (kind = 'trace' OR worker IS NOT NULL)
-        AND kind BETWEEN 'trace' AND CASE
-            WHEN EXISTS (SELECT FROM event WHERE run_id = of_run AND kind = 'trace') THEN 'trace'
-            ELSE 'receive'
-        END::event_kind;
+        -- A parser that knows the span states it, which saves reading every event.
+        AND kind = ANY(
+            CASE
+                WHEN EXISTS (SELECT FROM event WHERE run_id = of_run AND kind = 'trace')
+                    THEN '{trace}'
+                ELSE '{span, mark, message, send, receive}'
+            END::event_kind[]
+        );
 END;
 
 -- Internal to activity_edges.

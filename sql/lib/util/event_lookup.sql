@@ -9,8 +9,9 @@ LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
     -- In these, a task can stand only in the column `task`.
-    plain CONSTANT event_kind[] := enum_range('attempt.prepare', 'attempt.step'::event_kind)
-        || '{task.def, task.reads, task.writes, file.def, replica, transfer}';
+    plain CONSTANT event_kind[] := ARRAY(
+        SELECT kind FROM unnest(enum_range(NULL::event_kind)) AS kind WHERE kind::text LIKE 'attempt.%'
+    ) || '{task.def, task.reads, task.writes, file.def, replica, transfer}';
     others CONSTANT event_kind[] := ARRAY(
         SELECT unnest(enum_range(NULL::event_kind)) EXCEPT SELECT unnest(plain)
     );
