@@ -21,3 +21,12 @@ const char *asset_text(const char *path)
         abort();
     return asset->text;
 }
+
+int format_version(void)
+{
+    int count = 0;
+
+    for (const Asset *file = NULL; (file = asset_next(MIGRATIONS, file)) != NULL;)
+        count++;
+    return count;
+}

@@ -20,6 +20,11 @@ extern const char sql_revision[];
 /* The first asset under `folder` ("sql/derive/") after `previous`, which may be null. Or null. */
 const Asset *asset_next(const char *folder, const Asset *previous);
 
+#define MIGRATIONS "sql/migrations/"
+
+/* The version of the format in which this program stores runs: the number of its migrations. */
+int format_version(void);
+
 /* The text of an asset that must exist. */
 const char *asset_text(const char *path);
 

@@ -7,19 +7,18 @@
 #include "base/message.h"
 #include "db/wait.h"
 
-#define MIGRATIONS "sql/migrations/"
 #define FIRST_WITH_OBJECT_LIST 5
 #define LONGEST_WAIT MINUTE
 
 #define DUPLICATE_TABLE "42P07"
 
-static int64_t own_version(void)
+const Asset *migration_after(int64_t format, const Asset *previous)
 {
-    int64_t count = 0;
+    const Asset *file = asset_next(MIGRATIONS, previous);
 
-    for (const Asset *file = NULL; (file = asset_next(MIGRATIONS, file)) != NULL;)
-        count++;
-    return count;
+    for (int64_t skipped = 0; previous == NULL && file != NULL && skipped < format; skipped++)
+        file = asset_next(MIGRATIONS, file);
+    return file;
 }
 
 /* What a database holds, measured against this program. */
@@ -74,23 +73,24 @@ static bool read_standing(Db *db, Standing *standing, Error *error)
         return false;
     if (*version > 0 && !db_ask(db, "SELECT format_version FROM warehouse", NULL, version, error))
         return false;
-    if (*version <= own_version())
-        return *version < own_version() || compare_code(db, standing, error);
+    if (*version <= format_version())
+        return *version < format_version() || compare_code(db, standing, error);
     error_set(error,
-              "the warehouse has format version %" PRId64 ", and this runsilo knows up to %" PRId64,
-              *version, own_version());
+              "the warehouse has format version %" PRId64 ", and this runsilo knows up to %d",
+              *version, format_version());
     return refuse_newer(error);
 }
 
 /* Runs the migrations that lead from one format to another. */
 static bool migrate_between(Db *db, int64_t from, int64_t to, Error *error)
 {
-    int64_t version = 0;
+    const Asset *file = NULL;
 
     if (!db_run(db, "SET LOCAL search_path = public", NULL, error))
         return false;
-    for (const Asset *file = NULL; (file = asset_next(MIGRATIONS, file)) != NULL;) {
-        if (++version > from && version <= to && !db_run_each(db, file->text, error)) {
+    for (int64_t reached = from; reached < to; reached++) {
+        file = migration_after(from, file);
+        if (!db_run_each(db, file->text, error)) {
             error_context(error, "%s", file->path);
             return false;
         }
@@ -113,10 +113,10 @@ static bool upgrade_from(Db *db, int64_t version, InstallMore *more, Error *erro
     int64_t listed = version > FIRST_WITH_OBJECT_LIST ? version : FIRST_WITH_OBJECT_LIST;
 
     return install_prepare(db, error) && migrate_between(db, version, listed, error) &&
-           install_withdraw(db, error) && migrate_between(db, listed, own_version(), error) &&
+           install_withdraw(db, error) && migrate_between(db, listed, format_version(), error) &&
            install_modules(db, more, error) &&
            db_run(db, "UPDATE warehouse SET format_version = :version, code = :stamp",
-                  PARAMS({"version", SQL_INTEGER, INT_TEXT(own_version())},
+                  PARAMS({"version", SQL_INTEGER, INT_TEXT(format_version())},
                          {"stamp", SQL_TEXT, db_code_stamp((char[CODE_STAMP_SIZE]){0})}),
                   error);
 }

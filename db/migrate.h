@@ -5,10 +5,14 @@
 #ifndef DB_MIGRATE_H
 #define DB_MIGRATE_H
 
+#include "base/assets.h"
 #include "db/install.h"
 
 /* Does nothing to a current database, and refuses a newer one. Safe to run from many at once. */
 bool db_migrate(Db *db, InstallMore *more, Error *error);
+
+/* The migrations that a format lacks, in order. Start with null for `previous`. Null at the end. */
+const Asset *migration_after(int64_t format, const Asset *previous);
 
 #define CODE_STAMP_SIZE 64
 

@@ -6,6 +6,7 @@
 #include "loader/copy_output.h"
 #include "loader/log_digests.h"
 #include "loader/newcomer.h"
+#include "loader/old_tuples.h"
 
 typedef struct {
     Db *db;
@@ -181,9 +182,15 @@ static bool store(Load *load, const char *row_statement, Error *error)
 {
     SinkTotals totals;
     RunSpan span;
+    OldTuples old = {.run_id = load->result->run_id,
+                     .system = load->source->system,
+                     .format = load->source->tuples_format};
 
-    if (!copy_in(load, &totals, error) || !log_digests_check(load->source, load->logs, error))
+    if (!old_tuples_begin(load->db, &old, error) || !copy_in(load, &totals, error) ||
+        !old_tuples_end(load->db, &old, error) ||
+        !log_digests_check(load->source, load->logs, error))
         return false;
+    totals.events += old.added_events;
     load->result->events = totals.events;
     load->result->skipped_lines = totals.problems;
 

@@ -1,8 +1,10 @@
 #include "loader/backup.h"
 
+#include "base/assets.h"
 #include "base/message.h"
 #include "db/copy.h"
 #include "loader/newcomer.h"
+#include "loader/old_tuples.h"
 #include "parsers/reader.h"
 
 #define BATCH ((size_t)256 << 10)
@@ -13,7 +15,7 @@ typedef struct {
     Reader *reader;
     Line line;
     char *maker;
-    int64_t keeps_ids;
+    int64_t format, keeps_ids;
     int32_t first_new_id;
     RestoreListener *listen;
     void *context;
@@ -68,6 +70,24 @@ static bool copy_rows(Restoring *restoring, Span heading, int32_t run_id, Error 
     return ok;
 }
 
+/* Copies the tables that follow a run's line. With an id of 0 they are passed over. */
+static bool copy_tables(Restoring *restoring, int32_t run_id, const char *system, Error *error)
+{
+    Db *db = restoring->db;
+    OldTuples old = {.run_id = run_id, .system = system, .format = run_id ? restoring->format : 0};
+    bool ok = old_tuples_begin(db, &old, error);
+
+    for (Span rest; ok && (ok = advance(restoring, error)) &&
+                    (rest = restoring->line.text, span_skip(&rest, "table\t"));)
+        ok = copy_rows(restoring, rest, run_id, error);
+    return ok && old_tuples_end(db, &old, error) &&
+           (old.added_events == 0 ||
+            db_run(db, "UPDATE run SET events = events + :added WHERE run_id = :run_id",
+                   PARAMS({"added", SQL_INTEGER, INT_TEXT(old.added_events)},
+                          {"run_id", SQL_INTEGER, INT_TEXT(run_id)}),
+                   error));
+}
+
 static bool settle(Restoring *restoring, const char *name, LoadResult *result, Error *error)
 {
     Db *db = restoring->db;
@@ -100,13 +120,13 @@ static bool restore_run(Restoring *restoring, Span json, Error *error)
 
     LoadResult result = {.run_id = (int32_t)db_int(placed, 0, 0), .action = LOAD_KEPT};
     const char *name = db_text(placed, 0, 1);
-    bool is_newcomer = db_int(placed, 0, 2), ok = true;
+    bool is_newcomer = db_int(placed, 0, 2);
 
     status_show(name);
-    for (Span rest; ok && (ok = advance(restoring, error)) &&
-                    (rest = restoring->line.text, span_skip(&rest, "table\t"));)
-        ok = copy_rows(restoring, rest, is_newcomer ? result.run_id : 0, error);
-    ok = ok && (is_newcomer ? settle(restoring, name, &result, error) : newcomer_cancel(db, error));
+
+    bool ok =
+        copy_tables(restoring, is_newcomer ? result.run_id : 0, db_text(placed, 0, 3), error) &&
+        (is_newcomer ? settle(restoring, name, &result, error) : newcomer_cancel(db, error));
     if (ok)
         restoring->listen(restoring->context, result.run_id, result.name ? result.name : name,
                           result.action);
@@ -117,22 +137,19 @@ static bool restore_run(Restoring *restoring, Span json, Error *error)
 
 static bool read_heading(Restoring *restoring, Error *error)
 {
-    int64_t version = 0, own_version = 0;
     Span rest, digits;
 
     if (!reader_next_line(restoring->reader, &restoring->line) ||
         (rest = restoring->line.text, !span_skip(&rest, BACKUP_MARK)) ||
-        !span_split(&rest, '\t', &digits) || !span_to_int(digits, &version))
+        !span_split(&rest, '\t', &digits) || !span_to_int(digits, &restoring->format))
         return reader_check(restoring->reader, error) &&
                (reader_was_cut(restoring->reader)
                     ? is_damaged(restoring, error)
                     : fail(error, "%s is no backup that `runsilo db backup` made",
                            restoring->path));
     restoring->maker = xstrndup(rest.data, rest.length);
-    return db_ask(restoring->db, "SELECT format_version FROM warehouse", NULL, &own_version,
-                  error) &&
-           (version <= own_version ||
-            fail(error, "%s was made by a later runsilo, so upgrade this one", restoring->path));
+    return restoring->format <= format_version() ||
+           fail(error, "%s was made by a later runsilo, so upgrade this one", restoring->path);
 }
 
 bool backup_restore(Db *db, const char *path, RestoreListener *listen, void *context, Error *error)

@@ -348,7 +348,7 @@ static void mask_name_and_pairs(Sink *sink, Event *event)
         event->pairs = sink->pairs.items;
 }
 
-void sink_emit(Sink *sink, const Event *event)
+static void emit_one(Sink *sink, const Event *event)
 {
     Event out = *event;
 
@@ -373,6 +373,36 @@ void sink_emit(Sink *sink, const Event *event)
     if (!sink->failed && sink->output.event != NULL)
         sink->failed = !sink->output.event(sink->output.context, &out, &sink->error);
     sink->attrs.count = sink->attr_extents.count = sink->attr_text.length = 0;
+}
+
+/* The step at which an interval of that kind ends, if that has a kind of its own. */
+static Kind closing_kind(Kind kind)
+{
+    if (kind == KIND_ATTEMPT_START)
+        return KIND_ATTEMPT_END;
+    return kind == KIND_ATTEMPT_REPORTED ? KIND_ATTEMPT_COLLECTED : KIND_NONE;
+}
+
+void sink_emit(Sink *sink, const Event *event)
+{
+    /* One with a ref is of format 3, and is taken apart by the migration of such tuples. */
+    if (closing_kind(event->kind) == KIND_NONE || event->dur_ns == NONE || event->ref != NONE ||
+        event->time_ns == NONE) {
+        emit_one(sink, event);
+        return;
+    }
+
+    Event opening = *event;
+    Event closing = event_new("runsilo.interval.end", closing_kind(event->kind),
+                              event->time_ns + event->dur_ns, event->place);
+
+    closing.task = event->task;
+    closing.seq = event->seq;
+    closing.value = event->value;
+    opening.dur_ns = NONE;
+    opening.value = NAN;
+    emit_one(sink, &opening);
+    emit_one(sink, &closing);
 }
 
 static void emit_about_run(Sink *sink, const char *name, Kind kind, const char *key, Span value)

@@ -55,6 +55,7 @@ void sink_text_if_any(Sink *sink, const char *key, Span text);
 void sink_number(Sink *sink, Span key, double number);
 void sink_exact(Sink *sink, Span key, int64_t number); /* as text, which keeps all its digits */
 
+/* An attempt.start or attempt.reported with a length becomes two events, one for each step. */
 void sink_emit(Sink *sink, const Event *event);
 
 /* A fact about the whole run, for run.info. */

@@ -30,11 +30,12 @@ typedef struct {
     char *shown;       /* the run's folder or file as the user would write it */
     char *location;    /* the same, absolute */
     ARRAY(SourceFile) files;
-    int64_t bytes;        /* of all files, decompressed */
-    Strings tags;         /* keys and values in turn, which the logs or their folder imply */
-    bool is_piped;        /* so `bytes` is unknown */
-    bool is_alone;        /* no other run has its location */
-    bool owns_subfolders; /* stray logs below its folder are its own, not further runs */
+    int64_t bytes;         /* of all files, decompressed */
+    Strings tags;          /* keys and values in turn, which the logs or their folder imply */
+    int64_t tuples_format; /* if it is an export of tuples, the format version of its maker */
+    bool is_piped;         /* so `bytes` is unknown */
+    bool is_alone;         /* no other run has its location */
+    bool owns_subfolders;  /* stray logs below its folder are its own, not further runs */
 
     /* What the parser learned while finding the run. */
     void *details;

@@ -84,6 +84,8 @@ static void begin_tuples(Survey *survey, Line text, int64_t position)
     found->run->is_cut = true;
     found->source.uid = own_value(line, "uid");
     found->log_bytes = bp_int(line, "log_bytes");
+    /* Exports did not say their format before version 4. */
+    found->source.tuples_format = later(bp_int(line, "format"), 3);
     free(name);
 }
 
@@ -266,6 +268,7 @@ static void add_source(Folder *folder, Found *found, const SourceFile *files, co
     source->details = run;
     source->free_details = run_free;
     source->tags = found->source.tags;
+    source->tuples_format = found->source.tuples_format;
     source->uid = run->system ? found->source.uid : identify(found);
     if (run->system == NULL && *run->key != '\0' && !found->is_partition)
         source_prove_by(source, source->uid);

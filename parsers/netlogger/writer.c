@@ -1,6 +1,7 @@
 #include "parsers/netlogger/writer.h"
 
 #include "base/arena.h"
+#include "base/assets.h"
 #include "base/clock.h"
 #include "parsers/netlogger/line.h"
 
@@ -218,10 +219,13 @@ static bool write_problem(void *context, const Problem *problem, Error *error)
 /* A stream that fails here fails for the first event too, which reports it. */
 static void write_opening(BpWriter *writer, const Source *source)
 {
-    Attr attrs[] = {text_attr("name", span_of(source->name)),
-                    text_attr("system", span_of(source->system)),
-                    text_attr("uid", span_of(source->uid)),
-                    {.key = span_of("log_bytes"), .number = (double)source->bytes}};
+    Attr attrs[] = {
+        text_attr("name", span_of(source->name)),
+        text_attr("system", span_of(source->system)),
+        text_attr("uid", span_of(source->uid)),
+        {.key = span_of("log_bytes"), .number = (double)source->bytes},
+        {.key = span_of("format"),
+         .number = source->tuples_format ? (double)source->tuples_format : format_version()}};
     Error error;
 
     write_own_line(writer, "rs.run", attrs, LENGTH(attrs), &error);

@@ -208,21 +208,6 @@ static void emit_step(Emitter *out, const char *name, Kind kind, Stamp at, doubl
     sink_emit(out->run->sink, &event);
 }
 
-/* Two steps as one interval, since every row costs load time. False unless both are known. */
-static bool emit_interval(Emitter *out, const char *name, Kind kind, Stamp from, int64_t to_ns,
-                          double value)
-{
-    if (from.ns == 0 || to_ns == 0)
-        return false;
-
-    Event event = step(out, name, kind, from);
-    out->latest_ns = later(out->latest_ns, to_ns);
-    event.dur_ns = out->latest_ns - event.time_ns;
-    event.value = value;
-    sink_emit(out->run->sink, &event);
-    return true;
-}
-
 static Allocation allocation_numbered(const VineRun *run, int32_t number)
 {
     Allocation allocation = UNKNOWN_ALLOCATION;
@@ -235,18 +220,6 @@ static Allocation allocation_numbered(const VineRun *run, int32_t number)
 static double if_other(double value, double known)
 {
     return value == known ? NAN : value;
-}
-
-/* Three steps as one event, which lasts from `first` to the end of `rest` and has its fields. */
-static void emit_joined(Emitter *out, const Event *first, Event rest, int64_t second_ns)
-{
-    rest.dur_ns = rest.time_ns + (rest.dur_ns == NONE ? 0 : rest.dur_ns) - first->time_ns;
-    rest.ref = second_ns - first->time_ns;
-    rest.name = first->name;
-    rest.kind = first->kind;
-    rest.time_ns = first->time_ns;
-    rest.place = first->place;
-    sink_emit(out->run->sink, &rest);
 }
 
 static Event dispatch_of(Emitter *out, double cores)
@@ -269,27 +242,19 @@ static void emit_queueing(Emitter *out)
     Sink *sink = out->run->sink;
     Allocation asked = allocation_numbered(out->run, attempt->requested);
     Allocation given = allocation_numbered(out->run, attempt->granted);
-    Allocation other = {
-        NAN, if_other(given.gpus, asked.gpus), if_other(given.memory_bytes, asked.memory_bytes),
-        if_other(given.disk_bytes, asked.disk_bytes), if_other(given.wall_s, asked.wall_s)};
-    bool was_sent = attempt->entered[STATE_RUNNING].ns != 0;
-    bool is_as_asked = !(other.gpus > 0) && isnan(other.memory_bytes) && isnan(other.disk_bytes) &&
-                       isnan(other.wall_s);
+    Allocation other = {NAN, given.gpus > 0 ? if_other(given.gpus, asked.gpus) : NAN,
+                        if_other(given.memory_bytes, asked.memory_bytes),
+                        if_other(given.disk_bytes, asked.disk_bytes),
+                        if_other(given.wall_s, asked.wall_s)};
 
     if (attempt->entered[STATE_READY].ns != 0) {
         Event ready =
             step(out, "taskvine.task.ready", KIND_ATTEMPT_READY, attempt->entered[STATE_READY]);
 
         allocation_add_attrs(sink, &asked);
-        if (was_sent && is_as_asked) {
-            Event dispatch = dispatch_of(out, given.cores);
-
-            emit_joined(out, &ready, dispatch, dispatch.time_ns);
-            return;
-        }
         sink_emit(sink, &ready);
     }
-    if (was_sent) {
+    if (attempt->entered[STATE_RUNNING].ns != 0) {
         Event dispatch = dispatch_of(out, given.cores);
 
         allocation_add_attrs(sink, &other);
@@ -307,16 +272,6 @@ static void emit_abort(Emitter *out, Stamp at, Ident reason)
     sink_emit(out->run->sink, &event);
 }
 
-static Event outcome_of(Emitter *out, Ending ending, Ident reason, double exit_code)
-{
-    Event event = step(out, "taskvine.task.done", KIND_ATTEMPT_DONE, ending.done);
-
-    event.data = sink_ident(out->run->sink, "outcome", span_of(ending.outcome));
-    event.peer = reason;
-    event.value = exit_code;
-    return event;
-}
-
 static void emit_ending(Emitter *out, Ending ending, double exit_code)
 {
     Sink *sink = out->run->sink;
@@ -324,27 +279,20 @@ static void emit_ending(Emitter *out, Ending ending, double exit_code)
     Stamp reported = out->attempt->entered[STATE_WAITING_RETRIEVAL];
     Stamp retrieved = out->attempt->entered[STATE_RETRIEVED];
 
-    /* After trouble, each step keeps its own line of the log. */
-    if (reported.ns != 0 && retrieved.ns != 0 && ending.outcome != NULL && reason == 0 &&
-        ending.aborted.ns == 0) {
-        Event first = step(out, "taskvine.task.retrieval", KIND_ATTEMPT_REPORTED, reported);
-        int64_t collected_ns = out->latest_ns = later(out->latest_ns, retrieved.ns);
-
-        emit_joined(out, &first, outcome_of(out, ending, reason, exit_code), collected_ns);
-        return;
-    }
-    if (emit_interval(out, "taskvine.task.retrieval", KIND_ATTEMPT_REPORTED, reported, retrieved.ns,
-                      NAN)) {
+    /* An attempt that never reported was stopped before the manager took it back. */
+    emit_step(out, "taskvine.task.retrieval", KIND_ATTEMPT_REPORTED, reported, NAN);
+    if (reported.ns == 0)
         emit_abort(out, ending.aborted, reason);
-    } else {
-        emit_step(out, "taskvine.task.retrieval", KIND_ATTEMPT_REPORTED, reported, NAN);
+    emit_step(out, "taskvine.task.retrieved", KIND_ATTEMPT_COLLECTED, retrieved, NAN);
+    if (reported.ns != 0)
         emit_abort(out, ending.aborted, reason);
-        emit_step(out, "taskvine.task.retrieved", KIND_ATTEMPT_COLLECTED, retrieved, NAN);
-    }
     if (ending.outcome != NULL) {
-        Event event = outcome_of(out, ending, reason, exit_code);
+        Event done = step(out, "taskvine.task.done", KIND_ATTEMPT_DONE, ending.done);
 
-        sink_emit(sink, &event);
+        done.data = sink_ident(sink, "outcome", span_of(ending.outcome));
+        done.peer = reason;
+        done.value = exit_code;
+        sink_emit(sink, &done);
     }
 }
 
@@ -354,11 +302,10 @@ static void emit_attempt(Emitter *out, Ending ending)
     double exit_code = attempt->exit_code == NO_EXIT_CODE ? NAN : (double)attempt->exit_code;
 
     emit_queueing(out);
-    if (!emit_interval(out, "taskvine.task.execution", KIND_ATTEMPT_START,
-                       (Stamp){attempt->start_ns, attempt->times_place}, attempt->end_ns,
-                       exit_code))
-        emit_step(out, "taskvine.task.ended", KIND_ATTEMPT_END,
-                  (Stamp){attempt->end_ns, attempt->times_place}, exit_code);
+    emit_step(out, "taskvine.task.execution", KIND_ATTEMPT_START,
+              (Stamp){attempt->start_ns, attempt->times_place}, NAN);
+    emit_step(out, "taskvine.task.ended", KIND_ATTEMPT_END,
+              (Stamp){attempt->end_ns, attempt->times_place}, exit_code);
     if (!attempt->is_ending_out)
         emit_ending(out, ending, exit_code);
     if (attempt->usage != 0) {

@@ -7,53 +7,41 @@ INSERT INTO attempt (
     reported_s, collected_s, done_s, execution_s, cores, memory_bytes, disk_bytes,
     exit_code, outcome, reason, request, usage, attrs
 )
--- With a ref, an attempt.ready goes on to tell the dispatch, and an attempt.reported the outcome.
-WITH told AS (
-    SELECT
-        *,
-        kind = 'attempt.dispatch' OR (kind = 'attempt.ready' AND ref IS NOT NULL) AS is_dispatch,
-        kind = 'attempt.done' OR (kind = 'attempt.reported' AND ref IS NOT NULL) AS is_done
-    FROM event
-    WHERE run_id = :run_id AND kind BETWEEN 'attempt.prepare' AND 'attempt.usage'
-),
-
-step AS (
+WITH step AS (
     SELECT
         task,
         seq,
         max(worker) AS worker,
         min(time_ns) FILTER (WHERE kind = 'attempt.prepare') AS prepare_ns,
         min(time_ns) FILTER (WHERE kind = 'attempt.ready') AS ready_ns,
-        min(time_ns + coalesce(ref, 0)) FILTER (WHERE is_dispatch) AS dispatch_ns,
-        min(time_ns + dur_ns) FILTER (WHERE is_dispatch) AS sent_ns,
+        min(time_ns) FILTER (WHERE kind = 'attempt.dispatch') AS dispatch_ns,
+        min(time_ns + dur_ns) FILTER (WHERE kind = 'attempt.dispatch') AS sent_ns,
         max(time_ns) FILTER (WHERE kind = 'attempt.start') AS start_ns,
         max(time_ns) FILTER (WHERE kind = 'attempt.requeue') AS requeue_ns,
         max(time_ns + dur_ns) FILTER (WHERE kind = 'attempt.requeue') AS resume_ns,
-        max(CASE kind
-            WHEN 'attempt.start' THEN time_ns + dur_ns
-            WHEN 'attempt.end' THEN time_ns
-        END) AS end_ns,
+        max(time_ns) FILTER (WHERE kind = 'attempt.end') AS end_ns,
         max(time_ns) FILTER (WHERE kind = 'attempt.abort') AS abort_ns,
         min(time_ns) FILTER (WHERE kind = 'attempt.reported') AS reported_ns,
-        max(CASE kind
-            WHEN 'attempt.reported' THEN time_ns + coalesce(ref, dur_ns)
-            WHEN 'attempt.collected' THEN time_ns
-        END) AS collected_ns,
-        max(CASE
-            WHEN kind = 'attempt.done' THEN time_ns
-            WHEN is_done THEN time_ns + dur_ns
-        END) AS done_ns,
-        max(value) FILTER (WHERE is_dispatch) AS given_cores,
+        max(time_ns) FILTER (WHERE kind = 'attempt.collected') AS collected_ns,
+        max(time_ns) FILTER (WHERE kind = 'attempt.done') AS done_ns,
+        max(value) FILTER (WHERE kind = 'attempt.dispatch') AS given_cores,
         max(value) FILTER (WHERE kind IN ('attempt.start', 'attempt.end')) AS end_code,
-        max(value) FILTER (WHERE is_done) AS done_code,
-        max(data) FILTER (WHERE is_done) AS outcome,
-        max(peer) FILTER (WHERE is_done) AS done_reason,
+        max(value) FILTER (WHERE kind = 'attempt.done') AS done_code,
+        max(data) FILTER (WHERE kind = 'attempt.done') AS outcome,
+        max(peer) FILTER (WHERE kind = 'attempt.done') AS done_reason,
         max(data) FILTER (WHERE kind = 'attempt.abort') AS abort_reason,
         merged(attrs) FILTER (WHERE kind = 'attempt.ready') AS asked,
         merged(attrs) FILTER (WHERE kind = 'attempt.dispatch') AS given,
         merged(attrs) FILTER (WHERE kind = 'attempt.usage') AS usage,
         merged(attrs) FILTER (WHERE kind = 'attempt.info') AS attrs
-    FROM told
+    FROM event
+    WHERE
+        run_id = :run_id
+        AND kind IN (
+            'attempt.prepare', 'attempt.ready', 'attempt.dispatch', 'attempt.start',
+            'attempt.requeue', 'attempt.end', 'attempt.abort', 'attempt.reported',
+            'attempt.collected', 'attempt.done', 'attempt.info', 'attempt.usage'
+        )
     GROUP BY task, seq
 ),
 
@@ -90,8 +78,7 @@ SELECT
     outcome.value,
     reason.value,
     CASE
-        WHEN step.asked ?| '{condor.id, site.id}'
-            THEN nullif(step.asked - 'condor.id' - 'site.id', '{}')
+        WHEN step.asked::text LIKE '%.id"%' THEN without_identifiers(step.asked)
         ELSE step.asked
     END,
     step.usage,

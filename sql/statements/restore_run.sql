@@ -1,5 +1,6 @@
 -- Adds the row of a run from a backup as a newcomer's, unless that very copy is stored. Gives its
--- id, its name and whether it was added. The runs of the backup's maker become the user's, and
+-- id, its name, whether it was added, and its system.
+-- The runs of the backup's maker become the user's, and
 -- others keep their owners.
 WITH given AS MATERIALIZED (
     SELECT
@@ -34,6 +35,6 @@ added AS (
     RETURNING run_id
 )
 
-SELECT added.run_id, given.name, TRUE FROM added, given
+SELECT added.run_id, given.name, TRUE, given.system FROM added, given
 UNION ALL
-SELECT run_id, name, FALSE FROM stored;
+SELECT run_id, name, FALSE, NULL FROM stored;

@@ -12,6 +12,13 @@ RULES = {
     "an attempt has an outcome once it is done": """
         SELECT * FROM attempt WHERE (outcome IS NULL) <> (done_s IS NULL)
             AND NOT (start_s IS NULL AND execution_s IS NOT NULL)""",
+    "each step of an attempt has an event of its kind": """
+        SELECT run_id, task_id, try, kind FROM attempt, LATERAL (VALUES
+            ('attempt.ready', ready_s), ('attempt.dispatch', dispatch_s), ('attempt.start', start_s),
+            ('attempt.end', end_s), ('attempt.reported', reported_s),
+            ('attempt.collected', collected_s), ('attempt.done', done_s)) AS step (kind, at_s)
+        WHERE at_s IS NOT NULL
+        EXCEPT SELECT run_id, task, seq, kind::text FROM event""",
     "tries count from 1 with no gap": """
         SELECT run_id, task_id FROM attempt GROUP BY 1, 2
         HAVING min(try) <> 1 OR max(try) <> count(*)""",

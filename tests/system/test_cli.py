@@ -207,7 +207,7 @@ def test_parse_prints_one_event_a_line(silo):
     assert len(lines) == silo.value("SELECT count(*) FROM event") + 4  # two frame each run
     assert (
         "ts=2023-11-14T22:13:26.000000Z event=taskvine.task.execution level=Info"
-        ' rs.kind=attempt.start task.id="3" rs.dur_ns=1000000000 rs.seq=1 rs.value=2'
+        ' rs.kind=attempt.start task.id="3" rs.seq=1'
         " rs.file=vine-logs/transactions rs.line=16"
     ) in lines
     assert any(

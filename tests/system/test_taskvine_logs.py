@@ -342,9 +342,9 @@ def test_events_point_to_their_lines(silo, tmp_path):
     silo.load(run)
     [(file, line, duration)] = silo.sql(
         """
-        SELECT log.value, line, dur_ns FROM event
+        SELECT log.value, line, execution_s FROM event JOIN attempt ON task = task_id
         JOIN ident AS task ON task.id = event.task JOIN ident AS log ON log.id = event.file
         WHERE kind = 'attempt.start' AND task.value = '5'"""
     )
     assert "TASK 5 RETRIEVED" in (run / file).read_text().splitlines()[line - 1]
-    assert duration / 1e9 == approx(3.044464)
+    assert duration == approx(3.044464)

@@ -93,6 +93,13 @@ def test_a_backup_of_the_release_restores_whole(silo):
     check_owners_and_tags(silo, silo.value("SELECT session_user"))
 
 
+def test_an_export_of_the_release_loads_as_it_did(silo):
+    silo.load(FIXTURES / "format-3.bp.gz", "--name", "exported")
+    silo.load(TINY, "--name", "parsed")
+    assert silo.all_reports("exported") == silo.all_reports("parsed")
+    invariants.check_entities(silo)
+
+
 def test_a_dump_of_this_format_restores(silo, cluster):
     silo.load(TINY)
     with cluster.database("") as url:
