@@ -88,15 +88,8 @@ bool date_read_instant(Span text, int64_t *ns)
 
     if (!date_take(&rest, &date))
         return span_to_scaled(text, 9, ns) && *ns >= 0 && *ns < LATEST_INSTANT;
-    if (!span_is_empty(rest) || !date.has_zone)
+    if (!span_is_empty(rest) || !date.has_zone || !date_local_ns(&date, ns))
         return false;
-
-    /* Uptime written as a local date, as by Pegasus's planner, can read as the last day of 1969. */
-    bool is_eve = date.civil.year == 1969 && date.civil.month == 12 && date.civil.day == 31;
-    if (is_eve)
-        date.civil.year++;
-    if (!date_local_ns(&date, ns))
-        return false;
-    *ns -= date.offset_ns + (is_eve ? 24 * HOUR * 365 : 0);
+    *ns -= date.offset_ns;
     return true;
 }

@@ -58,6 +58,8 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
     Jobs jobs = {sink};
 
     emit_dag(&jobs, source, &workflow->dag);
+    sink_setting(sink, "scheduler", span_of("DAGMan"));
+    sink_setting(sink, "scheduler_options", span_of("MAXJOBS and DAGMAN_USER_LOG_SCAN_INTERVAL"));
     pegasus_describe(&jobs, source);
     if (jobstate != NULL)
         jobstate_parse(&jobs, jobstate);

@@ -128,7 +128,7 @@ static void read_banner(DagmanOut *out, Span text)
     } else if (span_skip_past(&text, "EXITING WITH STATUS ") && span_to_int(text, &code)) {
         add(out, "DAGMAN_FINISHED", (Span){0})->change.exit_code = code;
     } else if (!out->has_version && span_skip_past(&text, "$CondorVersion:")) {
-        sink_setting(out->sink, "htcondor_version", span_next_word(&text));
+        sink_setting(out->sink, "scheduler_version", span_next_word(&text));
         out->has_version = true;
     }
 }

@@ -265,6 +265,7 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
     else
         sink_note(sink, "zone",
                   "Kepler's times have no zone and are taken for UTC; --tz gives one");
+    sink_setting(sink, "spans_are_firings", span_of("1"));
     sink_setting(sink, "application", workflow_name(&run));
     emit_bounds(&run);
     emit_director(&run);

@@ -141,6 +141,18 @@ const char *bp_split(BpLine *line, Span text)
     return NULL;
 }
 
+/* Pegasus's planner writes its uptime as a local date, which west of Greenwich is in 1969. */
+static bool read_eve_of_1970(Span text, int64_t *ns)
+{
+    Date date;
+
+    if (!span_starts_with(text, "1969-12-31") || !date_take(&text, &date) || !date.has_zone)
+        return false;
+    *ns = (date.civil.hour - 24) * HOUR + date.civil.minute * MINUTE + date.civil.second * SECOND +
+          date.fraction_ns - date.offset_ns;
+    return true;
+}
+
 const char *bp_read(BpLine *line, Span text, int64_t *time_ns)
 {
     const char *mistake = bp_split(line, text);
@@ -149,7 +161,8 @@ const char *bp_read(BpLine *line, Span text, int64_t *time_ns)
         return mistake;
     if (!span_same(line->ts, buffer_span(&line->last_ts))) {
         line->last_ts.length = 0;
-        if (!date_read_instant(line->ts, &line->last_ns))
+        if (!date_read_instant(line->ts, &line->last_ns) &&
+            !read_eve_of_1970(line->ts, &line->last_ns))
             return "ts must be seconds since 1970, or a date with a zone: 2024-05-06T12:00:00Z";
         buffer_add_span(&line->last_ts, line->ts);
     }

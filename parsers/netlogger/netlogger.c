@@ -159,6 +159,10 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
     if (run->has_jobs && !reading.meaning.jobs.has_graph)
         sink_note(sink, "edges", "no line gives the DAG's edges, so dependencies are unknown");
     meaning_finish(&reading.meaning);
+    if (run->system == NULL) {
+        sink_setting(sink, "spans_overlap", span_of("1"));
+        sink_setting(sink, "uid_scope", span_of("netlogger"));
+    }
     if (run->is_cut) {
         sink_note(sink, "cut", "the file ends before the rs.end line of this run");
         sink_setting(sink, "log_stops_short", span_of("yes"));

@@ -247,7 +247,6 @@ static void end_task(Application *app, TaskRun *run, const Json *event)
     run->fetch_ns = instant(info, "Getting Result Time");
     if (run->fetch_ns < run->launch_ns || run->fetch_ns > run->finish_ns)
         run->fetch_ns = NONE;
-    run->end_order = ++app->ends;
     run->end_place = sink_place(app->sink);
     run->reason = arena_span(&app->arena, run->was_resubmitted ? span_of("Success")
                                                                : json_text(reason, "Reason"));
@@ -292,7 +291,7 @@ static void on_task(Application *app, const Json *event)
         array_push(&app->task_runs,
                    (TaskRun){id, whole(info, "Attempt"), partition, stage_run, executor,
                              sink_ident(app->sink, "task", buffer_span(&app->scratch)), launch_ns,
-                             NONE, NONE, INT64_MAX,
+                             NONE, NONE,
                              .is_speculative = span_equals(json_text(info, "Speculative"), "true"),
                              .start_place = sink_place(app->sink)});
     }

@@ -172,7 +172,7 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
         read_lines(&app, file, json);
     }
     application_emit(&app);
-    application_emit_activities(&app);
+    sink_setting(sink, "phases_are_lengths", span_of("1"));
     application_free(&app);
     json_reader_free(json);
 }

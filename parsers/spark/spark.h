@@ -32,14 +32,7 @@ typedef struct {
     Place place;
 } SparkJob;
 
-typedef enum {
-    METRIC_DESERIALIZE,
-    METRIC_RUN,
-    METRIC_SERIALIZE,
-    METRIC_FETCH_WAIT,
-    METRIC_SHUFFLE_WRITE,
-    METRIC_COUNT = 21,
-} MetricIndex;
+#define METRIC_COUNT 21
 
 typedef struct {
     const char *key, *group, *source;
@@ -54,7 +47,6 @@ typedef struct {
     int32_t stage_run, executor; /* numbers in their dictionaries */
     Ident task;
     int64_t launch_ns, fetch_ns, finish_ns;
-    int64_t end_order;
     int64_t metrics[METRIC_COUNT];
     Span reason, detail;
     bool is_speculative, was_resubmitted;
@@ -70,12 +62,11 @@ typedef struct {
     ARRAY(StageRun) stage_runs;
     ARRAY(SparkJob) jobs;
     ARRAY(TaskRun) task_runs;
-    int64_t ends, start_ns, stop_ns;
+    int64_t start_ns, stop_ns;
 } Application;
 
 void application_add_event(Application *app, const Json *event);
 void application_emit(Application *app);
-void application_emit_activities(Application *app);
 void application_free(Application *app);
 
 Ident application_stage(Application *app, const char *domain, int64_t id);

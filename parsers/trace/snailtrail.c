@@ -200,6 +200,7 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
         sink_setting(sink, "log_stops_short", span_of("1"));
     }
     tracer_finish(&reading.tracer);
+    sink_setting(sink, "has_all_messages", span_of("1"));
     buffer_free(&reading.digits);
 }
 

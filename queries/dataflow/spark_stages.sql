@@ -40,10 +40,7 @@ WITH tried AS (
         attempt.outcome,
         attempt.usage,
         (attempt.usage -> 'run_s')::numeric AS run_s,
-        attempt.execution_s::numeric
-        - (attempt.usage -> 'run_s')::numeric
-        - coalesce((attempt.usage -> 'deserialize_s')::numeric, 0)
-        - coalesce((attempt.usage -> 'serialize_s')::numeric, 0) AS unaccounted_s
+        scheduler_delay_ns(attempt) AS delay_ns
     FROM attempt
     INNER JOIN task USING (run_id, task_id)
     WHERE attempt.run_id = :run_id AND task.stage_id IS NOT NULL
@@ -57,9 +54,7 @@ summed AS (
         count(*) FILTER (WHERE outcome IN ('failed', 'lost')) AS failed,
         count(*) FILTER (WHERE outcome = 'cancelled') AS killed,
         sum(run_s)::double precision AS run_s,
-        sum(greatest(0, unaccounted_s)) FILTER (
-            WHERE outcome = 'succeeded' AND run_s IS NOT NULL
-        )::double precision AS scheduler_delay_s,
+        seconds((sum(delay_ns) FILTER (WHERE outcome = 'succeeded'))::bigint) AS scheduler_delay_s,
         sum((usage -> 'gc_s')::numeric)::double precision AS gc_s,
         percentile_cont(0.5) WITHIN GROUP (
             ORDER BY CASE WHEN outcome = 'succeeded' THEN run_s END

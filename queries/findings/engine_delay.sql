@@ -14,7 +14,7 @@ WITH summed AS (
         coalesce(sum(duration_s) FILTER (WHERE phase = 'executing'), 0) AS executing_s,
         sum(duration_s - 2 * idle_s) FILTER (WHERE phase = 'engine delay') > 0 AS is_throttled,
         count(DISTINCT task_id) AS tasks,
-        (SELECT system IN ('dagman', 'pegasus') FROM run WHERE run_id = :run_id) AS is_dagman
+        (SELECT info FROM run WHERE run_id = :run_id) AS info
     FROM critical_phase
     WHERE run_id = :run_id
 )
@@ -25,8 +25,11 @@ SELECT
         concat_ws(
             ' and ',
             'PRE and POST scripts took ' || time_text(nullif(scripts_s, 0)),
-            CASE WHEN is_dagman THEN 'DAGMan''s polling' ELSE 'the engine''s own delay' END
-            || CASE WHEN is_dagman AND is_throttled THEN ' and its limits on jobs' ELSE '' END
+            coalesce(
+                (info ->> 'scheduler') || '''s polling'
+                || CASE WHEN is_throttled THEN ' and its limits on jobs' ELSE '' END,
+                'the engine''s own delay'
+            )
             || ' took ' || time_text(nullif(delay_s, 0))
         ),
         ' of the critical path, on which ' || count_text(tasks, 'task'),
@@ -34,7 +37,8 @@ SELECT
     ) AS message,
     CASE
         WHEN scripts_s > delay_s THEN 'Shorten the scripts, or move their work into the jobs.'
-        WHEN is_dagman THEN 'Cluster short jobs; see MAXJOBS and DAGMAN_USER_LOG_SCAN_INTERVAL.'
+        WHEN info ? 'scheduler'
+            THEN 'Cluster short jobs; see ' || (info ->> 'scheduler_options') || '.'
         ELSE 'Use fewer and longer tasks, and keep the program that drives the engine free.'
     END AS next_step,
     'critical_path' AS report

@@ -3,9 +3,11 @@
 --   - derive/attempt
 --   - derive/edge
 --   - derive/file
+--   - derive/modelled_activities
 --   - derive/task
 --   - derive/worker
 --   - lib/calls/calls
+--   - lib/util/runs
 --   - lib/util/time
 -- ---
 INSERT INTO run_summary (
@@ -75,9 +77,7 @@ traced AS MATERIALIZED (
     SELECT
         *,
         has_spans AND EXISTS (SELECT FROM function_names(:run_id)) AS has_calls,
-        has_spans AND EXISTS (
-            SELECT FROM ident WHERE run_id = :run_id AND name = 'activity' AND value = 'Firing'
-        ) AS has_firings,
+        has_spans AND has_setting(:run_id, 'spans_are_firings') AS has_firings,
         has_halves AND EXISTS (
             SELECT FROM ident WHERE run_id = :run_id AND name = 'port'
         ) AS has_tokens

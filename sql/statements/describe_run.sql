@@ -43,6 +43,10 @@ SELECT jsonb_build_object(
             THEN 'epoch'::timestamptz + (:origin_ns / 1000) * interval '1 microsecond'
     END,
     'makespan_s', seconds(:end_ns - :origin_ns),
+    'events', CASE
+        WHEN ending.info ? 'phases_are_lengths'
+            THEN (SELECT count(*) FROM event WHERE run_id = :run_id)
+    END,
     'info', ending.info,
     'notes', ending.notes,
     'child_uids', (

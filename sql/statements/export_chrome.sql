@@ -15,7 +15,7 @@ WITH own AS MATERIALIZED (
             WHERE
                 called.run_id = :run_id
                 AND coalesce(called.end_ns > calling.end_ns, calling.end_ns IS NOT NULL)
-        ) OR system = 'netlogger' AS is_tangled
+        ) OR info ? 'spans_overlap' AS is_tangled
     FROM run
     WHERE run_id = :run_id
 ),

@@ -89,7 +89,7 @@ SELECT json_strip_nulls(json_build_object(
         'name', coalesce(info ->> 'engine', system),
         'version',
         coalesce(info ->> 'engine_version', info ->> 'version',
-            info ->> 'htcondor_version', 'unknown')
+            info ->> 'scheduler_version', 'unknown')
     ),
     'workflow', json_build_object(
         'specification', json_build_object(

@@ -16,7 +16,7 @@ child AS MATERIALIZED (
         owner,
         uid,
         name,
-        system
+        info ->> 'uid_scope' AS uid_scope
     FROM run
     WHERE
         run_id = :run_id
@@ -35,7 +35,7 @@ link AS MATERIALIZED (
             WHERE
                 parent.child_uids @> ARRAY[child.uid] AND parent.child_uids IS NOT NULL
                 AND parent.owner IS NOT DISTINCT FROM child.owner AND parent.run_id <> child.run_id
-                AND (parent.system = 'netlogger') = (child.system = 'netlogger')
+                AND parent.info ->> 'uid_scope' IS NOT DISTINCT FROM child.uid_scope
             ORDER BY
                 starts_with(child.name, parent.name || '/') DESC,
                 split_part(child.name, '/', 1) = split_part(parent.name, '/', 1) DESC,

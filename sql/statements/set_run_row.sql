@@ -4,6 +4,7 @@ SET
     started_at = (:row ->> 'started_at')::timestamptz,
     makespan_s = (:row ->> 'makespan_s')::double precision,
     info = :row -> 'info',
+    events = coalesce((:row ->> 'events')::integer, events),
     notes = :row -> 'notes',
     child_uids = (:row ->> 'child_uids')::text[],
     state = :row ->> 'state',

@@ -50,6 +50,9 @@ BEGIN
     LOOP
         EXECUTE format('DELETE FROM public.%I WHERE run_id = $1', name) USING of_run;
     END LOOP;
+    IF part = 'entities' THEN
+        DELETE FROM public.event WHERE run_id = of_run AND event.name = 'runsilo.modelled';
+    END IF;
     IF part = 'all' THEN
         UPDATE public.run SET parent_run_id = NULL WHERE parent_run_id = of_run;
         DELETE FROM public.run WHERE run_id = of_run;

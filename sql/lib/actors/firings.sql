@@ -40,10 +40,9 @@ BEGIN ATOMIC
             worker AS actor_id, seq AS firing, time_ns AS start_ns, time_ns + dur_ns AS end_ns,
             time_ns - lag(time_ns + dur_ns) OVER (PARTITION BY worker ORDER BY seq) AS delay_ns
         FROM event
-        WHERE run_id = of_run AND kind = 'span' AND data = (
-            SELECT min(id) FROM ident
-            WHERE run_id = of_run AND name = 'activity' AND value = 'Firing'
-        )
+        WHERE
+            run_id = of_run AND kind = 'span'
+            AND (SELECT info ? 'spans_are_firings' FROM run WHERE run_id = of_run)
     ),
 
     handled AS (

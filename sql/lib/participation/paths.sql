@@ -28,8 +28,7 @@ END;
 CREATE FUNCTION has_message_times(of_run integer) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN (
-    -- A SnailTrail trace has every message that there was, even if that is none.
-    SELECT has_entity(of_run, 'message') OR system = 'snailtrail' FROM run WHERE run_id = of_run
+    SELECT has_entity(of_run, 'message') OR info ? 'has_all_messages' FROM run WHERE run_id = of_run
 );
 
 -- Internal to participation.

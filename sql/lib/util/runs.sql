@@ -28,3 +28,17 @@ BEGIN ATOMIC
 
     SELECT array_agg(run_id) FROM family;
 END;
+
+-- Whether a run's events have a setting. While its entities are derived, `run.info` is not there yet.
+--
+-- Arguments:
+--   of_run: The run.
+--   key: The name of the setting.
+CREATE FUNCTION has_setting(of_run integer, key text) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN EXISTS (
+    SELECT FROM event
+    WHERE
+        run_id = of_run AND kind = 'setting'
+        AND data = (SELECT min(id) FROM ident WHERE run_id = of_run AND name = 'key' AND value = key)
+);

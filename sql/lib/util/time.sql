@@ -30,3 +30,20 @@ RETURN CASE WHEN x = trunc(x) THEN x ELSE round(x::numeric, 12)::double precisio
 CREATE FUNCTION instant(started_at timestamptz, s float8) RETURNS timestamptz
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN started_at + make_interval(secs => s);
+
+-- Seconds as whole nanoseconds.
+--
+-- Arguments:
+--   s: The seconds.
+CREATE FUNCTION nanoseconds(s double precision) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN round(s * 1e9::double precision)::bigint;
+
+-- A length of time in an object, as nanoseconds. One that is missing or negative is 0.
+--
+-- Arguments:
+--   usage: An object such as `attempt.usage`.
+--   key: The key of a number of seconds in it.
+CREATE FUNCTION length_ns(usage jsonb, key text) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN greatest(0, nanoseconds((usage -> key)::double precision));

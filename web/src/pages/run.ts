@@ -69,7 +69,7 @@ function sectionsOf(dashboards: Dashboard[], queries: Query[], runs: Run[]): Sec
 function heading(run: Run, isAlone: boolean): HTMLElement {
   const { info = {}, family = [], source } = run.details ?? {};
   const facts = [
-    [run.system, info.version ?? info.htcondor_version].filter(Boolean).join(" "),
+    [run.system, info.version ?? info.scheduler_version].filter(Boolean).join(" "),
     info.application,
     run.started_at && instant(run.started_at),
     run.owner,
