@@ -38,9 +38,9 @@ tried AS (
         run_id,
         worker_id,
         count(*) AS attempts,
-        count(*) FILTER (WHERE outcome IN ('failed', 'lost')) AS failed,
-        sum(done_s - coalesce(dispatch_s, start_s)) FILTER (
-            WHERE outcome IN ('failed', 'lost')
+        count(*) FILTER (WHERE is_failure(outcome)) AS failed,
+        sum(done_s - arrived_s(attempt)) FILTER (
+            WHERE is_failure(outcome)
         ) AS failed_s
     FROM attempt
     WHERE run_id IN (SELECT chosen.run_id FROM chosen)

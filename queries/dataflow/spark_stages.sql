@@ -51,7 +51,7 @@ summed AS (
         stage_id,
         try,
         count(*) FILTER (WHERE outcome = 'succeeded') AS succeeded,
-        count(*) FILTER (WHERE outcome IN ('failed', 'lost')) AS failed,
+        count(*) FILTER (WHERE is_failure(outcome)) AS failed,
         count(*) FILTER (WHERE outcome = 'cancelled') AS killed,
         sum(run_s)::double precision AS run_s,
         seconds((sum(delay_ns) FILTER (WHERE outcome = 'succeeded'))::bigint) AS scheduler_delay_s,

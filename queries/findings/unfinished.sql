@@ -15,7 +15,7 @@ WITH open AS (
         CASE
             WHEN attempt_trouble.is_held THEN 'held'
             WHEN attempt.end_s IS NOT NULL THEN 'ended'
-            WHEN coalesce(attempt.dispatch_s, attempt.start_s) IS NOT NULL THEN 'sent'
+            WHEN arrived_s(attempt) IS NOT NULL THEN 'sent'
             ELSE 'queued'
         END AS state,
         coalesce(
@@ -27,7 +27,7 @@ WITH open AS (
     LEFT JOIN worker USING (run_id, worker_id)
     WHERE
         attempt.run_id = :run_id AND attempt.done_s IS NULL AND task.state = 'unfinished'
-        AND task.role != 'library'
+        AND is_work(task.role)
         AND (SELECT unfinished_tasks > 0 FROM run_summary WHERE run_id = :run_id)
 ),
 

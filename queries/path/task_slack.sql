@@ -20,7 +20,7 @@ WITH ended AS (
         stage_id,
         done_s
     FROM task
-    WHERE run_id = :run_id AND done_s IS NOT NULL AND role != 'library'
+    WHERE run_id = :run_id AND done_s IS NOT NULL AND is_work(role)
 ),
 
 node AS (

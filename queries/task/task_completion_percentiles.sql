@@ -16,7 +16,7 @@ WITH ranked AS (
         done_s,
         row_number() OVER (ORDER BY done_s NULLS LAST) AS nth
     FROM task
-    WHERE run_id = :run_id AND role IN ('user', 'auxiliary')
+    WHERE run_id = :run_id AND is_users_task(role)
 ),
 
 wanted AS (

@@ -29,7 +29,7 @@ WITH sorted AS (
         state,
         role != 'recovery' AS is_counted
     FROM task_state_change
-    WHERE run_id = :run_id AND role != 'library'
+    WHERE run_id = :run_id AND is_work(role)
     ORDER BY time_s
 ),
 

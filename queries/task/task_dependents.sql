@@ -31,5 +31,5 @@ SELECT
     task.category
 FROM task
 LEFT JOIN counted USING (task_id)
-WHERE task.run_id = :run_id AND task.role IN ('user', 'auxiliary')
+WHERE task.run_id = :run_id AND is_users_task(task.role)
 ORDER BY task.ordinal;

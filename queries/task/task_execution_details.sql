@@ -44,7 +44,7 @@ SELECT
     attempt.outcome,
     attempt.reason,
     attempt.exit_code,
-    coalesce(attempt.dispatch_s, attempt.start_s) AS from_s,
+    arrived_s(attempt) AS from_s,
     coalesce(attempt.done_s, attempt.abort_s) AS to_s,
     attempt.ready_s,
     attempt.start_s,

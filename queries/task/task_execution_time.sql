@@ -29,7 +29,7 @@ SELECT
     attempt.execution_s,
     elapsed(
         attempt.dispatch_s,
-        least(attempt.reported_s, attempt.abort_s, attempt.collected_s, attempt.done_s)
+        left_s(attempt)
     ) AS on_worker_s,
     task.category,
     task.role,
@@ -40,6 +40,6 @@ INNER JOIN task USING (run_id, task_id)
 LEFT JOIN worker USING (run_id, worker_id)
 WHERE
     attempt.run_id = :run_id
-    AND task.role != 'library'
+    AND is_work(task.role)
     AND coalesce(attempt.dispatch_s, attempt.start_s, attempt.end_s) IS NOT NULL
 ORDER BY attempt.ready_s, task.ordinal, attempt.try;

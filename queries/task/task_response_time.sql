@@ -32,5 +32,5 @@ SELECT
 FROM attempt
 INNER JOIN task USING (run_id, task_id)
 INNER JOIN run USING (run_id)
-WHERE attempt.run_id = :run_id AND attempt.ready_s IS NOT NULL AND task.role != 'library'
+WHERE attempt.run_id = :run_id AND attempt.ready_s IS NOT NULL AND is_work(task.role)
 ORDER BY attempt.ready_s, task.ordinal, attempt.try;

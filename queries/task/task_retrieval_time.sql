@@ -26,5 +26,5 @@ WHERE
     attempt.run_id = :run_id
     AND attempt.reported_s IS NOT NULL
     AND attempt.collected_s IS NOT NULL
-    AND task.role != 'library'
+    AND is_work(task.role)
 ORDER BY attempt.ready_s, task.ordinal, attempt.try;

@@ -29,14 +29,14 @@ WITH member AS (
         min(task.ordinal) OVER (PARTITION BY joined.component) AS graph_ordinal
     FROM task
     INNER JOIN task_components(:run_id) AS joined USING (task_id)
-    WHERE task.run_id = :run_id AND task.role IN ('user', 'auxiliary')
+    WHERE task.run_id = :run_id AND is_users_task(task.role)
 ),
 
 tried AS (
     SELECT
         attempt.task_id,
         max(attempt.execution_s) FILTER (WHERE attempt.try = task.tries) AS execution_s,
-        count(*) FILTER (WHERE attempt.outcome IN ('failed', 'lost')) AS failures
+        count(*) FILTER (WHERE is_failure(attempt.outcome)) AS failures
     FROM attempt
     INNER JOIN task USING (run_id, task_id)
     WHERE attempt.run_id = :run_id

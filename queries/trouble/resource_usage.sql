@@ -43,5 +43,5 @@ FROM attempt
 INNER JOIN attempt_resource USING (run_id, task_id, try)
 INNER JOIN task USING (run_id, task_id)
 LEFT JOIN attempt_cause USING (run_id, task_id, try)
-WHERE task.run_id = :run_id AND task.role != 'library'
+WHERE task.run_id = :run_id AND is_work(task.role)
 ORDER BY attempt.ready_s, task.ordinal, attempt.try;

@@ -51,16 +51,6 @@ trouble AS (
     FROM attempt_cause
     INNER JOIN task USING (run_id, task_id)
     WHERE task.run_id = :run_id AND attempt_cause.try = task.tries
-),
-
-released AS (
-    SELECT
-        edge.child_id AS task_id,
-        max(task.done_s) AS since_s
-    FROM edge
-    INNER JOIN task ON edge.run_id = task.run_id AND edge.parent_id = task.task_id
-    WHERE edge.run_id = :run_id
-    GROUP BY edge.child_id
 )
 
 SELECT
@@ -75,7 +65,7 @@ SELECT
         coalesce(
             hold.held_s,
             last_phase.start_s,
-            CASE WHEN blocker.task_id IS NULL THEN released.since_s END,
+            CASE WHEN blocker.task_id IS NULL THEN task_release.released_s END,
             0
         ),
         run.makespan_s
@@ -91,10 +81,10 @@ INNER JOIN run USING (run_id)
 INNER JOIN blocked_tasks(:run_id) AS graph USING (task_id)
 LEFT JOIN last_phase USING (task_id)
 LEFT JOIN hold USING (task_id)
-LEFT JOIN released USING (task_id)
+LEFT JOIN task_release USING (run_id, task_id)
 LEFT JOIN trouble AS own_trouble USING (task_id)
 LEFT JOIN worker USING (run_id, worker_id)
 LEFT JOIN task AS blocker ON blocker.run_id = :run_id AND graph.blocker_id = blocker.task_id
 LEFT JOIN trouble AS blockers_trouble ON graph.blocker_id = blockers_trouble.task_id
-WHERE task.run_id = :run_id AND task.state = 'unfinished' AND task.role != 'library'
+WHERE task.run_id = :run_id AND task.state = 'unfinished' AND is_work(task.role)
 ORDER BY blocker.task_id IS NOT NULL ASC, graph.descendants DESC NULLS LAST, task.ordinal ASC;

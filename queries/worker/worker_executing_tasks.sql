@@ -18,7 +18,7 @@ WITH counted AS (
         sum(sum(delta * (state = 'executing')::integer)::integer) OVER so_far AS executing,
         sum(sum(delta * (state = 'sent')::integer)::integer) OVER so_far AS sent
     FROM task_state_change
-    WHERE run_id = :run_id AND state IN ('executing', 'sent') AND role != 'library'
+    WHERE run_id = :run_id AND state IN ('executing', 'sent') AND is_work(role)
     GROUP BY worker_id, time_s
     WINDOW so_far AS (PARTITION BY worker_id ORDER BY time_s ROWS UNBOUNDED PRECEDING)
 )

@@ -39,7 +39,7 @@ tried AS MATERIALIZED (
         END AS status
     FROM attempt
     INNER JOIN task USING (run_id, task_id)
-    WHERE run_id = :run_id AND role <> 'library'
+    WHERE run_id = :run_id AND is_work(role)
 ),
 
 -- Its numbers for the files that tasks made.

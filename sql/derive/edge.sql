@@ -1,5 +1,5 @@
 -- ---
--- needs: [derive/file, derive/task]
+-- needs: [derive/file, derive/task, entities/task_role]
 -- ---
 INSERT INTO edge (run_id, parent_id, child_id)
 WITH pair AS (
@@ -19,7 +19,7 @@ WITH pair AS (
 
 engines_own AS MATERIALIZED (
     SELECT task_id FROM task
-    WHERE run_id = :run_id AND role IN ('recovery', 'library')
+    WHERE run_id = :run_id AND NOT is_users_task(role)
 )
 
 SELECT DISTINCT ON (child_id, parent_id)

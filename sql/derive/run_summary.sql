@@ -6,6 +6,8 @@
 --   - derive/modelled_activities
 --   - derive/task
 --   - derive/worker
+--   - entities/attempt_stay
+--   - entities/task_role
 --   - lib/calls/calls
 --   - lib/util/runs
 --   - lib/util/time
@@ -20,7 +22,7 @@ WITH counted AS (
         task_id,
         role,
         state,
-        role IN ('user', 'auxiliary') AS is_users
+        is_users_task(role) AS is_users
     FROM task
     WHERE run_id = :run_id
 ),
@@ -40,7 +42,7 @@ tasks AS (
 attempts AS (
     SELECT
         count(*) AS total,
-        count(*) FILTER (WHERE outcome IN ('failed', 'lost')) AS failed,
+        count(*) FILTER (WHERE is_failure(outcome)) AS failed,
         elapsed(0, sum(execution_s)) AS execution_s
     FROM attempt
     WHERE run_id = :run_id AND task_id NOT IN (SELECT task_id FROM counted WHERE NOT is_users)

@@ -1,5 +1,5 @@
 -- ---
--- needs: [derive/attempt, lib/util/attrs, lib/util/time]
+-- needs: [derive/attempt, entities/attempt_stay, lib/util/attrs, lib/util/time]
 -- ---
 INSERT INTO worker (
     run_id, worker_id, name, host, cores, memory_bytes, disk_bytes,
@@ -24,8 +24,8 @@ WITH stay AS (
 used AS (
     SELECT
         worker_id,
-        min(coalesce(dispatch_s, start_s)) AS from_s,
-        max(coalesce(end_s, abort_s, done_s, 'infinity')) AS to_s
+        min(arrived_s(attempt)) AS from_s,
+        max(coalesce(left_s(attempt), 'infinity')) AS to_s
     FROM attempt
     WHERE run_id = :run_id AND NOT EXISTS (SELECT FROM stay WHERE join_ns IS NOT NULL)
     GROUP BY worker_id

@@ -1,5 +1,10 @@
 -- ---
--- needs: [entities/attempt_trouble, entities/transfer, lib/util/task_lookup, lib/util/time]
+-- needs:
+--   - entities/attempt_stay
+--   - entities/attempt_trouble
+--   - entities/transfer
+--   - lib/util/task_lookup
+--   - lib/util/time
 -- public: [attempt_cause]
 -- ---
 
@@ -61,7 +66,7 @@ SELECT
         ELSE 'failure'
     END AS kind,
     CASE
-        WHEN attempt.outcome IN ('failed', 'lost') OR trouble.run_id IS NULL
+        WHEN is_failure(attempt.outcome) OR trouble.run_id IS NULL
             THEN elapsed(coalesce(dispatch_s, start_s, prepare_s, ready_s), done_s)
         ELSE elapsed(
             0,
@@ -75,6 +80,6 @@ LEFT JOIN attempt_trouble AS trouble USING (run_id, task_id, try)
 LEFT JOIN lost_input USING (run_id, task_id, try)
 LEFT JOIN worker USING (run_id, worker_id)
 WHERE
-    attempt.outcome IN ('failed', 'lost')
+    is_failure(attempt.outcome)
     OR trouble.run_id IS NOT NULL
     OR (attempt.outcome = 'succeeded' AND (attempt.exit_code <> 0 OR attempt.abort_s IS NOT NULL));

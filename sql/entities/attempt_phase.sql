@@ -1,4 +1,5 @@
 -- ---
+-- needs: [entities/attempt_stay]
 -- public: [attempt_phase]
 -- ---
 
@@ -56,13 +57,13 @@ SELECT * FROM (
     SELECT
         run_id, task_id, try, worker_id, unfolded('sent'),
         CASE WHEN start_s IS NULL THEN coalesce(sent_s, dispatch_s) END,
-        least(end_s, reported_s, abort_s, collected_s, done_s)
+        least(end_s, left_s(attempt))
     FROM attempt
     UNION ALL
     SELECT
         run_id, task_id, try, worker_id, unfolded('executing'),
         CASE WHEN requeue_s IS NULL THEN start_s ELSE resume_s END,
-        least(end_s, abort_s, done_s)
+        stopped_s(attempt)
     FROM attempt
     UNION ALL
     SELECT

@@ -1,4 +1,5 @@
 -- ---
+-- needs: [entities/task_role]
 -- public: [host_pace]
 -- ---
 
@@ -24,7 +25,7 @@ FROM (
     FROM attempt
     INNER JOIN task USING (run_id, task_id)
     INNER JOIN worker USING (run_id, worker_id)
-    WHERE outcome = 'succeeded' AND execution_s > 0 AND role <> 'library'
+    WHERE outcome = 'succeeded' AND execution_s > 0 AND is_work(role)
         AND host IS NOT NULL AND category IS NOT NULL
     GROUP BY run_id, worker.host, category
 ) AS summed

@@ -8,7 +8,7 @@ WITH own AS MATERIALIZED (
             ELSE regexp_replace(name, '[^0-9a-zA-Z_.-]', '_', 'g') || '#' || task_id
         END AS id
     FROM task
-    WHERE run_id = :run_id AND role IN ('user', 'auxiliary')
+    WHERE run_id = :run_id AND is_users_task(role)
 ),
 
 named_file AS MATERIALIZED (

@@ -15,13 +15,13 @@ last_try AS MATERIALIZED (
             WHEN try IS NULL THEN 'not submitted'
             WHEN coalesce(end_s, reported_s) IS NOT NULL THEN 'retrieving'
             WHEN requeue_s IS NOT NULL AND resume_s IS NULL THEN 'held or evicted'
-            WHEN coalesce(dispatch_s, start_s) IS NOT NULL THEN 'running'
+            WHEN arrived_s(attempt) IS NOT NULL THEN 'running'
             ELSE 'queued'
         END AS state
     FROM task
     LEFT JOIN attempt USING (run_id, task_id)
     WHERE
-        run_id = ANY((SELECT family FROM own)::integer[]) AND role IN ('user', 'auxiliary')
+        run_id = ANY((SELECT family FROM own)::integer[]) AND is_users_task(role)
         AND coalesce(try, 0) = tries
 ),
 
@@ -34,7 +34,7 @@ failure AS MATERIALIZED (
     INNER JOIN task USING (run_id, task_id)
     INNER JOIN run USING (run_id)
     WHERE run_id = ANY((SELECT family FROM own)::integer[])
-        AND attempt.outcome IN ('failed', 'lost')
+        AND is_failure(attempt.outcome)
 ),
 
 anomaly AS MATERIALIZED (

@@ -140,7 +140,7 @@ def test_a_user_may_have_taken_any_of_the_new_names(stored, silo):
     theirs = "SELECT count(*) FROM pg_proc WHERE pg_get_function_sqlbody(oid) LIKE '%''mine''%'"
     count = psql(upgraded, theirs)
 
-    upgraded.run("runs")
+    assert "public.task_release is not runsilo's" in upgraded.run("runs").stderr
     check_golden_cases(upgraded)
     assert upgraded.rows("explain", "taskvine-tiny")
     assert psql(upgraded, theirs) == count and int(count) > 50

@@ -2,6 +2,7 @@
 -- needs:
 --   - entities/activity
 --   - entities/lane
+--   - entities/task_role
 --   - lib/actors/firings
 --   - lib/calls/calls
 --   - lib/calls/totals
@@ -32,7 +33,7 @@ BEGIN ATOMIC
             coalesce(category, '(none)') AS name,
             coalesce((usage -> 'busy_s')::float8, execution_s) AS seconds
         FROM attempt INNER JOIN task USING (run_id, task_id)
-        WHERE run_id = of_run AND outcome = 'succeeded' AND role IN ('user', 'auxiliary')
+        WHERE run_id = of_run AND outcome = 'succeeded' AND is_users_task(role)
         UNION ALL
         SELECT 'actor', name, seconds(coalesce(token_duration_ns, end_ns - start_ns))
         FROM firings(of_run) INNER JOIN worker ON run_id = of_run AND actor_id = worker_id

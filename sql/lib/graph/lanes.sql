@@ -1,4 +1,5 @@
 -- ---
+-- needs: [entities/attempt_stay, entities/task_role]
 -- public: [attempt_lanes, attempt_slices]
 -- ---
 
@@ -18,11 +19,11 @@ BEGIN
             attempt.task_id,
             attempt.try,
             worker_id,
-            coalesce(dispatch_s, start_s) AS from_s,
-            coalesce(least(reported_s, abort_s, collected_s, attempt.done_s), 'infinity') AS to_s
+            arrived_s(attempt) AS from_s,
+            coalesce(left_s(attempt), 'infinity') AS to_s
         FROM attempt
         INNER JOIN task USING (run_id, task_id)
-        WHERE run_id = of_run AND role <> 'library' AND coalesce(dispatch_s, start_s) IS NOT NULL
+        WHERE run_id = of_run AND is_work(role) AND arrived_s(attempt) IS NOT NULL
         ORDER BY worker_id, from_s, ordinal, attempt.try
     LOOP
         IF stay.worker_id IS DISTINCT FROM previous_worker THEN
@@ -53,9 +54,9 @@ BEGIN ATOMIC
     WITH stay AS (
         SELECT
             *,
-            coalesce(dispatch_s, start_s) AS from_s,
+            arrived_s(attempt) AS from_s,
             coalesce(
-                least(reported_s, abort_s, collected_s, done_s),
+                left_s(attempt),
                 (SELECT makespan_s FROM run WHERE run_id = of_run)
             ) AS to_s
         FROM attempt

@@ -1,5 +1,10 @@
 -- ---
--- needs: [entities/lane, lib/participation/activity_graph, lib/util/runs, lib/util/time]
+-- needs:
+--   - entities/lane
+--   - entities/task_role
+--   - lib/participation/activity_graph
+--   - lib/util/runs
+--   - lib/util/time
 -- public: [busy_time]
 -- ---
 
@@ -31,7 +36,7 @@ BEGIN
         FROM attempt
         INNER JOIN task USING (run_id, task_id)
         LEFT JOIN public.worker AS host USING (run_id, worker_id)
-        WHERE run_id = of_run AND role <> 'library' AND execution_s IS NOT NULL
+        WHERE run_id = of_run AND is_work(role) AND execution_s IS NOT NULL
         GROUP BY host.name, task.category;
     END IF;
 END

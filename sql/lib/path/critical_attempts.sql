@@ -1,5 +1,5 @@
 -- ---
--- needs: [lib/graph/task_graph, lib/util/runs]
+-- needs: [entities/attempt_stay, entities/task_role, lib/graph/task_graph, lib/util/runs]
 -- public: [critical_attempts]
 -- guarded: [path_starts]
 -- ---
@@ -48,14 +48,14 @@ BEGIN ATOMIC
                 SELECT task_id FROM attempt INNER JOIN task USING (run_id, task_id)
                 WHERE
                     run_id = of_run AND attempt.done_s IS NULL AND state = 'unfinished'
-                    AND role <> 'library'
+                    AND is_work(role)
                     AND (SELECT unfinished_tasks > 0 FROM run_summary WHERE run_id = of_run)
-                ORDER BY coalesce(dispatch_s, start_s), ready_s, ordinal
+                ORDER BY arrived_s(attempt), ready_s, ordinal
                 LIMIT 1
             ),
             (
                 SELECT task_id FROM task
-                WHERE run_id = of_run AND done_s IS NOT NULL AND role <> 'library'
+                WHERE run_id = of_run AND done_s IS NOT NULL AND is_work(role)
                 ORDER BY done_s DESC, ordinal DESC
                 LIMIT 1
             )
@@ -127,7 +127,7 @@ BEGIN
                     AND try < coalesce((its.seen ->> id::text)::integer, 2147483647)
                     AND by_s >= CASE
                         WHEN id = own.task_id THEN least(dispatch_s, start_s, abort_s, done_s)
-                        ELSE least(end_s, abort_s, done_s)
+                        ELSE stopped_s(attempt)
                     END
                 ORDER BY try DESC
                 LIMIT 1

@@ -1,7 +1,9 @@
 -- ---
 -- needs:
+--   - entities/attempt_stay
 --   - entities/session
 --   - entities/step
+--   - entities/task_role
 --   - lib/graph/task_graph
 --   - lib/path/critical_attempts
 --   - lib/util/time
@@ -127,12 +129,12 @@ BEGIN ATOMIC
             from_s AS to_s
         FROM (
             SELECT
-                coalesce(dispatch_s, start_s) AS from_s,
-                coalesce(least(reported_s, abort_s, done_s), 'infinity') AS to_s
+                arrived_s(attempt) AS from_s,
+                coalesce(left_s(attempt), 'infinity') AS to_s
             FROM attempt
             WHERE
-                run_id = of_run AND coalesce(dispatch_s, start_s) IS NOT NULL AND task_id NOT IN (
-                    SELECT task_id FROM task WHERE run_id = of_run AND role = 'library'
+                run_id = of_run AND arrived_s(attempt) IS NOT NULL AND task_id NOT IN (
+                    SELECT task_id FROM task WHERE run_id = of_run AND NOT is_work(role)
                 )
             UNION ALL
             VALUES (0, 0), ('infinity'::float8, 'infinity'::float8)

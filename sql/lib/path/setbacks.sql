@@ -1,5 +1,11 @@
 -- ---
--- needs: [entities/attempt_cause, lib/path/critical_phases, lib/replay/cores, lib/util/time]
+-- needs:
+--   - entities/attempt_cause
+--   - entities/attempt_stay
+--   - entities/task_role
+--   - lib/path/critical_phases
+--   - lib/replay/cores
+--   - lib/util/time
 -- guarded: [setbacks]
 -- ---
 
@@ -24,7 +30,7 @@ BEGIN ATOMIC
     own AS MATERIALIZED (
         SELECT
             task_id, try, task.name AS task, role, tries, state, outcome, worker_id, attempt.done_s,
-            attempt.attrs ->> 'site' AS site, coalesce(nullif(cores, 0), 1) AS cores,
+            attempt.attrs ->> 'site' AS site, held_cores(attempt) AS cores,
             coalesce(kind, (
                 SELECT CASE WHEN lost_workers > 0 THEN 'lost_worker' ELSE 'failure' END
                 FROM run_summary WHERE run_id = of_run
@@ -38,7 +44,7 @@ BEGIN ATOMIC
         FROM attempt
         INNER JOIN task USING (run_id, task_id)
         LEFT JOIN troubled USING (task_id, try)
-        WHERE run_id = of_run AND role <> 'library' AND (kind IS NOT NULL OR role = 'recovery')
+        WHERE run_id = of_run AND is_work(role) AND (kind IS NOT NULL OR role = 'recovery')
             AND (
                 EXISTS (SELECT FROM troubled)
                 OR (SELECT recovery_tasks > 0 FROM run_summary WHERE run_id = of_run)
@@ -63,7 +69,7 @@ BEGIN ATOMIC
     SELECT
         own.task_id, own.try, task, coalesce(worker.host, worker.name, site), kind,
         role = 'recovery', own.try = tries AND state = 'failed', cause, lost_s,
-        elapsed(own.done_s, coalesce(retry.dispatch_s, retry.start_s)),
+        elapsed(own.done_s, arrived_s(retry)),
         coalesce(path_s, 0), lost_s * own.cores / (SELECT usual_cores(of_run))
     FROM own
     LEFT JOIN attempt AS retry

@@ -1,5 +1,5 @@
 -- ---
--- needs: [lib/path/critical_attempts, lib/util/time]
+-- needs: [entities/task_role, lib/path/critical_attempts, lib/util/time]
 -- guarded: [path_stragglers]
 -- ---
 
@@ -15,7 +15,7 @@ BEGIN ATOMIC
         SELECT task_id, try, name, category, stage_id, worker_id, execution_s
         FROM attempt INNER JOIN task USING (run_id, task_id)
         WHERE
-            run_id = of_run AND outcome = 'succeeded' AND role IN ('user', 'auxiliary')
+            run_id = of_run AND outcome = 'succeeded' AND is_users_task(role)
             AND execution_s IS NOT NULL
     ),
 

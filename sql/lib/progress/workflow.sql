@@ -1,5 +1,5 @@
 -- ---
--- needs: [lib/graph/schedule]
+-- needs: [entities/attempt_stay, entities/task_release, entities/task_role, lib/graph/schedule]
 -- ---
 
 -- How far a run has come, and how long it will take. docs/live.md describes the methods.
@@ -16,19 +16,12 @@ BEGIN ATOMIC
             least(prepare_s, ready_s) AS known_s,
             CASE
                 WHEN state = 'succeeded' OR attempt.done_s IS NULL
-                    THEN coalesce(dispatch_s, start_s)
+                    THEN arrived_s(attempt)
             END AS from_s,
-            coalesce(reported_s, end_s, attempt.done_s) AS to_s
+            left_s(attempt) AS to_s
         FROM task
         LEFT JOIN attempt USING (run_id, task_id)
-        WHERE run_id = of_run AND role <> 'library' AND coalesce(try, 0) = tries
-    ),
-
-    released AS (
-        SELECT child_id AS task_id, max(done_s) AS at_s
-        FROM edge INNER JOIN own ON parent_id = task_id
-        WHERE run_id = of_run
-        GROUP BY child_id
+        WHERE run_id = of_run AND is_work(role) AND coalesce(try, 0) = tries
     ),
 
     -- Work holds a slot. A task adds more to a chain: a wait before, even if it need not queue, and
@@ -36,8 +29,9 @@ BEGIN ATOMIC
     past AS MATERIALIZED (
         SELECT
             category, to_s - from_s AS work_s,
-            greatest(0, from_s - coalesce(at_s, known_s)) AS before_s, done_s - to_s AS after_s
-        FROM own LEFT JOIN released USING (task_id)
+            greatest(0, from_s - coalesce(released_s, known_s)) AS before_s, done_s - to_s AS after_s
+        FROM own
+        LEFT JOIN task_release ON task_release.run_id = of_run AND own.task_id = task_release.task_id
         WHERE state = 'succeeded' AND from_s IS NOT NULL
     ),
 

@@ -1,5 +1,5 @@
 -- ---
--- needs: [lib/util/runs]
+-- needs: [entities/attempt_stay, entities/task_release, entities/task_role, lib/util/runs]
 -- public: [usual_cores]
 -- guarded: [usual_cores, core_uses]
 -- ---
@@ -11,11 +11,11 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH held AS NOT MATERIALIZED (
         SELECT
-            coalesce(dispatch_s, start_s) AS from_s,
-            coalesce(least(end_s, abort_s, done_s), 'infinity') AS to_s,
-            coalesce(nullif(cores, 0), 1) AS cores
+            arrived_s(attempt) AS from_s,
+            coalesce(left_s(attempt), 'infinity') AS to_s,
+            held_cores(attempt) AS cores
         FROM attempt
-        WHERE run_id = of_run AND coalesce(dispatch_s, start_s) IS NOT NULL
+        WHERE run_id = of_run AND arrived_s(attempt) IS NOT NULL
     ),
 
     working AS MATERIALIZED (
@@ -52,22 +52,15 @@ CREATE FUNCTION core_uses(of_run integer)
 RETURNS TABLE (start_s float8, duration_s float8, cores float8, busy float8, waiting float8)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    WITH released AS (
-        SELECT child_id AS task_id, max(done_s) AS released_s
-        FROM edge INNER JOIN task ON task.run_id = of_run AND parent_id = task_id
-        WHERE edge.run_id = of_run
-        GROUP BY child_id
-    ),
-
-    sent AS MATERIALIZED (
+    WITH sent AS MATERIALIZED (
         SELECT
-            coalesce(nullif(cores, 0), 1) AS cores, dispatch_s,
+            held_cores(attempt) AS cores, dispatch_s,
             CASE WHEN try = 1 THEN greatest(ready_s, released_s) END AS runnable_s,
-            least(reported_s, abort_s, attempt.done_s) AS left_s
+            left_s(attempt) AS left_s
         FROM attempt
         INNER JOIN task USING (run_id, task_id)
-        LEFT JOIN released USING (task_id)
-        WHERE run_id = of_run AND dispatch_s IS NOT NULL AND role <> 'library'
+        LEFT JOIN task_release USING (run_id, task_id)
+        WHERE run_id = of_run AND dispatch_s IS NOT NULL AND is_work(role)
     ),
 
     offered AS MATERIALIZED (

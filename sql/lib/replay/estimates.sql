@@ -1,6 +1,8 @@
 -- ---
 -- needs:
+--   - entities/attempt_stay
 --   - entities/stage_edge
+--   - entities/task_role
 --   - lib/graph/schedule
 --   - lib/graph/task_graph
 --   - lib/replay/cores
@@ -33,15 +35,15 @@ BEGIN
     WITH node AS (
         SELECT
             task_id AS id, ordinal, execution_s,
-            ceil(coalesce(nullif(attempt.cores, 0), 1))::integer AS width,
+            ceil(held_cores(attempt))::integer AS width,
             coalesce(
-                coalesce(reported_s, end_s, attempt.done_s) - coalesce(dispatch_s, start_s),
+                left_s(attempt) - arrived_s(attempt),
                 execution_s
             ) AS hold_s,
             attempt.done_s - coalesce(reported_s, end_s) + coalesce(ready_s - prepare_s, 0) AS lag_s
         FROM task
         LEFT JOIN attempt USING (run_id, task_id)
-        WHERE run_id = of_run AND role IN ('user', 'auxiliary') AND coalesce(try, 0) = tries
+        WHERE run_id = of_run AND is_users_task(role) AND coalesce(try, 0) = tries
         UNION ALL
         SELECT DISTINCT stage_id, 0, 0::float8, 1, 0::float8, 0::float8 FROM task
         WHERE run_id = of_run AND stage_id IS NOT NULL AND (SELECT has_entity(of_run, 'stage'))

@@ -1,0 +1,25 @@
+-- ---
+-- public: [is_users_task, is_work]
+-- ---
+
+-- Whether a task belongs to the workflow: the user's own, or a job that stages its data. The others
+-- are recovery tasks and libraries, which the engine adds as it sees fit.
+--
+-- Example: SELECT count(*) FROM task WHERE is_users_task(role)
+--
+-- Arguments:
+--   role: A task's `role`.
+CREATE FUNCTION is_users_task(role text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN role IN ('user', 'auxiliary');
+
+-- Whether a task does work and ends. A library does not: it waits for function calls until the
+-- engine stops it, and those calls are tasks of their own.
+--
+-- Example: SELECT count(*) FROM task WHERE is_work(role)
+--
+-- Arguments:
+--   role: A task's `role`.
+CREATE FUNCTION is_work(role text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN role != 'library';
