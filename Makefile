@@ -18,7 +18,7 @@ JOBS := $(shell nproc)
 
 LIBRARIES := libpq libarchive libpcre2-8 yaml-0.1 libxxhash libmicrohttpd zlib libzstd expat
 COMPAT := nl_parser nl_loader nl_dbquery vine_parse vine_report
-FOLDERS := base parsers db loader report export server cli
+FOLDERS := base input parsers db loader report export server cli
 
 # Without these, Spark logs of those codecs are refused, and so are OTF2 traces.
 has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
@@ -88,7 +88,7 @@ $(BUILD)/obj/%.o: %.c | libraries
 	@echo '  CC    $<'
 	@$(COMPILE) -c -o $@ $<
 
-$(BUILD)/obj/parsers/decoder.o $(BUILD)/obj/parsers/otf2/find.o: $(BUILD)/with-$(LZ4)-$(SNAPPY)-$(OTF2)
+$(BUILD)/obj/input/decoder.o $(BUILD)/obj/parsers/otf2/find.o: $(BUILD)/with-$(LZ4)-$(SNAPPY)-$(OTF2)
 
 $(BUILD)/with-$(LZ4)-$(SNAPPY)-$(OTF2):
 	@mkdir -p $(@D) && rm -f $(BUILD)/with-* && touch $@
@@ -98,7 +98,7 @@ $(BUILD)/obj/assets.o $(BUILD)/obj/parser_version.o: $(BUILD)/obj/%.o: $(BUILD)/
 	@$(COMPILE) -c -o $@ $<
 
 # A run that other parsers have read is parsed again when it is next loaded.
-$(BUILD)/parser_version.c: $(filter base/% parsers/%,$(C_FILES))
+$(BUILD)/parser_version.c: $(filter base/% input/% parsers/%,$(C_FILES))
 	@mkdir -p $(@D)
 	@echo "const char parser_version[] = \"$(VERSION) $$(cat $^ | sha256sum | cut -c1-16)\";" > $@
 

@@ -2,9 +2,9 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "input/unpack.h"
 #include "parsers/described/described.h"
 #include "parsers/discover.h"
-#include "parsers/unpack.h"
 
 static bool stop_at_run(void *context, const Source *source)
 {

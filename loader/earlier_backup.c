@@ -3,8 +3,8 @@
 
 #include "base/files.h"
 #include "base/message.h"
+#include "input/reader.h"
 #include "loader/backup.h"
-#include "parsers/reader.h"
 
 /* Adds the rows of its runs as a JSON array. False if it is no backup. One that is cut counts. */
 static bool read_runs(Reader *reader, Buffer *rows)

@@ -3,9 +3,9 @@
 #include "base/assets.h"
 #include "base/message.h"
 #include "db/copy.h"
+#include "input/reader.h"
 #include "loader/newcomer.h"
 #include "loader/old_tuples.h"
-#include "parsers/reader.h"
 
 #define BATCH ((size_t)256 << 10)
 

@@ -5,9 +5,9 @@
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/message.h"
+#include "input/unpack.h"
 #include "parsers/described/described.h"
 #include "parsers/pipe.h"
-#include "parsers/unpack.h"
 
 static void search_folder(Discovery *discovery, Folder folder);
 

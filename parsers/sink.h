@@ -9,7 +9,7 @@
 #ifndef PARSERS_SINK_H
 #define PARSERS_SINK_H
 
-#include "parsers/reader.h"
+#include "input/reader.h"
 #include "parsers/source.h"
 #include "parsers/tuple.h"
 

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "parsers/reader.h"
+#include "input/reader.h"
 
 const SourceFile *source_file(const Source *source, int role)
 {

@@ -4,7 +4,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
-#include "parsers/reader.h"
+#include "input/reader.h"
 
 #define DEEPEST_VARIABLE 8
 

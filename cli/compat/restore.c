@@ -6,7 +6,7 @@
 #include "base/dict.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "parsers/reader.h"
+#include "input/reader.h"
 
 bool restore_start(Restore *restore, const char *state_path, const char *input_path,
                    const char *name, Error *error)

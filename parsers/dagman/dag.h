@@ -3,7 +3,7 @@
 #define PARSERS_DAGMAN_DAG_H
 
 #include "base/dict.h"
-#include "parsers/reader.h"
+#include "input/reader.h"
 
 #define DAG_DEEPEST_FILE 64
 #define DAG_MOST_NODES 20000000

@@ -1,10 +1,10 @@
 /* Finds the workflows in a folder, and then the logs that belong to none. */
+#include "input/unpack.h"
 #include "parsers/dagman/jobstate.h"
 #include "parsers/dagman/kickstart.h"
 #include "parsers/dagman/records.h"
 #include "parsers/dagman/submit.h"
 #include "parsers/dagman/workflow.h"
-#include "parsers/unpack.h"
 
 bool dagman_wants(Span name, Span head)
 {

@@ -6,10 +6,10 @@
 
 #include "base/assets.h"
 #include "base/files.h"
+#include "input/unpack.h"
 #include "parsers/described/emitter.h"
 #include "parsers/described/rows.h"
 #include "parsers/described/samples.h"
-#include "parsers/unpack.h"
 
 #define MOST_LINES_OF_ROW 1000
 

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "parsers/reader.h"
+#include "input/reader.h"
 
 /* Working out how near a line came is slow, and after so many it tells nothing new. */
 #define UNMATCHED_EXPLAINED 100

@@ -3,7 +3,7 @@
 #ifndef PARSERS_KEPLER_SQL_TOKENS_H
 #define PARSERS_KEPLER_SQL_TOKENS_H
 
-#include "parsers/reader.h"
+#include "input/reader.h"
 
 typedef enum {
     DIALECT_STANDARD,

@@ -3,7 +3,7 @@
 #include "base/block.h"
 #include "base/date.h"
 #include "base/text.h"
-#include "parsers/unpack.h"
+#include "input/unpack.h"
 
 /* For a byte or a block of them. */
 #define IS_IN_KEY(c)                                   \

@@ -10,7 +10,7 @@
 
 #include "base/clock.h"
 #include "base/dict.h"
-#include "parsers/spill.h"
+#include "input/spill.h"
 #include "parsers/taskvine/resources.h"
 #include "parsers/taskvine/taskvine.h"
 

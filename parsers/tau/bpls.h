@@ -6,7 +6,7 @@
 #define PARSERS_TAU_BPLS_H
 
 #include "base/child.h"
-#include "parsers/reader.h"
+#include "input/reader.h"
 
 typedef struct {
     Reader *output;

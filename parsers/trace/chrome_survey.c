@@ -1,7 +1,7 @@
 /* When a Chrome trace ran and which rank it says it is, from a scan that is far quicker than a
  * parse. */
 #include "base/clock.h"
-#include "parsers/reader.h"
+#include "input/reader.h"
 #include "parsers/trace/formats.h"
 
 /* A key and its number are far shorter than this. */

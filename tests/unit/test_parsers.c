@@ -1,9 +1,9 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "input/reader.h"
+#include "input/spill.h"
 #include "parsers/folder.h"
-#include "parsers/reader.h"
-#include "parsers/spill.h"
 #include "parsers/taskvine/debug_line.h"
 #include "parsers/taskvine/resources.h"
 #include "tests/unit/unit.h"

@@ -1,10 +1,10 @@
 /*
- * parsers/reader.h: streams a log: plain, or compressed with gzip, bzip2, xz, lz4 or as in
+ * input/reader.h: streams a log: plain, or compressed with gzip, bzip2, xz, lz4 or as in
  * decoder.h. What is common to all text input is settled here: a byte-order mark, UTF-16, CRLF or
  * CR, and the NULs that a crash leaves at the edge of a line.
  */
-#ifndef PARSERS_READER_H
-#define PARSERS_READER_H
+#ifndef INPUT_READER_H
+#define INPUT_READER_H
 
 #include "base/buffer.h"
 #include "base/error.h"

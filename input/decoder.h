@@ -1,9 +1,9 @@
 /*
- * parsers/decoder.h: the compressions that Spark writes: zstd, and the Java framings of LZ4, Snappy
+ * input/decoder.h: the compressions that Spark writes: zstd, and the Java framings of LZ4, Snappy
  * and LZF. A log that is still being written stops in mid-stream, so all before the cut is given.
  */
-#ifndef PARSERS_DECODER_H
-#define PARSERS_DECODER_H
+#ifndef INPUT_DECODER_H
+#define INPUT_DECODER_H
 
 #include <sys/types.h>
 

@@ -1,4 +1,4 @@
-#include "parsers/unpack.h"
+#include "input/unpack.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -8,7 +8,7 @@
 
 #include "base/files.h"
 #include "base/interrupt.h"
-#include "parsers/reader.h"
+#include "input/reader.h"
 
 #define BLOCK_SIZE ((size_t)256 * 1024)
 #define TAR_MAGIC_AT 257

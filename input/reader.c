@@ -1,4 +1,4 @@
-#include "parsers/reader.h"
+#include "input/reader.h"
 
 #include <archive.h>
 #include <errno.h>
@@ -10,7 +10,7 @@
 
 #include "base/files.h"
 #include "base/interrupt.h"
-#include "parsers/decoder.h"
+#include "input/decoder.h"
 
 #define MAGIC_SIZE 8
 #define BLOCK_SIZE ((size_t)128 * 1024)

@@ -1,6 +1,6 @@
-/* parsers/unpack.h: unpacks tar and zip archives, so that parsers see only files. */
-#ifndef PARSERS_UNPACK_H
-#define PARSERS_UNPACK_H
+/* input/unpack.h: unpacks tar and zip archives, so that parsers see only files. */
+#ifndef INPUT_UNPACK_H
+#define INPUT_UNPACK_H
 
 #include "base/error.h"
 #include "base/span.h"

@@ -1,9 +1,9 @@
 /*
- * parsers/spill.h: an array that moves to a temporary file once it is large, and of which only the
+ * input/spill.h: an array that moves to a temporary file once it is large, and of which only the
  * part in use then stays in memory. It suits one that is worked through more or less in order.
  */
-#ifndef PARSERS_SPILL_H
-#define PARSERS_SPILL_H
+#ifndef INPUT_SPILL_H
+#define INPUT_SPILL_H
 
 #include "base/alloc.h"
 

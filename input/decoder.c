@@ -1,4 +1,4 @@
-#include "parsers/decoder.h"
+#include "input/decoder.h"
 
 #include <unistd.h>
 #include <zstd.h>

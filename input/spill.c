@@ -1,11 +1,11 @@
-#include "parsers/spill.h"
+#include "input/spill.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/files.h"
-#include "parsers/reader.h"
+#include "input/reader.h"
 
 #define LARGEST_IN_MEMORY ((size_t)16 << 20)
 #define USES_BETWEEN_RELEASES 65536
