@@ -7,7 +7,7 @@
 #include "base/suggest.h"
 #include "cli/commands.h"
 #include "cli/serve.h"
-#include "parsers/secrets.h"
+#include "parsers/api/secrets.h"
 
 static void print_overview(FILE *out)
 {

@@ -1,7 +1,7 @@
 #include "base/interrupt.h"
 #include "base/message.h"
 #include "cli/shared.h"
-#include "parsers/netlogger/writer.h"
+#include "parsers/common/bp/writer.h"
 
 typedef struct {
     ParseOptions options;

@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "loader/loader.h"
-#include "parsers/discover.h"
+#include "parsers/discover/discover.h"
 #include "report/catalog.h"
 #include "report/runs.h"
 #include "report/writer.h"

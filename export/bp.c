@@ -2,7 +2,7 @@
 
 #include "base/dict.h"
 #include "export/replay.h"
-#include "parsers/netlogger/writer.h"
+#include "parsers/common/bp/writer.h"
 
 static bool write_run(Db *db, int32_t run_id, const Source *source, FILE *out, Error *error)
 {

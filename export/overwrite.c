@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "input/unpack.h"
 #include "parsers/described/described.h"
-#include "parsers/discover.h"
+#include "parsers/discover/discover.h"
 
 static bool stop_at_run(void *context, const Source *source)
 {

@@ -7,7 +7,7 @@
 #define LOADER_FOLLOW_H
 
 #include "loader/loader.h"
-#include "parsers/discover.h"
+#include "parsers/discover/discover.h"
 
 /* How long a log that does not mark its end must be still before its run is taken to be over. */
 #define FOLLOW_IDLE_SECONDS 15

@@ -6,7 +6,7 @@
 #define LOADER_LOADER_H
 
 #include "loader/tags.h"
-#include "parsers/parser.h"
+#include "parsers/api/parser.h"
 
 typedef enum {
     LOG_UNMARKED, /* it does not show whether more is to come */

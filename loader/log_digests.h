@@ -5,7 +5,7 @@
 #ifndef LOADER_LOG_DIGESTS_H
 #define LOADER_LOG_DIGESTS_H
 
-#include "parsers/source.h"
+#include "parsers/api/source.h"
 
 typedef enum {
     LOGS_DIFFER, /* one is missing, or does not start as it did */

@@ -3,7 +3,7 @@
 #define LOADER_SCREEN_H
 
 #include "db/copy.h"
-#include "parsers/screen.h"
+#include "parsers/api/screen.h"
 
 /* It interrupts the stream's COPY whenever it has a question. */
 Screen *screen_new(CopyStream *stream);

@@ -9,10 +9,10 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/compat/classic.h"
+#include "parsers/common/bp/line.h"
 #include "parsers/dagman/dag.h"
 #include "parsers/dagman/jobstate.h"
 #include "parsers/dagman/kickstart.h"
-#include "parsers/netlogger/line.h"
 
 typedef struct {
     const char *path, *shown;

@@ -3,7 +3,7 @@
 #define PARSERS_DAGMAN_JOBSTATE_H
 
 #include "base/buffer.h"
-#include "parsers/dagman/jobs.h"
+#include "parsers/common/jobs/jobs.h"
 
 typedef struct {
     JobChange change;

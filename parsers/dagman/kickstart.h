@@ -8,7 +8,7 @@
 #define PARSERS_DAGMAN_KICKSTART_H
 
 #include "base/arena.h"
-#include "parsers/tuple.h"
+#include "parsers/api/tuple.h"
 
 /* A file that kickstart was to examine and could not. */
 typedef struct {

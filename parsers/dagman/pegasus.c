@@ -1,7 +1,7 @@
 /* What Pegasus's planner leaves beside the DAG. */
+#include "parsers/common/bp/line.h"
+#include "parsers/common/bp/stampede.h"
 #include "parsers/dagman/workflow.h"
-#include "parsers/netlogger/line.h"
-#include "parsers/netlogger/stampede.h"
 
 /* wf_uuid 71620ebe-..., or wf_uuid: "71620ebe-..." */
 Span braindump_value(const Buffer *braindump, const char *key)

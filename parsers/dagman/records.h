@@ -7,7 +7,7 @@
 #define PARSERS_DAGMAN_RECORDS_H
 
 #include "base/date.h"
-#include "parsers/dagman/jobs.h"
+#include "parsers/common/jobs/jobs.h"
 
 typedef struct {
     JobChange change;

@@ -2,8 +2,8 @@
 #ifndef PARSERS_DAGMAN_SUBMIT_H
 #define PARSERS_DAGMAN_SUBMIT_H
 
+#include "parsers/common/jobs/jobs.h"
 #include "parsers/dagman/dag.h"
-#include "parsers/dagman/jobs.h"
 
 /* Views into its text, with macros as they stand. Its environment is never read. */
 typedef struct {

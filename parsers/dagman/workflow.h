@@ -5,9 +5,9 @@
 #ifndef PARSERS_DAGMAN_WORKFLOW_H
 #define PARSERS_DAGMAN_WORKFLOW_H
 
+#include "parsers/api/parser.h"
+#include "parsers/common/jobs/jobs.h"
 #include "parsers/dagman/dag.h"
-#include "parsers/dagman/jobs.h"
-#include "parsers/parser.h"
 
 typedef enum {
     FILE_DAG, /* these come first among a source's files, in the order of Dag.files */

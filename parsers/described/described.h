@@ -2,7 +2,7 @@
 #ifndef PARSERS_DESCRIBED_DESCRIBED_H
 #define PARSERS_DESCRIBED_DESCRIBED_H
 
-#include "parsers/parser.h"
+#include "parsers/api/parser.h"
 
 /* The user's formats are tried before all other parsers, and the built-in ones after. */
 extern const Parser own_formats_parser, built_in_formats_parser;

@@ -5,8 +5,8 @@
 #ifndef PARSERS_DESCRIBED_EMITTER_H
 #define PARSERS_DESCRIBED_EMITTER_H
 
+#include "parsers/common/tracer/tracer.h"
 #include "parsers/described/matcher.h"
-#include "parsers/trace/tracer.h"
 
 typedef struct Subject Subject;
 

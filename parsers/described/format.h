@@ -4,8 +4,8 @@
 
 #include "base/dict.h"
 #include "base/pattern.h"
-#include "parsers/described/spelling.h"
-#include "parsers/tuple.h"
+#include "parsers/api/tuple.h"
+#include "parsers/common/spelling.h"
 
 /* A named capture or a column, numbered from 1 by the format. */
 typedef int32_t Field;

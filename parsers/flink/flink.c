@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 #include "base/dict.h"
-#include "parsers/json_list.h"
+#include "parsers/common/json_list.h"
 #include "parsers/trace/formats.h"
 
 /* No other setting is stored, since any may hold a password. */

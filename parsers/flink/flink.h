@@ -2,7 +2,7 @@
 #ifndef PARSERS_FLINK_FLINK_H
 #define PARSERS_FLINK_FLINK_H
 
-#include "parsers/parser.h"
+#include "parsers/api/parser.h"
 
 extern const Parser flink_parser;
 

@@ -2,8 +2,8 @@
 #ifndef PARSERS_KEPLER_KEPLER_H
 #define PARSERS_KEPLER_KEPLER_H
 
+#include "parsers/api/parser.h"
 #include "parsers/kepler/provenance.h"
-#include "parsers/parser.h"
 
 extern const Parser kepler_parser;
 extern const DatabaseForm kepler_database;

@@ -6,7 +6,7 @@
 #define PARSERS_KEPLER_PROVENANCE_H
 
 #include "base/dict.h"
-#include "parsers/tuple.h"
+#include "parsers/api/tuple.h"
 
 typedef enum {
     TABLE_WORKFLOW,

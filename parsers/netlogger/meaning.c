@@ -2,7 +2,7 @@
 #include "parsers/netlogger/meaning.h"
 
 #include "base/date.h"
-#include "parsers/netlogger/stampede.h"
+#include "parsers/common/bp/stampede.h"
 
 /* Pegasus's planner leaves the prefix out. */
 static bool take_stampede_prefix(Span *name, const BpLine *line)

@@ -5,8 +5,8 @@
 #ifndef PARSERS_NETLOGGER_MEANING_H
 #define PARSERS_NETLOGGER_MEANING_H
 
-#include "parsers/dagman/jobs.h"
-#include "parsers/netlogger/line.h"
+#include "parsers/common/bp/line.h"
+#include "parsers/common/jobs/jobs.h"
 
 /* A line that ends in .start, and waits for its .end. */
 typedef struct {

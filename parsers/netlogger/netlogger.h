@@ -6,8 +6,8 @@
 #ifndef PARSERS_NETLOGGER_NETLOGGER_H
 #define PARSERS_NETLOGGER_NETLOGGER_H
 
-#include "parsers/netlogger/line.h"
-#include "parsers/parser.h"
+#include "parsers/api/parser.h"
+#include "parsers/common/bp/line.h"
 
 typedef struct {
     size_t file; /* among the source's */

@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "parsers/common/tracer/tracer.h"
 #include "parsers/otf2/definitions.h"
 #include "parsers/otf2/otf2.h"
-#include "parsers/trace/tracer.h"
 
 typedef struct {
     Tracer tracer;

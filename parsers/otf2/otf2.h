@@ -2,7 +2,7 @@
 #ifndef PARSERS_OTF2_OTF2_H
 #define PARSERS_OTF2_OTF2_H
 
-#include "parsers/parser.h"
+#include "parsers/api/parser.h"
 
 extern const Parser otf2_parser;
 

@@ -1,7 +1,7 @@
 /* Emits an application's jobs, stages, executors, tasks and attempts. */
 #include "base/clock.h"
+#include "parsers/common/tracer/record.h"
 #include "parsers/spark/spark.h"
-#include "parsers/trace/record.h"
 
 static int64_t between(int64_t from_ns, int64_t to_ns)
 {

@@ -4,7 +4,7 @@
 
 #include "base/dict.h"
 #include "base/json.h"
-#include "parsers/parser.h"
+#include "parsers/api/parser.h"
 
 extern const Parser spark_parser;
 

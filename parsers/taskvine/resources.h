@@ -7,7 +7,7 @@
 #ifndef PARSERS_TASKVINE_RESOURCES_H
 #define PARSERS_TASKVINE_RESOURCES_H
 
-#include "parsers/sink.h"
+#include "parsers/api/sink.h"
 
 /* What a task asks for or is given, or what a worker has. NAN where the log does not say. */
 typedef struct {

@@ -13,7 +13,7 @@
 #ifndef PARSERS_TASKVINE_TASKVINE_H
 #define PARSERS_TASKVINE_TASKVINE_H
 
-#include "parsers/parser.h"
+#include "parsers/api/parser.h"
 
 extern const Parser taskvine_parser;
 

@@ -3,8 +3,8 @@
 #ifndef PARSERS_TAU_TAU_H
 #define PARSERS_TAU_TAU_H
 
-#include "parsers/parser.h"
-#include "parsers/trace/tracer.h"
+#include "parsers/api/parser.h"
+#include "parsers/common/tracer/tracer.h"
 
 extern const Parser tau_parser;
 

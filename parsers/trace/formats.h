@@ -2,8 +2,8 @@
 #ifndef PARSERS_TRACE_FORMATS_H
 #define PARSERS_TRACE_FORMATS_H
 
-#include "parsers/parser.h"
-#include "parsers/trace/ranks.h"
+#include "parsers/api/parser.h"
+#include "parsers/common/tracer/ranks.h"
 
 extern const Parser snailtrail_parser, chrome_parser, xplane_parser;
 

@@ -1,7 +1,7 @@
 #include "parsers/wfformat/wfformat.h"
 
 #include "base/dict.h"
-#include "parsers/described/spelling.h"
+#include "parsers/common/spelling.h"
 
 typedef struct {
     Sink *sink;

@@ -3,7 +3,7 @@
 #define PARSERS_WFFORMAT_WFFORMAT_H
 
 #include "base/json.h"
-#include "parsers/parser.h"
+#include "parsers/api/parser.h"
 
 extern const Parser wfformat_parser;
 

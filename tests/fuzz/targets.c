@@ -12,7 +12,7 @@
 #include "cli/compat/query_file.h"
 #include "cli/compat/spoken_date.h"
 #include "parsers/described/described.h"
-#include "parsers/discover.h"
+#include "parsers/discover/discover.h"
 #include "report/findings.h"
 #include "report/yaml_json.h"
 #include "server/app.h"

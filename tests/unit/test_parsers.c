@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "input/reader.h"
 #include "input/spill.h"
-#include "parsers/folder.h"
+#include "parsers/api/folder.h"
 #include "parsers/taskvine/debug_line.h"
 #include "parsers/taskvine/resources.h"
 #include "tests/unit/unit.h"

@@ -1,4 +1,4 @@
-#include "parsers/secrets.h"
+#include "parsers/api/secrets.h"
 #include "tests/unit/unit.h"
 
 /* Also checks that a second masking changes nothing, since exports are loaded again. */

@@ -1,5 +1,5 @@
 #include "base/json.h"
-#include "parsers/trace/tracer.h"
+#include "parsers/common/tracer/tracer.h"
 #include "tests/unit/unit.h"
 
 TEST(records_come_back_in_order_through_the_temporary_file)

@@ -1,0 +1,59 @@
+/* parsers/api/parser.h: what a log format implements, and the list of them. */
+#ifndef PARSERS_API_PARSER_H
+#define PARSERS_API_PARSER_H
+
+#include "parsers/api/folder.h"
+#include "parsers/api/screen.h"
+#include "parsers/api/sink.h"
+
+typedef struct {
+    const char *zone;   /* of times that a log gives with no zone, or null to work it out */
+    bool is_strict;     /* a skipped line fails the run */
+    bool drops_repeats; /* of BP lines that are the same in one file, keep one */
+    Screen *screen;     /* if given, a trace of calls keeps only what this picks */
+    bool sorts_first;   /* even then, it is sorted on disk before it is judged */
+} ParseOptions;
+
+/* A format that is also the tables of a live database. Parsers connect to none themselves. */
+typedef struct {
+    const char *title;
+    int tables;
+    char *(*select)(int table); /* the caller frees it */
+    void *(*start)(void);       /* makes the `rows` of the rest */
+    void (*add_row)(void *rows, int table, const Span *values);
+    bool (*add_sources)(void *rows, Folder *folder, Span name, const Site *site, Error *error);
+    void (*release)(void *rows);
+} DatabaseForm;
+
+struct Parser {
+    const char *name;      /* null for those of described formats, which go by their own */
+    const char *looks_for; /* completes "looked for ..." */
+
+    /* Whether a file with this name and these first bytes can be part of a run. */
+    bool (*wants)(Span name, Span head);
+
+    /* Claims the folder's entries that belong to its runs, and adds a source for each run. */
+    void (*find)(Folder *folder);
+
+    void (*parse)(const Source *source, const ParseOptions *options, Sink *sink);
+
+    bool has_calls;   /* it heeds ParseOptions.screen */
+    bool reads_pipes; /* it reads its one file once, from start to end */
+};
+
+/* Richest first, since the first to claim a file keeps it. Ended by null. */
+extern const Parser *const parsers[];
+
+/* What a URI is taken to hold. */
+extern const DatabaseForm *const database_form;
+
+const Parser *parser_named(const char *name, Error *error);
+
+/* False if the options are strict and any line was skipped. */
+bool parser_check_skipped(const ParseOptions *options, int64_t skipped_lines, Error *error);
+
+/* Parses a source from start to end into an output. */
+bool parser_run(const Source *source, const ParseOptions *options, SinkOutput output,
+                SinkTotals *totals, Error *error);
+
+#endif

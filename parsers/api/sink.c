@@ -1,0 +1,487 @@
+#include "parsers/api/sink.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/dict.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "parsers/api/cycle.h"
+#include "parsers/api/progress.h"
+#include "parsers/api/secrets.h"
+
+#define PROBLEMS_SHOWN 5
+#define CYCLE_NAMES_SHOWN 10
+#define LINES_BETWEEN_PROGRESS 4096
+
+/* Where an attribute's text lies in Sink.attr_text, which moves as it grows. */
+typedef struct {
+    size_t start, length;
+} Extent;
+
+struct Sink {
+    const Source *source;
+    SinkOutput output;
+    SinkTotals totals;
+    int64_t rejected_lines;
+    bool failed;
+    Error error;
+
+    const SourceFile *file;
+    Reader *reader;
+    Ident file_ident;
+    Line line;
+    Progress progress;
+    int64_t bytes_read;
+
+    Dict idents;             /* "DOMAIN VALUE" */
+    ARRAY(Ident) stored_ids; /* for each of those, the output's number or 0 */
+    Ident stored_count;
+    Dict masked_idents;           /* those that masking has changed, as they are stored */
+    ARRAY(int32_t) masked_counts; /* how many idents have become each of those */
+    Edges edges;
+
+    ARRAY(Attr) attrs;
+    ARRAY(Extent) attr_extents;
+    Buffer attr_text;
+    ARRAY(Pair) pairs;
+    Arena event_texts; /* the masked name and pairs of the event that is being emitted */
+    Buffer scratch, masked;
+};
+
+Sink *sink_new(const Source *source, SinkOutput output)
+{
+    Sink *sink = xcalloc(1, sizeof(*sink));
+
+    sink->source = source;
+    sink->output = output;
+    sink->progress = progress_start(source->name, source->bytes);
+    return sink;
+}
+
+void sink_fail(Sink *sink, const Error *error)
+{
+    if (!sink->failed)
+        sink->error = *error;
+    sink->failed = true;
+}
+
+void sink_fail_unsorted(Sink *sink)
+{
+    if (!sink->failed)
+        sink->totals.needs_sorting = !fail(&sink->error, "its records are out of order");
+    sink->failed = true;
+}
+
+bool sink_has_failed(const Sink *sink)
+{
+    return sink->failed;
+}
+
+static void close_file(Sink *sink)
+{
+    Error error;
+
+    if (sink->reader == NULL)
+        return;
+    if (reader_was_cut(sink->reader)) {
+        sink_setting(sink, "log_stops_short", span_of("1"));
+        sink_note(sink, "cut", "%s stops inside its compressed data; all before that is read",
+                  sink->file->name);
+    }
+    if (!(sink->file->pipe ? reader_check : reader_close)(sink->reader, &error))
+        sink_fail(sink, &error);
+    sink->reader = NULL;
+}
+
+void sink_open(Sink *sink, const SourceFile *file)
+{
+    close_file(sink);
+    sink->file = file;
+    sink->file_ident = sink_ident(sink, "log", span_of(file->name));
+    sink->line = (Line){0};
+    if (!sink->failed) {
+        sink->reader = file->pipe ? file->pipe : reader_open(file->path, &sink->error);
+        sink->failed = sink->reader == NULL;
+    }
+}
+
+bool sink_next_line(Sink *sink, Line *line)
+{
+    if (sink->failed || sink->reader == NULL || !reader_next_line(sink->reader, &sink->line)) {
+        sink->line.text = (Span){0};
+        return false;
+    }
+    sink->bytes_read += (int64_t)sink->line.text.length + 1;
+    if (sink->line.number % LINES_BETWEEN_PROGRESS == 1)
+        progress_show(&sink->progress, sink->bytes_read);
+    *line = sink->line;
+    return true;
+}
+
+void sink_select(Sink *sink, LineRange range)
+{
+    if (sink->reader != NULL)
+        reader_select(sink->reader, range);
+}
+
+Span sink_text_of_file(Sink *sink)
+{
+    Span text = sink->reader && !sink->failed ? reader_rest(sink->reader) : (Span){0};
+
+    sink->bytes_read += (int64_t)text.length;
+    progress_show(&sink->progress, sink->bytes_read);
+    return text;
+}
+
+bool sink_more_bytes(Sink *sink, Span *rest)
+{
+    size_t kept = rest->length;
+
+    if (sink->failed || sink->reader == NULL || !reader_more_bytes(sink->reader, rest))
+        return false;
+    sink->bytes_read += (int64_t)(rest->length - kept);
+    progress_show(&sink->progress, sink->bytes_read);
+    return true;
+}
+
+Place sink_place_in(Sink *sink, const SourceFile *file, int32_t line)
+{
+    return (Place){sink_ident(sink, "log", span_of(file->name)), line};
+}
+
+Place sink_place(const Sink *sink)
+{
+    return (Place){sink->file_ident, sink->line.number};
+}
+
+static void add_clean(Buffer *out, Span text)
+{
+    if (text_is_clean(text))
+        buffer_add_span(out, text);
+    else
+        text_add_clean(out, text);
+}
+
+/* The text without its secrets, which lasts until the next call. */
+static Span masked(Sink *sink, Span text)
+{
+    if (!secrets_may_be_in(text))
+        return text;
+    sink->masked.length = 0;
+    secrets_add_masked(&sink->masked, text);
+    return buffer_span(&sink->masked);
+}
+
+static Span masked_value(Sink *sink, Span key, Span value)
+{
+    return !span_is_empty(value) && secrets_are_named_by(key) ? span_of(SECRET_MASK)
+                                                              : masked(sink, value);
+}
+
+void sink_problem(Sink *sink, Problem problem)
+{
+    Span *texts[] = {&problem.file, &problem.reason, &problem.text};
+    Buffer clean[LENGTH(texts)] = {0};
+
+    for (size_t i = 0; i < LENGTH(texts); i++) {
+        add_clean(&clean[i], masked(sink, *texts[i]));
+        *texts[i] = buffer_span(&clean[i]);
+    }
+    sink->totals.problems++;
+    if (!sink->failed && sink->output.problem != NULL)
+        sink->failed = !sink->output.problem(sink->output.context, &problem, &sink->error);
+    for (size_t i = 0; i < LENGTH(texts); i++)
+        buffer_free(&clean[i]);
+}
+
+void sink_reject_line(Sink *sink, const SourceFile *file, Line line, const char *reason)
+{
+    if (sink->failed)
+        return;
+
+    Span shown_reason = masked(sink, span_of(reason));
+    if (++sink->rejected_lines <= PROBLEMS_SHOWN)
+        say("warning: %s:%d: line skipped: %.*s", file->shown, line.number,
+            SPAN_ARGS(shown_reason));
+    sink_problem(sink, (Problem){span_of(file->name), line.number, span_of(reason), line.text});
+}
+
+void sink_reject_at(Sink *sink, Place place, const char *reason)
+{
+    array_each(file, &sink->source->files) {
+        if (sink_place_in(sink, file, 0).file == place.file)
+            sink_reject_line(sink, file, (Line){.number = place.line}, reason);
+    }
+}
+
+void sink_reject(Sink *sink, const char *format, ...)
+{
+    char reason[512];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(reason, sizeof(reason), format, args);
+    va_end(args);
+    sink_reject_line(sink, sink->file, sink->line, reason);
+}
+
+Ident sink_ident(Sink *sink, const char *domain, Span value)
+{
+    bool added;
+
+    sink->scratch.length = 0;
+    buffer_add(&sink->scratch, domain);
+    buffer_add_char(&sink->scratch, ' ');
+    add_clean(&sink->scratch, value);
+
+    Ident ident = dict_add(&sink->idents, buffer_span(&sink->scratch), &added);
+    if (added)
+        array_push(&sink->stored_ids, 0);
+    return ident;
+}
+
+static Span split_ident(const Sink *sink, Ident ident, Span *domain)
+{
+    Span value = dict_key(&sink->idents, ident);
+
+    span_split(&value, ' ', domain);
+    return value;
+}
+
+Span sink_ident_value(const Sink *sink, Ident ident)
+{
+    Span domain;
+    return split_ident(sink, ident, &domain);
+}
+
+static void add_attr(Sink *sink, Span key, Span text, double number)
+{
+    size_t start = sink->attr_text.length;
+
+    add_clean(&sink->attr_text, masked_value(sink, key, text));
+    array_push(&sink->attrs, (Attr){.key = key, .number = number});
+    array_push(&sink->attr_extents, (Extent){start, sink->attr_text.length - start});
+}
+
+void sink_text(Sink *sink, Span key, Span text)
+{
+    add_attr(sink, key, text, NAN);
+}
+
+void sink_text_if_any(Sink *sink, const char *key, Span text)
+{
+    if (!span_is_empty(text))
+        add_attr(sink, span_of(key), text, NAN);
+}
+
+void sink_exact(Sink *sink, Span key, int64_t number)
+{
+    sink->scratch.length = 0;
+    buffer_add_int(&sink->scratch, number);
+    add_attr(sink, key, buffer_span(&sink->scratch), NAN);
+}
+
+void sink_number(Sink *sink, Span key, double number)
+{
+    if (isfinite(number))
+        add_attr(sink, key, (Span){0}, number);
+}
+
+/* Things whose names differ only in a secret stay apart, as "NAME", "NAME #2" and so on. */
+static Span masked_ident_value(Sink *sink, Span domain, Span value)
+{
+    Span kept = masked(sink, value);
+    bool is_first;
+
+    if (span_same(kept, value))
+        return value;
+    sink->scratch.length = 0;
+    buffer_printf(&sink->scratch, "%.*s %.*s", SPAN_ARGS(domain), SPAN_ARGS(kept));
+
+    Span key = buffer_span(&sink->scratch);
+    int32_t number = dict_add(&sink->masked_idents, key, &is_first);
+    if (is_first)
+        array_push(&sink->masked_counts, dict_find(&sink->idents, key) != 0);
+
+    int32_t count = ++sink->masked_counts.items[number - 1];
+    if (count > 1)
+        buffer_printf(&sink->masked, " #%d", count);
+    return buffer_span(&sink->masked);
+}
+
+/* Replaces a parser's ident by the output's number for it, which on first use is made known. */
+static void store_ident(Sink *sink, Ident *ident)
+{
+    if (*ident == 0)
+        return;
+
+    Ident *stored = &sink->stored_ids.items[*ident - 1];
+    if (*stored == 0) {
+        Span domain = {0}, value = split_ident(sink, *ident, &domain);
+
+        value = masked_ident_value(sink, domain, value);
+        *stored = ++sink->stored_count;
+        if (!sink->failed && sink->output.ident != NULL)
+            sink->failed =
+                !sink->output.ident(sink->output.context, *stored, domain, value, &sink->error);
+    }
+    *ident = *stored;
+}
+
+static void mask_name_and_pairs(Sink *sink, Event *event)
+{
+    arena_free(&sink->event_texts);
+    sink->pairs.count = 0;
+    if (secrets_may_be_in(event->name))
+        event->name = span_of(arena_copy(&sink->event_texts, masked(sink, event->name)));
+    for (size_t i = 0; i < event->pair_count; i++) {
+        Pair pair = event->pairs[i];
+        Span value = masked_value(sink, pair.key, pair.value);
+
+        if (!span_same(value, pair.value))
+            pair.value = span_of(arena_copy(&sink->event_texts, value));
+        array_push(&sink->pairs, pair);
+    }
+    if (event->pair_count > 0)
+        event->pairs = sink->pairs.items;
+}
+
+static void emit_one(Sink *sink, const Event *event)
+{
+    Event out = *event;
+
+    if (event->kind == KIND_TASK_EDGE && event->task != 0 && event->peer != 0)
+        array_push(&sink->edges, (Edge){event->peer, event->task});
+
+    store_ident(sink, &out.task);
+    store_ident(sink, &out.worker);
+    store_ident(sink, &out.data);
+    store_ident(sink, &out.peer);
+    store_ident(sink, &out.place.file);
+    for (size_t i = 0; i < sink->attrs.count; i++) {
+        Extent extent = sink->attr_extents.items[i];
+        sink->attrs.items[i].text = (Span){sink->attr_text.data + extent.start, extent.length};
+    }
+    out.attrs = sink->attrs.items;
+    out.attr_count = sink->attrs.count;
+    mask_name_and_pairs(sink, &out);
+
+    if (!sink->failed && ++sink->totals.events == INT32_MAX)
+        sink->failed = !fail(&sink->error, "the run has more than 2^31 events");
+    if (!sink->failed && sink->output.event != NULL)
+        sink->failed = !sink->output.event(sink->output.context, &out, &sink->error);
+    sink->attrs.count = sink->attr_extents.count = sink->attr_text.length = 0;
+}
+
+/* The step at which an interval of that kind ends, if that has a kind of its own. */
+static Kind closing_kind(Kind kind)
+{
+    if (kind == KIND_ATTEMPT_START)
+        return KIND_ATTEMPT_END;
+    return kind == KIND_ATTEMPT_REPORTED ? KIND_ATTEMPT_COLLECTED : KIND_NONE;
+}
+
+void sink_emit(Sink *sink, const Event *event)
+{
+    /* One with a ref is of format 3, and is taken apart by the migration of such tuples. */
+    if (closing_kind(event->kind) == KIND_NONE || event->dur_ns == NONE || event->ref != NONE ||
+        event->time_ns == NONE) {
+        emit_one(sink, event);
+        return;
+    }
+
+    Event opening = *event;
+    Event closing = event_new("runsilo.interval.end", closing_kind(event->kind),
+                              event->time_ns + event->dur_ns, event->place);
+
+    closing.task = event->task;
+    closing.seq = event->seq;
+    closing.value = event->value;
+    opening.dur_ns = NONE;
+    opening.value = NAN;
+    emit_one(sink, &opening);
+    emit_one(sink, &closing);
+}
+
+static void emit_about_run(Sink *sink, const char *name, Kind kind, const char *key, Span value)
+{
+    Event event = event_new(name, kind, NONE, (Place){0});
+
+    event.data = sink_ident(sink, "key", span_of(key));
+    sink_text(sink, span_of("value"),
+              kind == KIND_SETTING && secrets_are_named_by(span_of(key)) ? span_of(SECRET_MASK)
+                                                                         : value);
+    sink_emit(sink, &event);
+}
+
+void sink_setting(Sink *sink, const char *key, Span value)
+{
+    emit_about_run(sink, "runsilo.setting", KIND_SETTING, key, value);
+}
+
+void sink_note(Sink *sink, const char *topic, const char *format, ...)
+{
+    char text[1024];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(text, sizeof(text), format, args);
+    va_end(args);
+    if (!sink->failed)
+        say("warning: %s: %s", sink->source->name, text);
+    sink_remark(sink, topic, text);
+}
+
+void sink_remark(Sink *sink, const char *topic, const char *text)
+{
+    emit_about_run(sink, "runsilo.note", KIND_NOTE, topic, span_of(text));
+}
+
+static void name_any_cycle(Sink *sink)
+{
+    Idents cycle = cycle_among(&sink->edges, sink->idents.keys.count);
+    Buffer names = {0};
+
+    for (size_t i = 0; i < cycle.count && i < CYCLE_NAMES_SHOWN; i++)
+        buffer_printf(&names, "%.*s -> ",
+                      SPAN_ARGS(text_fit(sink_ident_value(sink, cycle.items[i]), 60)));
+    if (cycle.count > 0)
+        sink_note(sink, "cycle",
+                  "its tasks depend on one another in a cycle, so none of these can run: %s%s%.*s",
+                  buffer_text(&names), cycle.count > CYCLE_NAMES_SHOWN ? "... -> " : "",
+                  SPAN_ARGS(text_fit(sink_ident_value(sink, cycle.items[0]), 60)));
+    buffer_free(&names);
+    free(cycle.items);
+    free(sink->edges.items);
+}
+
+bool sink_finish(Sink *sink, SinkTotals *totals, Error *error)
+{
+    close_file(sink);
+    name_any_cycle(sink);
+    status_clear();
+    if (sink->rejected_lines > PROBLEMS_SHOWN)
+        say("warning: %s: %" PRId64 " more lines skipped", sink->source->name,
+            sink->rejected_lines - PROBLEMS_SHOWN);
+
+    bool ok = !sink->failed;
+    if (!ok)
+        *error = sink->error;
+    *totals = sink->totals;
+    totals->bytes = sink->bytes_read;
+    dict_free(&sink->idents);
+    free(sink->stored_ids.items);
+    free(sink->attrs.items);
+    free(sink->attr_extents.items);
+    buffer_free(&sink->attr_text);
+    buffer_free(&sink->scratch);
+    buffer_free(&sink->masked);
+    dict_free(&sink->masked_idents);
+    free(sink->masked_counts.items);
+    free(sink->pairs.items);
+    arena_free(&sink->event_texts);
+    free(sink);
+    return ok;
+}

@@ -1,0 +1,301 @@
+/* Chrome's trace events, as written by browsers, PyTorch, TensorFlow and many profilers. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "parsers/chrome/tensorflow_ops.h"
+#include "parsers/common/json_list.h"
+#include "parsers/common/tracer/ranks.h"
+#include "parsers/trace/formats.h"
+
+#define LIST_KEY "traceEvents"
+
+static bool has_events(Span start)
+{
+    if (span_starts_with(json_visible(start), "{"))
+        return span_contains(start, "\"" LIST_KEY "\"");
+    return span_starts_with(json_visible(start), "[") && span_contains(start, "\"ph\"") &&
+           (span_contains(start, "\"ts\"") || span_contains(start, "\"pid\""));
+}
+
+/* Other members may fill the head, as PyTorch's list of devices does. */
+static bool wants(Span name, Span head)
+{
+    return has_events(head) ||
+           (span_contains(name, ".json") && span_starts_with(json_visible(head), "{") &&
+            head.length > READER_HEAD_SIZE / 2);
+}
+
+static void find(Folder *folder)
+{
+    size_t first = folder->sources.count;
+
+    folder_add_lone_files(folder, &chrome_parser, has_events);
+    ranks_merge(folder, first, chrome_survey);
+}
+
+typedef struct {
+    Tracer tracer;
+    Lanes lanes;
+    Ops ops;
+    JsonReader *json;
+    const SourceFile *file;
+    Place place;
+    Span rank; /* of the file, if the run has several */
+    Buffer scratch, pid;
+    int64_t unused[128]; /* events by their phase, that are valid and mean nothing here */
+    bool has_flows_of_ops;
+} Reading;
+
+static void reject(Reading *reading, const Json *event, const char *reason)
+{
+    Buffer *text = &reading->scratch;
+
+    text->length = 0;
+    json_each(member, event) {
+        if (member->type < JSON_ARRAY)
+            buffer_printf(text, "%s%.*s=%.*s", text->length ? " " : "", SPAN_ARGS(member->key),
+                          SPAN_ARGS(member->text));
+    }
+    sink_reject_line(reading->tracer.sink, reading->file,
+                     (Line){buffer_span(text), reading->place.line}, reason);
+}
+
+static Ident ident_if_any(Reading *reading, const char *domain, Span value)
+{
+    return span_is_empty(value) ? 0 : sink_ident(reading->tracer.sink, domain, value);
+}
+
+/* Ranks on different hosts may have the same pid. */
+static Span pid_of(Reading *reading, const Json *event)
+{
+    if (span_is_empty(reading->rank))
+        return json_text(event, "pid");
+    reading->pid.length = 0;
+    buffer_add_span(&reading->pid, reading->rank);
+    buffer_add_char(&reading->pid, ':');
+    buffer_add_span(&reading->pid, json_text(event, "pid"));
+    if (span_is_empty(lanes_process(&reading->lanes, buffer_span(&reading->pid))->rank))
+        lanes_rank_process(&reading->lanes, buffer_span(&reading->pid), reading->rank, 0);
+    return buffer_span(&reading->pid);
+}
+
+static Lane lane_of(Reading *reading, const Json *event)
+{
+    return lanes_thread(&reading->lanes, pid_of(reading, event), json_text(event, "tid"));
+}
+
+static void add_metadata(Reading *reading, const Json *event)
+{
+    Span what = json_text(event, "name"), name = json_text(json_member(event, "args"), "name");
+
+    if (span_equals(what, "process_name")) {
+        reading->has_flows_of_ops |= span_drop(&name, " Compute");
+        lanes_name_process(&reading->lanes, pid_of(reading, event), name);
+    } else if (span_equals(what, "thread_name")) {
+        lanes_name_thread(&reading->lanes, pid_of(reading, event), json_text(event, "tid"), name);
+    }
+}
+
+static void add_half(Reading *reading, Record record, RecordType type, Span category, Span id)
+{
+    uint64_t hash_of_rank = span_is_empty(reading->rank) ? 0 : hash_bytes(reading->rank);
+
+    record.type = type;
+    record.key = (int64_t)((hash_bytes(id) + 31 * hash_bytes(category) + hash_of_rank) >> 1);
+    record.scope = 0;
+    tracer_add(&reading->tracer, record);
+}
+
+static void add_flow(Reading *reading, const Json *event, Record record, char phase)
+{
+    const Json *scoped = json_member(event, "id2");
+    Span category = json_text(event, "cat");
+    Buffer *id = &reading->scratch;
+
+    /* TensorFlow draws only some inputs as flows. All of them are in its ops. */
+    if (reading->has_flows_of_ops && span_equals(category, "DataFlow"))
+        return;
+    id->length = 0;
+    buffer_add_span(id, json_text(event, "id"));
+    buffer_add_span(id, json_text(scoped, "global"));
+    if (json_member(scoped, "local"))
+        buffer_printf(id, "%.*s in %.*s", SPAN_ARGS(json_text(scoped, "local")),
+                      SPAN_ARGS(json_text(event, "pid")));
+    record.lane = lane_of(reading, event);
+    add_half(reading, record,
+             phase == 's'   ? RECORD_SEND
+             : phase == 't' ? RECORD_RELAY
+                            : RECORD_RECEIVE,
+             category, buffer_span(id));
+}
+
+static void add_activity(Reading *reading, const Json *event, Record record)
+{
+    Span bound = json_text(event, "bind_id");
+    bool flows_in = !span_is_empty(bound) && span_equals(json_text(event, "flow_in"), "true");
+    bool flows_out = !span_is_empty(bound) && span_equals(json_text(event, "flow_out"), "true");
+
+    record.lane = lane_of(reading, event);
+    record.group = ident_if_any(reading, "operator", json_text(event, "cat"));
+    if (record.type == RECORD_SLICE && ops_is_op(event))
+        ops_add(&reading->ops, reading->tracer.sink, event, &record);
+    tracer_add(&reading->tracer, record);
+    if (flows_in || flows_out)
+        add_half(reading, record,
+                 !flows_in   ? RECORD_SEND
+                 : flows_out ? RECORD_RELAY
+                             : RECORD_RECEIVE,
+                 (Span){0}, bound);
+}
+
+/* One that has no duration was still running when the trace was written. */
+static void add_slice(Reading *reading, const Json *event, Record record)
+{
+    record.dur_ns = json_scaled(event, "dur", 3);
+    record.type = json_member(event, "dur") ? RECORD_SLICE : RECORD_START;
+    if (record.type == RECORD_SLICE &&
+        (record.dur_ns < 0 || record.dur_ns > LATEST_INSTANT - later(0, record.time_ns)))
+        reject(reading, event, "dur is not a duration");
+    else
+        add_activity(reading, event, record);
+}
+
+/* A counter is its process's, and has a series for each of its args. */
+static void add_counters(Reading *reading, const Json *event, Record record)
+{
+    Buffer *name = &reading->scratch;
+
+    record.type = RECORD_COUNTER;
+    record.group = ident_if_any(reading, "process", pid_of(reading, event));
+    json_each(series, json_member(event, "args")) {
+        name->length = 0;
+        buffer_printf(name, "%.*s.%.*s", SPAN_ARGS(json_text(event, "name")),
+                      SPAN_ARGS(series->key));
+        record.name = sink_ident(reading->tracer.sink, "counter", buffer_span(name));
+        if (span_to_double(series->text, &record.value) && isfinite(record.value))
+            tracer_add(&reading->tracer, record);
+        else
+            reject(reading, event, "a counter's value is not a number");
+    }
+}
+
+static void add_timed(Reading *reading, const Json *event, char phase)
+{
+    Record record = {.time_ns = json_scaled(event, "ts", 3), .place = reading->place};
+    Span scope = json_text(event, "s");
+
+    if (record.time_ns < -LATEST_INSTANT || record.time_ns > LATEST_INSTANT) {
+        reject(reading, event, "ts is missing or is not a time");
+        return;
+    }
+    record.name = ident_if_any(reading, "function", json_text(event, "name"));
+    if (phase == 'X') {
+        add_slice(reading, event, record);
+    } else if (phase == 'B' || phase == 'E') {
+        record.type = phase == 'B' ? RECORD_START : RECORD_END;
+        add_activity(reading, event, record);
+    } else if (phase == 'C') {
+        add_counters(reading, event, record);
+    } else if (phase == 'i' || phase == 'I') {
+        record.type = RECORD_MARK;
+        record.lane =
+            span_equals(scope, "g") || span_equals(scope, "p") ? 0 : lane_of(reading, event);
+        tracer_add(&reading->tracer, record);
+    } else {
+        add_flow(reading, event, record, phase);
+    }
+}
+
+static void add_event(void *context, const Json *event)
+{
+    Reading *reading = context;
+    Span word = json_text(event, "ph");
+    char phase = word.length == 1 && word.data[0] != '\0' ? word.data[0] : '?';
+
+    reading->place.line = json_line(reading->json);
+    if (phase == 'M')
+        add_metadata(reading, event);
+    else if (strchr("XBECiIstf", phase) != NULL)
+        add_timed(reading, event, phase);
+    else if (strchr("benSTpFNODPvVRc()=", phase) != NULL)
+        reading->unused[(uint8_t)phase]++;
+    else if (event->type == JSON_OBJECT && event->size == 1)
+        reading->unused[0]++;
+    else
+        reject(reading, event, "an event with no phase, or an unknown one");
+}
+
+static void add_member(void *context, const Json *member)
+{
+    Reading *reading = context;
+    int64_t base_ns;
+
+    if (span_equals(member->key, "baseTimeNanoseconds") && span_to_int(member->text, &base_ns) &&
+        base_ns >= 0 && base_ns <= LATEST_INSTANT)
+        reading->tracer.offset_ns = base_ns;
+}
+
+static void tell_unused(Reading *reading)
+{
+    Buffer *list = &reading->scratch;
+
+    list->length = 0;
+    for (size_t phase = 0; phase < LENGTH(reading->unused); phase++) {
+        if (reading->unused[phase] > 0)
+            buffer_printf(list, "%s%" PRId64 " %s%.*s", list->length ? ", " : "",
+                          reading->unused[phase], phase ? "of phase " : "empty", phase ? 1 : 0,
+                          &(char){(char)phase});
+    }
+    if (list->length > 0)
+        sink_note(reading->tracer.sink, "unused",
+                  "events that are no thread's activity are left out: %s", buffer_text(list));
+}
+
+static void read_file(Reading *reading, const SourceFile *file)
+{
+    Tracer *tracer = &reading->tracer;
+
+    reading->file = file;
+    reading->place = sink_place_in(tracer->sink, file, 0);
+    json_list_read(tracer->sink, file, reading->json,
+                   (JsonVisitor){LIST_KEY, reading, add_event, add_member});
+    if (json_place(reading->json) == JSON_IN_BARE_LIST && tracer->ending == END_SEEN)
+        tracer->ending = END_UNMARKED;
+    else if (json_place(reading->json) > JSON_IN_BARE_LIST)
+        tracer->ending = END_AWAITED;
+}
+
+static void parse(const Source *source, const ParseOptions *options, Sink *sink)
+{
+    Reading reading = {{sink, "chrome", .is_whole_run = true, .lanes = &reading.lanes,
+                        .screen = options->screen,
+                        .order = source->is_piped       ? ORDER_PIPED
+                                 : options->sorts_first ? ORDER_ANY
+                                                        : ORDER_HOPED,
+                        .ending = END_SEEN},
+                       .json = json_reader_new()};
+
+    tracer_start(&reading.tracer);
+    array_each(file, &source->files) {
+        reading.rank = source->files.count > 1 ? rank_in(span_of(file->name)) : (Span){0};
+        read_file(&reading, file);
+    }
+    ops_finish(&reading.ops, &reading.lanes, &reading.tracer);
+    /* Some writers give a base, and then count from 1970 all the same. */
+    if (reading.tracer.last_ns > LATEST_INSTANT / 4)
+        reading.tracer.offset_ns = 0;
+    tracer_finish(&reading.tracer);
+    tell_unused(&reading);
+    json_reader_free(reading.json);
+    buffer_free(&reading.scratch);
+    buffer_free(&reading.pid);
+}
+
+const Parser chrome_parser = {"chrome",
+                              "Chrome traces and TensorFlow timelines, in JSON",
+                              wants,
+                              find,
+                              parse,
+                              .has_calls = true,
+                              .reads_pipes = true};

@@ -1,0 +1,163 @@
+/* Pairs starts with ends, lane by lane, and gives each span its ordinal and its caller's. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "parsers/common/tracer/tracer.h"
+
+#define OPEN_NAMED 5
+
+typedef struct {
+    Record record;
+    int64_t seq, caller;
+} Opening;
+
+struct Stack {
+    ARRAY(Opening) open;
+    int64_t entries, now_ns;
+};
+
+/* Of slices that start together, the longer holds the shorter. All else keeps its order. */
+int activities_compare(const void *a, const void *b)
+{
+    const Record *x = a, *y = b;
+    int64_t x_ns = x->type == RECORD_SLICE ? x->dur_ns : INT64_MAX;
+    int64_t y_ns = y->type == RECORD_SLICE ? y->dur_ns : INT64_MAX;
+
+    return x->time_ns != y->time_ns ? COMPARE(x->time_ns, y->time_ns)
+           : x_ns != y_ns           ? COMPARE(y_ns, x_ns)
+                                    : COMPARE(x->order, y->order);
+}
+
+static void emit_span(Tracer *tracer, const Opening *opening, int64_t dur_ns)
+{
+    Event event = tracer_event(tracer, &opening->record, KIND_SPAN);
+
+    event.dur_ns = dur_ns;
+    event.peer = opening->record.group;
+    event.seq = opening->seq;
+    event.ref = opening->caller;
+    sink_emit(tracer->sink, &event);
+}
+
+static void count_open(Tracer *tracer, const Record *record)
+{
+    Span name = record->name ? sink_ident_value(tracer->sink, record->name) : span_of("unnamed");
+
+    if (++tracer->open_count <= OPEN_NAMED)
+        buffer_printf(&tracer->open_names, "%s%.*s", tracer->open_count > 1 ? ", " : "",
+                      SPAN_ARGS(name));
+    else if (tracer->open_count == OPEN_NAMED + 1)
+        buffer_add(&tracer->open_names, ", ...");
+}
+
+/* `end_ns` is NONE for a slice, whose end is known, and for a start that has no end. */
+static void leave(Tracer *tracer, const Opening *opening, int64_t end_ns)
+{
+    const Record *record = &opening->record;
+    int64_t dur_ns = record->type == RECORD_SLICE ? record->dur_ns
+                     : end_ns == NONE             ? NONE
+                                                  : end_ns - record->time_ns;
+
+    if (dur_ns == NONE)
+        count_open(tracer, record);
+    if (tracer->reducer != NULL)
+        reducer_leave(tracer->reducer, record->lane, opening->seq, dur_ns);
+    else if (record->type != RECORD_SLICE)
+        emit_span(tracer, opening, dur_ns);
+}
+
+static void leave_slices(Tracer *tracer, Stack *stack, int64_t now_ns)
+{
+    for (; stack->open.count > 0; stack->open.count--) {
+        const Opening *top = array_last(&stack->open);
+
+        if (top->record.type != RECORD_SLICE || top->record.time_ns + top->record.dur_ns > now_ns)
+            break;
+        leave(tracer, top, NONE);
+    }
+}
+
+static void begin(Tracer *tracer, Stack *stack, const Record *record)
+{
+    leave_slices(tracer, stack, record->time_ns);
+
+    Opening opening = {*record, ++stack->entries,
+                       stack->open.count ? array_last(&stack->open)->seq : NONE};
+    array_push(&stack->open, opening);
+    if (tracer->reducer != NULL)
+        reducer_enter(tracer->reducer, record, opening.seq, opening.caller);
+    else if (record->type == RECORD_SLICE)
+        emit_span(tracer, &opening, record->dur_ns);
+}
+
+/* The latest start of its name, and where activities overlap, of its operator if there is one. */
+static Opening *opening_for(const Tracer *tracer, Stack *stack, const Record *end)
+{
+    Opening *same_name = NULL;
+
+    for (size_t i = stack->open.count; i-- > 0;) {
+        Opening *opening = &stack->open.items[i];
+        const Record *start = &opening->record;
+
+        if (start->type != RECORD_START || (end->name && start->name && start->name != end->name))
+            continue;
+        if (!tracer->overlaps || start->group == end->group)
+            return opening;
+        same_name = same_name ? same_name : opening;
+    }
+    return same_name;
+}
+
+static void end(Tracer *tracer, Stack *stack, const Record *record)
+{
+    leave_slices(tracer, stack, record->time_ns);
+
+    Opening *opening = opening_for(tracer, stack, record);
+    if (opening == NULL) {
+        tracer_fault(tracer, record, FAULT_END_ALONE);
+        tracer_take_instant(tracer, record);
+        return;
+    }
+    /* Calls nest, so any that are still open inside this one have lost their exits. */
+    for (; !tracer->overlaps && array_last(&stack->open) > opening; stack->open.count--)
+        leave(tracer, array_last(&stack->open), NONE);
+    leave(tracer, opening, record->time_ns);
+    memmove(opening, opening + 1, (size_t)(array_last(&stack->open) - opening) * sizeof(*opening));
+    stack->open.count--;
+}
+
+void activities_add(Tracer *tracer, const Record *record)
+{
+    if (record->type < RECORD_START || record->type > RECORD_SLICE) {
+        tracer_take_instant(tracer, record);
+        return;
+    }
+    array_reach(&tracer->stacks, record->lane, (Stack){.now_ns = INT64_MIN});
+
+    Stack *stack = &tracer->stacks.items[record->lane];
+    if (record->time_ns < stack->now_ns && tracer->order == ORDER_HOPED)
+        sink_fail_unsorted(tracer->sink);
+    else if (record->time_ns < stack->now_ns)
+        sink_reject_at(tracer->sink, record->place,
+                       "it comes too far out of order for a pipe; load the trace from a file");
+    else if (record->type == RECORD_END)
+        end(tracer, stack, record);
+    else
+        begin(tracer, stack, record);
+    stack->now_ns = later(stack->now_ns, record->time_ns);
+}
+
+void activities_finish(Tracer *tracer)
+{
+    array_each(stack, &tracer->stacks) {
+        for (; stack->open.count > 0; stack->open.count--)
+            leave(tracer, array_last(&stack->open), NONE);
+        free(stack->open.items);
+    }
+    if (tracer->open_count > 0 && tracer->lanes != NULL)
+        sink_note(tracer->sink, "open", "%" PRId64 " %s open, and in no statistic: %s",
+                  tracer->open_count, tracer->open_count == 1 ? "entry is" : "entries are",
+                  buffer_text(&tracer->open_names));
+    buffer_free(&tracer->open_names);
+    free(tracer->stacks.items);
+}

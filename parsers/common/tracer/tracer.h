@@ -1,0 +1,95 @@
+/*
+ * parsers/common/tracer/tracer.h: takes a trace's records in any order, pairs starts with ends and
+ * sends with receives, and emits spans and messages. docs/dataflow.md has the rules, R1 to R3.
+ */
+#ifndef PARSERS_COMMON_TRACER_TRACER_H
+#define PARSERS_COMMON_TRACER_TRACER_H
+
+#include "parsers/common/tracer/lanes.h"
+#include "parsers/common/tracer/reducer.h"
+#include "parsers/common/tracer/sorter.h"
+
+typedef enum {
+    FAULT_END_ALONE,
+    FAULT_RECEIVE_ALONE,
+    FAULT_SEND_ALONE,
+    FAULT_TO_SELF,
+    FAULT_CYCLE,
+    FAULT_COUNT,
+} Fault;
+
+typedef enum {
+    ORDER_ANY,
+    ORDER_BY_LANE, /* each lane's records come in order */
+    ORDER_HOPED,   /* sorting it in stretches may do, and if not it is read again */
+    ORDER_PIPED,   /* that must do */
+} Order;
+
+typedef enum {
+    END_UNMARKED, /* the format does not show where the run ends */
+    END_AWAITED,
+    END_SEEN,
+} Ending;
+
+typedef struct Stack Stack;
+
+struct Tracer {
+    Sink *sink;
+    const char *system;
+    bool overlaps;                /* a lane's activities need not nest */
+    bool is_whole_run;            /* its first and last records are the run's start and stop */
+    const SourceFile *rejects_in; /* if given, each fault is a problem of this file as well */
+    Lanes *lanes;                 /* null if a lane is its ident */
+    Screen *screen;               /* if given, with `lanes`, only anomalies are kept */
+    Order order;
+
+    /* These may be set until it is finished. */
+    int64_t offset_ns;
+    Ending ending;
+
+    Sorter *activities, *halves;
+    ARRAY(Record) stretch; /* of a stream */
+    ARRAY(int64_t) lane_ns;
+    bool is_stretch_disordered;
+    ARRAY(Stack) stacks;
+    Reducer *reducer;
+    Dict channels;
+    ARRAY(int64_t) channel_uses;
+    uint32_t records;
+    int64_t first_ns, last_ns;
+    int64_t lanes_first_ns, lanes_last_ns; /* of the records that are in the graph */
+    int64_t messages, faults[FAULT_COUNT], steps_back, open_count;
+    Buffer open_names, names[RECORD_COUNTER + 1];
+};
+
+void tracer_start(Tracer *tracer);
+
+/* Its times must lie within LATEST_INSTANT of 1970. */
+void tracer_add(Tracer *tracer, Record record);
+
+/*
+ * Adds a send or a receive whose `partner`, `tag` and `bytes` are set. MPI delivers in order, so
+ * the nth receive of a tag between two ranks of a `world` is of the nth send.
+ */
+void tracer_add_mpi(Tracer *tracer, Record record, int32_t world, int32_t rank);
+
+/* Declares the lanes, emits all, and frees the tracer and the lanes. */
+void tracer_finish(Tracer *tracer);
+
+/* ---- Between its own files ---- */
+
+Event tracer_event(Tracer *tracer, const Record *record, Kind kind);
+void tracer_fault(Tracer *tracer, const Record *record, Fault fault);
+void tracer_take_instant(Tracer *tracer, const Record *record);
+void tracer_emit_instant(Tracer *tracer, const Record *record);
+
+int activities_compare(const void *a, const void *b);
+void activities_add(Tracer *tracer, const Record *record);
+void activities_finish(Tracer *tracer);
+
+int messages_compare(const void *a, const void *b);
+void messages_emit(Tracer *tracer);
+
+#define TRACER_BATCH ((size_t)1 << 19)
+
+#endif

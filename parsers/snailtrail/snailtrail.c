@@ -1,0 +1,208 @@
+/* SnailTrail's traces: bare MessagePack integers, seven to a record. A record's number is its line.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "parsers/common/tracer/tracer.h"
+#include "parsers/trace/formats.h"
+
+enum {
+    TIME,
+    WORKER,
+    ACTIVITY,
+    EVENT,
+    CORRELATOR,
+    REMOTE,
+    OPERATOR,
+    FIELDS
+};
+enum {
+    EVENT_START = 1,
+    EVENT_END,
+    EVENT_SENT,
+    EVENT_RECEIVED,
+    EVENT_BOGUS
+};
+
+#define ACTIVITY_TYPES 13
+#define RECORDS_SNIFFED 8
+
+static const char *const activity_types[ACTIVITY_TYPES] = {
+    "Input",         "Buffer",          "Scheduling",     "Processing",     "BarrierProcessing",
+    "Serialization", "Deserialization", "FaultTolerance", "ControlMessage", "DataMessage",
+    "Unknown",       "Waiting",         "BusyWaiting"};
+
+typedef enum {
+    READ_WHOLE,
+    READ_CUT,
+    READ_BAD
+} ReadEnd;
+
+/* Takes a record off `rest`, unless that is too short for it. At a bad byte, `rest` starts there.
+ */
+static ReadEnd read_record(Span *rest, int64_t fields[FIELDS])
+{
+    const uint8_t *bytes = (const uint8_t *)rest->data;
+    size_t at = 0;
+
+    for (int i = 0; i < FIELDS; i++) {
+        if (at == rest->length)
+            return READ_CUT;
+
+        uint8_t tag = bytes[at++];
+        if (tag < 0x80 || tag >= 0xe0) {
+            fields[i] = tag < 0x80 ? tag : tag - 256;
+            continue;
+        }
+        if (tag < 0xcc || tag > 0xd3) {
+            *rest = span_from(*rest, at - 1);
+            return READ_BAD;
+        }
+
+        size_t end = at + ((size_t)1 << (tag & 3));
+        if (end > rest->length)
+            return READ_CUT;
+
+        uint64_t bits = tag >= 0xd0 && bytes[at] >= 0x80 ? UINT64_MAX : 0;
+        for (; at < end; at++)
+            bits = bits << 8 | bytes[at];
+        fields[i] = (int64_t)bits;
+    }
+    *rest = span_from(*rest, at);
+    return READ_WHOLE;
+}
+
+static bool has_known_types(const int64_t fields[FIELDS])
+{
+    return fields[ACTIVITY] >= 1 && fields[ACTIVITY] <= ACTIVITY_TYPES &&
+           fields[EVENT] >= EVENT_START && fields[EVENT] <= EVENT_BOGUS;
+}
+
+/* It has no magic number, but no text has two control characters at every seventh place. */
+static bool wants(Span name, Span head)
+{
+    int64_t fields[FIELDS];
+    int read = 0, known = 0;
+
+    for (; read < RECORDS_SNIFFED && read_record(&head, fields) == READ_WHOLE; read++)
+        known += has_known_types(fields);
+    return known >= (span_contains(name, ".msgpack") ? 1 : 2) && 4 * known >= 3 * read;
+}
+
+static void find(Folder *folder)
+{
+    folder_add_lone_files(folder, &snailtrail_parser, NULL);
+}
+
+typedef struct {
+    const char *domain;
+    Ident known[1024];
+} Numbering;
+
+typedef struct {
+    Tracer tracer;
+    const SourceFile *file;
+    Numbering workers, operators;
+    Place place;
+    Ident types[ACTIVITY_TYPES];
+    Buffer digits;
+} Reading;
+
+static Ident numbered(Reading *reading, Numbering *numbering, int64_t number)
+{
+    bool is_small = number >= 0 && number < (int64_t)LENGTH(numbering->known);
+
+    if (is_small && numbering->known[number] != 0)
+        return numbering->known[number];
+    reading->digits.length = 0;
+    buffer_add_int(&reading->digits, number);
+
+    Ident ident =
+        sink_ident(reading->tracer.sink, numbering->domain, buffer_span(&reading->digits));
+    if (is_small)
+        numbering->known[number] = ident;
+    return ident;
+}
+
+static void reject(Reading *reading, const char *reason, const int64_t *fields)
+{
+    reading->digits.length = 0;
+    for (int i = 0; fields != NULL && i < FIELDS; i++)
+        buffer_printf(&reading->digits, "%s%" PRId64, i ? " " : "", fields[i]);
+    sink_reject_line(reading->tracer.sink, reading->file,
+                     (Line){buffer_span(&reading->digits), reading->place.line}, reason);
+}
+
+static void add_record(Reading *reading, const int64_t fields[FIELDS])
+{
+    static const RecordType types[] = {
+        [EVENT_START] = RECORD_START, RECORD_END, RECORD_SEND, RECORD_RECEIVE};
+
+    if (!has_known_types(fields) || fields[TIME] < -LATEST_INSTANT ||
+        fields[TIME] > LATEST_INSTANT) {
+        reject(reading,
+               has_known_types(fields) ? "time out of range" : "record with an unknown type",
+               fields);
+        return;
+    }
+    if (fields[EVENT] == EVENT_BOGUS)
+        return;
+
+    Record record = {types[fields[EVENT]],
+                     numbered(reading, &reading->workers, fields[WORKER]),
+                     fields[TIME],
+                     .key = fields[CORRELATOR],
+                     .name = reading->types[fields[ACTIVITY] - 1],
+                     .place = reading->place};
+    Lane remote = fields[REMOTE] == -1 ? 0 : numbered(reading, &reading->workers, fields[REMOTE]);
+
+    if (record.type == RECORD_SEND) {
+        record.scope = record.lane;
+        record.receiver = remote;
+    } else if (record.type == RECORD_RECEIVE) {
+        record.scope = remote;
+    } else if (fields[OPERATOR] != -1) {
+        record.group = numbered(reading, &reading->operators, fields[OPERATOR]);
+    }
+    tracer_add(&reading->tracer, record);
+}
+
+static void parse(const Source *source, const ParseOptions *options, Sink *sink)
+{
+    const SourceFile *file = source->files.items;
+    Reading reading = {
+        {sink, "snailtrail", .overlaps = true, .is_whole_run = true, .rejects_in = file},
+        file,
+        {"worker"},
+        {"operator"}};
+    ReadEnd end = READ_CUT;
+    int64_t fields[FIELDS];
+    Span rest = {0};
+
+    (void)options;
+    tracer_start(&reading.tracer);
+    sink_open(sink, file);
+    reading.place = sink_place_in(sink, file, 1);
+    for (int i = 0; i < ACTIVITY_TYPES; i++)
+        reading.types[i] = sink_ident(sink, "activity", span_of(activity_types[i]));
+    while (end == READ_CUT && sink_more_bytes(sink, &rest)) {
+        for (; (end = read_record(&rest, fields)) == READ_WHOLE; reading.place.line++)
+            add_record(&reading, fields);
+    }
+    if (rest.length > 0) {
+        char reason[128];
+
+        snprintf(reason, sizeof(reason),
+                 "byte 0x%02x does not begin an integer, so nothing after it can be read",
+                 (uint8_t)rest.data[0]);
+        reject(&reading, end == READ_BAD ? reason : "cut-off last record", NULL);
+        sink_setting(sink, "log_stops_short", span_of("1"));
+    }
+    tracer_finish(&reading.tracer);
+    sink_setting(sink, "has_all_messages", span_of("1"));
+    buffer_free(&reading.digits);
+}
+
+const Parser snailtrail_parser = {
+    "snailtrail", "SnailTrail's MessagePack traces", wants, find, parse, .reads_pipes = true};
