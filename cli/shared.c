@@ -8,6 +8,7 @@
 #include "loader/foreign.h"
 #include "loader/outdated.h"
 #include "parsers/described/described.h"
+#include "parsers/discover/parsers.h"
 #include "report/functions.h"
 
 Db *cli_open_warehouse(const Args *args, Error *error)

@@ -1,4 +1,4 @@
-/* parsers/api/parser.h: what a log format implements, and the list of them. */
+/* parsers/api/parser.h: what a log format implements. */
 #ifndef PARSERS_API_PARSER_H
 #define PARSERS_API_PARSER_H
 
@@ -40,14 +40,6 @@ struct Parser {
     bool has_calls;   /* it heeds ParseOptions.screen */
     bool reads_pipes; /* it reads its one file once, from start to end */
 };
-
-/* Richest first, since the first to claim a file keeps it. Ended by null. */
-extern const Parser *const parsers[];
-
-/* What a URI is taken to hold. */
-extern const DatabaseForm *const database_form;
-
-const Parser *parser_named(const char *name, Error *error);
 
 /* False if the options are strict and any line was skipped. */
 bool parser_check_skipped(const ParseOptions *options, int64_t skipped_lines, Error *error);

@@ -1,12 +1,11 @@
-/* Chrome's trace events, as written by browsers, PyTorch, TensorFlow and many profilers. */
 #include <inttypes.h>
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "parsers/chrome/chrome.h"
 #include "parsers/chrome/tensorflow_ops.h"
 #include "parsers/common/json_list.h"
 #include "parsers/common/tracer/ranks.h"
-#include "parsers/trace/formats.h"
 
 #define LIST_KEY "traceEvents"
 

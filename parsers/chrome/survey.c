@@ -2,7 +2,7 @@
  * parse. */
 #include "base/clock.h"
 #include "input/reader.h"
-#include "parsers/trace/formats.h"
+#include "parsers/chrome/chrome.h"
 
 /* A key and its number are far shorter than this. */
 #define OVERLAP 4096

@@ -7,6 +7,7 @@
 #include "base/message.h"
 #include "input/unpack.h"
 #include "parsers/described/described.h"
+#include "parsers/discover/parsers.h"
 #include "parsers/discover/pipe.h"
 
 static void search_folder(Discovery *discovery, Folder folder);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "parsers/discover/parsers.h"
 
 static const Parser *parser_for(Span start, const Parser *only)
 {

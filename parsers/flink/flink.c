@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "base/dict.h"
 #include "parsers/common/json_list.h"
-#include "parsers/trace/formats.h"
+#include "parsers/common/tracer/tracer.h"
 
 /* No other setting is stored, since any may hold a password. */
 static const char *const tuning[] = {"execution.batch.adaptive.auto-parallelism.enabled",

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "parsers/common/tracer/tracer.h"
-#include "parsers/trace/formats.h"
+#include "parsers/snailtrail/snailtrail.h"
 
 enum {
     TIME,

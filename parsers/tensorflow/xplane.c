@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "parsers/common/tracer/lanes.h"
 #include "parsers/common/tracer/tracer.h"
-#include "parsers/trace/formats.h"
+#include "parsers/tensorflow/xplane.h"
 
 #define LONGEST_NS (INT64_MAX / 1000) /* that picoseconds can count */
 

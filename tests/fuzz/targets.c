@@ -13,6 +13,7 @@
 #include "cli/compat/spoken_date.h"
 #include "parsers/described/described.h"
 #include "parsers/discover/discover.h"
+#include "parsers/discover/parsers.h"
 #include "report/findings.h"
 #include "report/yaml_json.h"
 #include "server/app.h"

@@ -107,7 +107,7 @@ def test_a_database_with_other_tables_is_left_as_it_was(cluster):
 def test_parsers_and_the_database_know_the_same_kinds(silo):
     in_c = [
         line.split('"')[1]
-        for line in (ROOT / "parsers" / "tuple.h").read_text().splitlines()
+        for line in (ROOT / "parsers" / "api" / "tuple.h").read_text().splitlines()
         if line.lstrip().startswith("X(")
     ]
     assert {kind for (kind,) in silo.sql("SELECT unnest(enum_range(NULL::event_kind))")} == set(

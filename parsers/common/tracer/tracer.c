@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "parsers/trace/formats.h"
 
 /* Earlier than this, a clock counts from boot or from the trace's start. */
 #define YEAR_2000 (INT64_C(946684800) * SECOND)

@@ -9,6 +9,10 @@
 #include "parsers/common/tracer/reducer.h"
 #include "parsers/common/tracer/sorter.h"
 
+/* The note on a run whose log has activities but no messages between them. */
+#define NO_MESSAGES_NOTE \
+    "the log has no message times, so critical participation does not apply; busy shares do"
+
 typedef enum {
     FAULT_END_ALONE,
     FAULT_RECEIVE_ALONE,
