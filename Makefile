@@ -18,7 +18,7 @@ JOBS := $(shell nproc)
 
 LIBRARIES := libpq libarchive libpcre2-8 yaml-0.1 libxxhash libmicrohttpd zlib libzstd expat
 COMPAT := nl_parser nl_loader nl_dbquery vine_parse vine_report
-FOLDERS := base input parsers db loader report export server cli
+FOLDERS := base input parsers db loader report export server cli compat
 
 # Without these, Spark logs of those codecs are refused, and so are OTF2 traces.
 has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)

@@ -6,7 +6,7 @@
 #include "base/message.h"
 #include "base/suggest.h"
 #include "cli/commands.h"
-#include "cli/serve.h"
+#include "cli/commands/serve.h"
 #include "parsers/api/secrets.h"
 
 static void print_overview(FILE *out)

@@ -1,6 +1,6 @@
-/* cli/serve.h: starts the dashboard, for `serve`, for vine_report and under CGI. */
-#ifndef CLI_SERVE_H
-#define CLI_SERVE_H
+/* cli/commands/serve.h: starts the dashboard, for `serve`, for vine_report and under CGI. */
+#ifndef CLI_COMMANDS_SERVE_H
+#define CLI_COMMANDS_SERVE_H
 
 #include "cli/command.h"
 

@@ -1,4 +1,4 @@
-#include "cli/compat/restore.h"
+#include "compat/netlogger/restore.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "cli/compat/query_file.h"
+#include "compat/netlogger/query_file.h"
 
 #include <ctype.h>
 

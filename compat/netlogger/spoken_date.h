@@ -1,6 +1,6 @@
-/* cli/compat/spoken_date.h: dates as a person gives them to nl_dbquery. */
-#ifndef CLI_COMPAT_SPOKEN_DATE_H
-#define CLI_COMPAT_SPOKEN_DATE_H
+/* compat/netlogger/spoken_date.h: dates as a person gives them to nl_dbquery. */
+#ifndef COMPAT_NETLOGGER_SPOKEN_DATE_H
+#define COMPAT_NETLOGGER_SPOKEN_DATE_H
 
 #include "base/span.h"
 

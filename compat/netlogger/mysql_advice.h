@@ -1,6 +1,6 @@
-/* cli/compat/mysql_advice.h: what to write in place of SQL that only MySQL takes. */
-#ifndef CLI_COMPAT_MYSQL_ADVICE_H
-#define CLI_COMPAT_MYSQL_ADVICE_H
+/* compat/netlogger/mysql_advice.h: what to write in place of SQL that only MySQL takes. */
+#ifndef COMPAT_NETLOGGER_MYSQL_ADVICE_H
+#define COMPAT_NETLOGGER_MYSQL_ADVICE_H
 
 #include "base/error.h"
 

@@ -1,4 +1,4 @@
-#include "cli/serve.h"
+#include "cli/commands/serve.h"
 
 #include <ifaddrs.h>
 #include <netdb.h>

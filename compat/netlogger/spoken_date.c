@@ -1,4 +1,4 @@
-#include "cli/compat/spoken_date.h"
+#include "compat/netlogger/spoken_date.h"
 
 #include <time.h>
 

@@ -1,5 +1,5 @@
 /*
- * cli/compat/query_file.h: nl_dbquery's file of queries.
+ * compat/netlogger/query_file.h: nl_dbquery's file of queries.
  *
  *     [DEFAULT]
  *     prefix = pegasus.jobstate
@@ -8,8 +8,8 @@
  *     query = """select count(*) from event, ident
  *         where e_id = id and event.name = '$prefix.submit' and value = '<partition>'"""
  */
-#ifndef CLI_COMPAT_QUERY_FILE_H
-#define CLI_COMPAT_QUERY_FILE_H
+#ifndef COMPAT_NETLOGGER_QUERY_FILE_H
+#define COMPAT_NETLOGGER_QUERY_FILE_H
 
 #include "base/buffer.h"
 #include "base/error.h"

@@ -1,4 +1,4 @@
-#include "cli/compat/classic.h"
+#include "compat/netlogger/classic.h"
 
 #include "cli/shared.h"
 

@@ -1,4 +1,4 @@
-#include "cli/compat/mysql_advice.h"
+#include "compat/netlogger/mysql_advice.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>

@@ -1,10 +1,10 @@
 /*
- * cli/compat/restore.h: nl_loader's record of the inputs that it has finished. A line of it holds
- * an input's hash, a fingerprint of the runs as they then stood, their ids, and the input's path.
- * So an input is passed over only while the database still holds what was made of it.
+ * compat/netlogger/restore.h: nl_loader's record of the inputs that it has finished. A line of it
+ * holds an input's hash, a fingerprint of the runs as they then stood, their ids, and the input's
+ * path. So an input is passed over only while the database still holds what was made of it.
  */
-#ifndef CLI_COMPAT_RESTORE_H
-#define CLI_COMPAT_RESTORE_H
+#ifndef COMPAT_NETLOGGER_RESTORE_H
+#define COMPAT_NETLOGGER_RESTORE_H
 
 #include "db/connection.h"
 

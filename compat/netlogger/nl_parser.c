@@ -8,7 +8,7 @@
 #include "base/interrupt.h"
 #include "base/message.h"
 #include "base/text.h"
-#include "cli/compat/classic.h"
+#include "compat/netlogger/classic.h"
 #include "parsers/common/bp/line.h"
 #include "parsers/dagman/dag.h"
 #include "parsers/dagman/jobstate.h"

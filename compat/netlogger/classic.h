@@ -1,6 +1,6 @@
-/* cli/compat/classic.h: what NetLogger's three commands share. */
-#ifndef CLI_COMPAT_CLASSIC_H
-#define CLI_COMPAT_CLASSIC_H
+/* compat/netlogger/classic.h: what NetLogger's three commands share. */
+#ifndef COMPAT_NETLOGGER_CLASSIC_H
+#define COMPAT_NETLOGGER_CLASSIC_H
 
 #include "cli/command.h"
 #include "db/connection.h"

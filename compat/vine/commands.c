@@ -3,9 +3,9 @@
 
 #include "base/files.h"
 #include "base/message.h"
-#include "cli/serve.h"
+#include "cli/commands/serve.h"
 #include "cli/shared.h"
-#include "export/vine_csv.h"
+#include "compat/vine/csv.h"
 
 #define IGNORED "accepted, and changes nothing"
 #define OPTION_LOGS_DIR                                                             \

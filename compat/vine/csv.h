@@ -1,6 +1,6 @@
-/* export/vine_csv.h: a run as the files that the TaskVine Report Tool's vine_parse writes. */
-#ifndef EXPORT_VINE_CSV_H
-#define EXPORT_VINE_CSV_H
+/* compat/vine/csv.h: a run as the files that the TaskVine Report Tool's vine_parse writes. */
+#ifndef COMPAT_VINE_CSV_H
+#define COMPAT_VINE_CSV_H
 
 #include "db/connection.h"
 

@@ -1,4 +1,4 @@
-#include "export/vine_csv.h"
+#include "compat/vine/csv.h"
 
 #include "base/assets.h"
 #include "base/dict.h"
@@ -8,7 +8,7 @@
 #include "report/query.h"
 #include "report/writer.h"
 
-#define FOLDER "sql/compat/vine/"
+#define FOLDER "compat/vine/tables/"
 
 static void add_report(Buffer *sql, const char *file_name)
 {
@@ -90,7 +90,7 @@ static bool write_file(Db *db, int32_t run_id, const Asset *table, const char *f
     status_show(path);
     buffer_add(&sql, "WITH ");
     add_report(&sql, name);
-    buffer_printf(&sql, "%s\n%s", asset_text("sql/compat/vine_prelude.sql"), table->text);
+    buffer_printf(&sql, "%s\n%s", asset_text("compat/vine/prelude.sql"), table->text);
 
     PGresult *rows =
         db_query(db, buffer_text(&sql), PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), error);

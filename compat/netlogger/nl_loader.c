@@ -3,9 +3,9 @@
 
 #include "base/files.h"
 #include "base/message.h"
-#include "cli/compat/classic.h"
-#include "cli/compat/restore.h"
 #include "cli/shared.h"
+#include "compat/netlogger/classic.h"
+#include "compat/netlogger/restore.h"
 #include "export/bp.h"
 #include "parsers/netlogger/netlogger.h"
 
