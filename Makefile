@@ -32,7 +32,8 @@ UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 C_FILES := $(sort $(shell find $(FOLDERS) tests/unit tests/fuzz -name '*.[ch]'))
 ASSET_FOLDERS := sql queries formats compat db loader report export server cli
 ASSETS := $(sort $(shell find $(ASSET_FOLDERS) -name '*.sql' -o -name '*.yaml'))
-INSTALLED_SQL := $(filter sql/% queries/% compat/netlogger/views.sql db/% report/%,$(ASSETS))
+INSTALLED_SQL := $(filter sql/% queries/%.sql compat/netlogger/% db/% report/define_function.sql, \
+	$(ASSETS))
 WEB_FILES := $(shell find web/src -type f) web/build.js
 
 NODE_MODULES := web/node_modules/.package-lock.json

@@ -288,15 +288,6 @@ int64_t db_int(const PGresult *result, int row, int column)
     return span_to_int(text, &value) ? value : span_equals(text, "t");
 }
 
-const char *db_statement(const char *name)
-{
-    char *path = xasprintf("sql/statements/%s.sql", name);
-    const char *text = asset_text(path);
-
-    free(path);
-    return text;
-}
-
 bool db_begin(Db *db, DbAccess access, Error *error)
 {
     return db_run(db,

@@ -55,9 +55,6 @@ const char *db_text(const PGresult *result, int row, int column);
 /* A cell that holds an integer or a boolean. 0 for NULL. */
 int64_t db_int(const PGresult *result, int row, int column);
 
-/* The text of sql/statements/NAME.sql. */
-const char *db_statement(const char *name);
-
 typedef enum {
     DB_WRITE, /* sees what others commit while it waits for a lock */
     DB_READ,  /* sees one snapshot throughout, and cannot write */

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include "base/assets.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/message.h"
@@ -32,7 +33,7 @@ static void find_lock_holder(Db *db, Buffer *holder)
     PGconn *other = session_connect_again(db);
     const char *pid = INT_TEXT(session_of(db)->server_pid);
     PGresult *result =
-        PQexecParams(other, db_statement("lock_holders"), 1, NULL, &pid, NULL, NULL, 0);
+        PQexecParams(other, asset_text("db/lock_holders.sql"), 1, NULL, &pid, NULL, NULL, 0);
 
     if (PQntuples(result) > 0)
         buffer_add(holder, db_text(result, 0, 0));

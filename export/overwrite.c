@@ -1,5 +1,6 @@
 #include "export/overwrite.h"
 
+#include "base/assets.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "input/unpack.h"
@@ -49,7 +50,7 @@ static bool is_stored_log(Db *db, const char *path, int64_t *answer, Error *erro
 
     text_add_clean(&clean, span_of(path));
 
-    bool ok = db_ask(db, db_statement("is_stored_log"),
+    bool ok = db_ask(db, asset_text("export/is_stored_log.sql"),
                      PARAMS({"path", SQL_TEXT, buffer_text(&clean)}), answer, error);
     buffer_free(&clean);
     return ok;

@@ -1,5 +1,6 @@
 #include "export/replay.h"
 
+#include "base/assets.h"
 #include "export/cursor.h"
 
 typedef struct Replay {
@@ -127,7 +128,7 @@ bool replay_run(Db *db, int32_t run_id, SinkOutput output, Error *error)
                         "SELECT file, line, reason, content"
                         " FROM load_problem WHERE run_id = :run_id ORDER BY file, line",
                         run_id, &replay, pass_problem, error) &&
-              pass_rows(db, db_statement("export_events"), run_id, &replay, pass_event, error);
+              pass_rows(db, asset_text("export/replay.sql"), run_id, &replay, pass_event, error);
 
     free(replay.attrs.items);
     free(replay.pairs.items);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/assets.h"
 #include "export/cursor.h"
 #include "export/overwrite.h"
 
@@ -34,7 +35,7 @@ bool export_chrome(Db *db, const RunList *runs, FILE *out, Error *error)
             origin_ns);
     for (size_t i = 0; ok && i < runs->count; i++)
         ok =
-            cursor_visit(db, db_statement("export_chrome"),
+            cursor_visit(db, asset_text("export/chrome.sql"),
                          PARAMS({"run_id", SQL_INTEGER, INT_TEXT(runs->items[i].run_id)},
                                 {"nth", SQL_BIGINT, INT_TEXT((int64_t)i)},
                                 {"label", SQL_TEXT, runs->count > 1 ? runs->items[i].label : NULL}),
@@ -71,7 +72,7 @@ bool export_snailtrail(Db *db, const RunList *runs, FILE *out, Error *error)
     if (runs->count > 1)
         return fail_usage(error, "a SnailTrail trace holds one run, and %zu match", runs->count);
     return db_guard_planner(db, error) &&
-           cursor_visit(db, db_statement("export_snailtrail"),
+           cursor_visit(db, asset_text("export/snailtrail.sql"),
                         PARAMS({"run_id", SQL_INTEGER, INT_TEXT(runs->items[0].run_id)}),
                         write_record, out, error);
 }

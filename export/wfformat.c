@@ -1,4 +1,5 @@
 #include "export/wfformat.h"
+#include "base/assets.h"
 
 bool export_wfformat(Db *db, const RunList *runs, FILE *out, Error *error)
 {
@@ -7,7 +8,7 @@ bool export_wfformat(Db *db, const RunList *runs, FILE *out, Error *error)
 
     PGresult *result =
         db_guard_planner(db, error)
-            ? db_query(db, db_statement("export_wfformat"),
+            ? db_query(db, asset_text("export/wfformat.sql"),
                        PARAMS({"run_id", SQL_INTEGER, INT_TEXT(runs->items[0].run_id)}), error)
             : NULL;
     bool ok = result != NULL && (PQntuples(result) > 0 ||

@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include "base/assets.h"
 #include "base/message.h"
 #include "db/wait.h"
 
@@ -63,7 +64,7 @@ static bool add_rows(Backup *backup, const char *run_id, const char *table, cons
 static bool add_runs(Backup *backup, int64_t *count, Error *error)
 {
     Db *db = backup->db;
-    PGresult *tables = db_query(db, db_statement("backup_tables"), NULL, error);
+    PGresult *tables = db_query(db, asset_text("loader/backup_tables.sql"), NULL, error);
     PGresult *runs =
         tables ? db_query(db, "SELECT run_id, name, to_jsonb(run) FROM run ORDER BY 1", NULL, error)
                : NULL;

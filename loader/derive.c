@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/assets.h"
 #include "base/dict.h"
 #include "db/modules.h"
 
@@ -22,7 +23,7 @@ static PGresult *query_with_span(Db *db, const char *sql, const RunSpan *span, E
 bool derive_span(Db *db, int32_t run_id, RunSpan *span, Error *error)
 {
     PGresult *result =
-        db_query(db, db_statement("run_span"),
+        db_query(db, asset_text("loader/run_span.sql"),
                  PARAMS({"run_id", SQL_INTEGER, int_text(span->run_id, run_id)}), error);
 
     if (result == NULL)
@@ -55,10 +56,10 @@ bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error)
 
 bool derive_run_row(Db *db, const RunSpan *span, Error *error)
 {
-    PGresult *row = query_with_span(db, db_statement("describe_run"), span, error);
+    PGresult *row = query_with_span(db, asset_text("loader/describe_run.sql"), span, error);
     bool ok = row != NULL &&
               (PQntuples(row) == 0 ||
-               db_run(db, db_statement("set_run_row"),
+               db_run(db, asset_text("loader/set_run_row.sql"),
                       PARAMS({"run_id", SQL_INTEGER, span->run_id},
                              {"row", SQL_JSONB, db_text(row, 0, 0)},
                              {"derived_by", SQL_TEXT, span->has_entities ? derive_stamp() : NULL}),
@@ -70,15 +71,15 @@ bool derive_run_row(Db *db, const RunSpan *span, Error *error)
 
 bool link_run(Db *db, int32_t run_id, Error *error)
 {
-    return db_run(db, db_statement("link_runs"), PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}),
-                  error);
+    return db_run(db, asset_text("loader/link_runs.sql"),
+                  PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), error);
 }
 
 const char *derive_stamp(void)
 {
     static char stamp[17];
-    uint64_t hash = hash_bytes(span_of(db_statement("run_span"))) +
-                    hash_bytes(span_of(db_statement("describe_run")));
+    uint64_t hash = hash_bytes(span_of(asset_text("loader/run_span.sql"))) +
+                    hash_bytes(span_of(asset_text("loader/describe_run.sql")));
 
     array_each(module, modules_in_order())
         hash += module->derives ? module->hash : 0;

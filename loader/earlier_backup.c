@@ -1,6 +1,7 @@
 /* Keeps a backup from replacing a file whose runs would then be gone. */
 #include <inttypes.h>
 
+#include "base/assets.h"
 #include "base/files.h"
 #include "base/message.h"
 #include "input/reader.h"
@@ -26,8 +27,8 @@ static bool check_runs(Db *db, const char *path, const char *rows, Error *error)
 {
     int64_t lost;
 
-    if (!db_ask(db, db_statement("runs_lost_by_backup"), PARAMS({"rows", SQL_JSONB, rows}), &lost,
-                error))
+    if (!db_ask(db, asset_text("loader/runs_lost_by_backup.sql"), PARAMS({"rows", SQL_JSONB, rows}),
+                &lost, error))
         return false;
     if (lost == 0)
         return true;

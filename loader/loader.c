@@ -58,7 +58,7 @@ static PGresult *query_on_source(Load *load, const char *statement, const SinkTo
     SinkTotals counted = totals ? *totals : (SinkTotals){0};
 
     return db_query(
-        load->db, db_statement(statement),
+        load->db, asset_text(statement),
         PARAMS(
             {"run_id", SQL_INTEGER, INT_TEXT(load->result->run_id)},
             {"given_name", SQL_TEXT, clean(load, load->options->name)},
@@ -140,7 +140,7 @@ static bool recognise(Load *load, const char *uid, Error *error)
                 error))
         return false;
 
-    PGresult *stored = query_on_source(load, "find_stored_run", NULL, error);
+    PGresult *stored = query_on_source(load, "loader/find_stored_run.sql", NULL, error);
     LogChange change = LOGS_DIFFER;
     int row = 0;
 
@@ -211,7 +211,8 @@ static bool replace(Load *load, Error *error)
     bool existed;
 
     return erase(load->db, load->result->run_id, "contents", &existed, error) &&
-           store(load, "replace_run", error) && link_run(load->db, load->result->run_id, error);
+           store(load, "loader/replace_run.sql", error) &&
+           link_run(load->db, load->result->run_id, error);
 }
 
 static bool add_newcomer(Load *load, Error *error)
@@ -230,7 +231,7 @@ static bool add_newcomer(Load *load, Error *error)
         .shares_source = !source->is_alone,
         .is_forced = load->options->is_forced,
     };
-    bool ok = newcomer_begin(load->db, error) && store(load, "add_run", error) &&
+    bool ok = newcomer_begin(load->db, error) && store(load, "loader/add_run.sql", error) &&
               newcomer_settle(load->db, &newcomer, result, error);
 
     result->is_renamed =
@@ -250,7 +251,7 @@ static bool mark_live(Load *load, Error *error)
 {
     LoadResult *result = load->result;
     int64_t end;
-    bool ok = db_ask(load->db, db_statement("mark_live"),
+    bool ok = db_ask(load->db, asset_text("loader/mark_live.sql"),
                      PARAMS({"run_id", SQL_INTEGER, INT_TEXT(result->run_id)},
                             {"is_fresh", SQL_BOOLEAN, result->action <= LOAD_REPLACED ? "t" : "f"},
                             {"is_kept", SQL_BOOLEAN, result->action == LOAD_KEPT ? "t" : "f"}),
@@ -274,7 +275,7 @@ static bool rederive_run_row(Db *db, int32_t run_id, Error *error)
 static bool end_displaced_runs(Load *load, Error *error)
 {
     LoadResult *result = load->result;
-    PGresult *live = query_on_source(load, "live_runs_at_source", NULL, error);
+    PGresult *live = query_on_source(load, "loader/live_runs_at_source.sql", NULL, error);
     bool ok = live != NULL;
 
     for (int row = 0; ok && row < PQntuples(live); row++) {

@@ -1,6 +1,6 @@
 /*
  * loader/newcomer.h: tuples that were stored under a new id may turn out to be of a run that the
- * warehouse has already. This asks sql/shared/53_identity.sql, and acts on the answer. Loading and
+ * warehouse has already. This asks sql/lib/identity/, and acts on the answer. Loading and
  * restoring share it. It all happens in the caller's transaction:
  *
  *     newcomer_begin(); store the tuples, the entities and the run's row; newcomer_settle()

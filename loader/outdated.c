@@ -1,5 +1,6 @@
 #include "loader/outdated.h"
 
+#include "base/assets.h"
 #include "base/interrupt.h"
 #include "base/message.h"
 #include "db/migrate.h"
@@ -13,7 +14,7 @@ static PGresult *list_outdated(Db *db, const char *run_id)
     bool ok = db_begin(db, DB_READ, &ignored) && db_guard_planner(db, &ignored) &&
               db_run(db, "SET LOCAL lock_timeout = '200ms'", NULL, &ignored);
     PGresult *runs =
-        ok ? db_query(db, db_statement("outdated_runs"),
+        ok ? db_query(db, asset_text("loader/outdated_runs.sql"),
                       PARAMS({"derived_by", SQL_TEXT, derive_stamp()},
                              {"run_id", SQL_INTEGER, run_id},
                              {"code", SQL_TEXT, db_code_stamp((char[CODE_STAMP_SIZE]){0})}),

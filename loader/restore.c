@@ -108,7 +108,7 @@ static bool restore_run(Restoring *restoring, Span json, Error *error)
     char *row = xstrndup(json.data, json.length);
     PGresult *placed =
         newcomer_begin(db, error)
-            ? db_query(db, db_statement("restore_run"),
+            ? db_query(db, asset_text("loader/restore_run.sql"),
                        PARAMS({"row", SQL_JSONB, row}, {"maker", SQL_TEXT, restoring->maker},
                               {"keeps_ids", SQL_BOOLEAN, restoring->keeps_ids ? "t" : "f"}),
                        error)

@@ -1,4 +1,4 @@
-/* loader/screen.h: a Screen that judges calls in the database, by sql/shared/39_screening.sql. */
+/* loader/screen.h: a Screen that judges calls in the database, by sql/lib/calls/screening.sql. */
 #ifndef LOADER_SCREEN_H
 #define LOADER_SCREEN_H
 

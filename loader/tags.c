@@ -1,5 +1,6 @@
 #include "loader/tags.h"
 
+#include "base/assets.h"
 #include "base/text.h"
 
 static void add_key(TagChanges *changes, Span key)
@@ -47,7 +48,7 @@ bool tags_apply(Db *db, int32_t run_id, const TagChanges *changes, bool *changed
 
     char *object = xasprintf("{%.*s}", SPAN_ARGS(buffer_span(&changes->members)));
     PGresult *result = db_query(
-        db, db_statement("tag_run"),
+        db, asset_text("loader/tag_run.sql"),
         PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}, {"changes", SQL_TEXT, object}), error);
     bool ok = result != NULL;
 

@@ -97,10 +97,10 @@ bool catalog_open(Catalog *catalog, CatalogKind kind, const Words *folders, Erro
                    (CatalogEntry){xstrdup("explain"), xstrdup("path"), xstrdup(EXPLAIN_PATH)});
     for (const Asset *asset = assets; asset->path != NULL; asset++) {
         Span path = span_of(asset->path);
+        bool is_left_out = span_equals(path, EXPLAIN_PATH) ||
+                           (kind == CATALOG_REPORTS && span_starts_with(path, "queries/details/"));
 
-        if (span_ends_with(path, ending) &&
-            (span_starts_with(path, "queries/") ||
-             (kind == CATALOG_WITH_DETAILS && span_starts_with(path, "sql/details/"))))
+        if (span_starts_with(path, "queries/") && span_ends_with(path, ending) && !is_left_out)
             add_entry(catalog, asset->path, asset->text);
     }
 

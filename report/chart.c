@@ -180,7 +180,7 @@ static bool add_line(Composer *composer, Span line)
 
 static bool add_wrapper(Composer *composer, const char *name)
 {
-    char *path = xasprintf("sql/charts/%s.sql", name);
+    char *path = xasprintf("report/charts/%s.sql", name);
     bool ok = true;
 
     for (Span rest = span_of(asset_text(path)), line; ok && span_next_line(&rest, &line);)

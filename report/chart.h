@@ -1,6 +1,6 @@
 /*
  * report/chart.h: wraps a query in SQL that reduces its rows to what a chart can show, and gives
- * that as one JSON value. The wrappers are in sql/charts/.
+ * that as one JSON value. The wrappers are in report/charts/.
  */
 #ifndef REPORT_CHART_H
 #define REPORT_CHART_H

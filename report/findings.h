@@ -4,7 +4,7 @@
 
 #include "report/query.h"
 
-#define EXPLAIN_PATH "sql/statements/explain.sql"
+#define EXPLAIN_PATH "queries/explain.sql"
 
 /* Null if a finding takes a parameter other than :run_id. */
 Query *findings_compose(Query *const *findings, size_t count, Error *error);

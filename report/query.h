@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     const char *json; /* all of it, for the page */
     const char *type;
-    const char *wrapper; /* the file of sql/charts/ that its type uses */
+    const char *wrapper; /* the file of report/charts/ that its type uses */
     Words x, y;
     const char *series, *flag;
 } QueryChart;

@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "base/assets.h"
 #include "base/message.h"
 #include "report/results.h"
 
@@ -127,7 +128,7 @@ static bool say_what_is_missing(Db *db, const Query *query, const RunRef *run, E
     array_each(entity, &query->needs)
         buffer_printf(&needs, "%s%s", needs.length ? "," : "", *entity);
 
-    PGresult *missing = db_query(db, db_statement("missing_entities"),
+    PGresult *missing = db_query(db, asset_text("report/missing_entities.sql"),
                                  PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run->run_id)},
                                         {"needs", SQL_TEXT, buffer_text(&needs)}),
                                  error);

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "base/assets.h"
 #include "base/suggest.h"
 
 enum {
@@ -55,7 +56,7 @@ static int match_tag(Search *search, const char *pair, Error *error)
 
     char *key = xstrndup(pair, (size_t)(equals - pair));
     PGresult *tagged =
-        db_query(search->db, db_statement("runs_with_tag"),
+        db_query(search->db, asset_text("report/runs_with_tag.sql"),
                  PARAMS({"key", SQL_TEXT, key}, {"value", SQL_TEXT, equals + 1}), error);
     free(key);
     if (tagged == NULL)

@@ -1,4 +1,5 @@
 #include "report/tag_table.h"
+#include "base/assets.h"
 
 enum {
     NAME_COLUMN,
@@ -9,7 +10,8 @@ enum {
 
 bool tag_table_read(Db *db, const char *ids, TagTable *table, Error *error)
 {
-    table->rows = db_query(db, db_statement("tag_table"), PARAMS({"ids", SQL_TEXT, ids}), error);
+    table->rows =
+        db_query(db, asset_text("report/tag_table.sql"), PARAMS({"ids", SQL_TEXT, ids}), error);
     for (int row = 0; row < PQntuples(table->rows); row++) {
         const char *name = db_text(table->rows, row, NAME_COLUMN);
         CellType type = db_int(table->rows, row, IS_NUMERIC_COLUMN) ? CELL_DECIMAL : CELL_TEXT;

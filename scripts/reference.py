@@ -106,7 +106,7 @@ def reports() -> str:
             parts += describe_report(path.stem, headers[path])
     parts += [
         "## Findings",
-        *describe_report("explain", read_header(ROOT / "sql/statements/explain.sql")),
+        *describe_report("explain", read_header(ROOT / "queries/explain.sql")),
         table(
             ["Finding", "Finds"],
             [[f"`{path.stem}`", described(read_header(path), "description")] for path in findings],

@@ -5,6 +5,7 @@
  */
 #include "server/console_login.h"
 
+#include "base/assets.h"
 #include "base/clock.h"
 #include "base/message.h"
 #include "db/process.h"
@@ -21,7 +22,8 @@
 static Db *connect_reader(const char *url, Error *error)
 {
     Db *db = db_connect(url, error);
-    PGresult *rights = db ? db_query(db, db_statement("console_rights"), NULL, error) : NULL;
+    PGresult *rights =
+        db ? db_query(db, asset_text("server/console_rights.sql"), NULL, error) : NULL;
     bool ok =
         rights != NULL &&
         (PQntuples(rights) == 0 ||

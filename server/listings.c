@@ -1,4 +1,5 @@
 /* The routes that say what there is: runs, tables, queries and dashboards. */
+#include "base/assets.h"
 #include "base/text.h"
 #include "report/catalog.h"
 #include "report/runs.h"
@@ -7,7 +8,7 @@
 
 static bool add_answer(Db *db, const char *name, const Param *params, Buffer *out, Error *error)
 {
-    PGresult *result = db_query(db, db_statement(name), params, error);
+    PGresult *result = db_query(db, asset_text(name), params, error);
     bool ok = result != NULL;
 
     if (ok)
@@ -25,7 +26,7 @@ bool route_runs(App *app, Db *db, const Request *request, Response *response, Er
 
     if (!ok)
         response->status = 404;
-    ok = ok && add_answer(db, "page_runs",
+    ok = ok && add_answer(db, "report/page_runs.sql",
                           PARAMS({"ids", SQL_TEXT, runs.count ? ids : NULL},
                                  {"folder", SQL_TEXT, app->run_folder}),
                           &response->body, error);
@@ -43,7 +44,7 @@ bool route_schema(App *app, Db *db, const Request *request, Response *response, 
 
     (void)request;
     buffer_add(out, "{\"tables\":");
-    if (!add_answer(db, "page_schema", NULL, out, error))
+    if (!add_answer(db, "server/page_schema.sql", NULL, out, error))
         return false;
     json_add_member(out, "off_because", app->console_url ? NULL : app->console_reason.message);
     json_add_member(out, "hint", app->console_url ? NULL : app->console_reason.hint);

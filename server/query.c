@@ -2,6 +2,7 @@
  */
 #include "report/report.h"
 
+#include "base/assets.h"
 #include "base/dict.h"
 #include "base/text.h"
 #include "report/catalog.h"
@@ -126,7 +127,7 @@ static bool make_key(const Asking *asking, Buffer *key, Error *error)
 {
     bool is_wide = !asking->query->is_per_run || !asking->query->is_built_in;
     PGresult *stamp = db_query(
-        asking->db, db_statement("run_stamp"),
+        asking->db, asset_text("report/run_stamp.sql"),
         PARAMS(asking->arguments.items[0], {"is_wide", SQL_BOOLEAN, is_wide ? "t" : "f"}), error);
 
     if (stamp == NULL)

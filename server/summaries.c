@@ -1,5 +1,6 @@
 #include "server/summaries.h"
 
+#include "base/assets.h"
 #include "base/interrupt.h"
 #include "base/message.h"
 
@@ -78,7 +79,7 @@ static PGresult *list_panels(App *app, Db *db, int32_t run_id, Error *error)
 
     if (ask(app, db, route_dashboards, "", "", &dashboards, error) &&
         ask(app, db, route_queries, "", "", &queries, error))
-        panels = db_query(db, db_statement("summary_panels"),
+        panels = db_query(db, asset_text("report/summary_panels.sql"),
                           PARAMS(RUN_ID(run_id), {"queries", SQL_JSONB, buffer_text(&queries)},
                                  {"dashboards", SQL_JSONB, buffer_text(&dashboards)}),
                           error);

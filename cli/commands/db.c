@@ -1,3 +1,4 @@
+#include "base/assets.h"
 #include "base/message.h"
 #include "base/suggest.h"
 #include "cli/lab.h"
@@ -71,7 +72,7 @@ static bool write_status(const Args *args, const char *home_path, Writer *writer
 
     char *location =
         home_path ? xstrdup(home_path) : xasprintf("%s on %s:%s", PQdb(db), PQhost(db), PQport(db));
-    SqlRequest request = {.sql = db_statement("database_status"),
+    SqlRequest request = {.sql = asset_text("cli/commands/db_status.sql"),
                           .params = PARAMS({"location", SQL_TEXT, location})};
     bool ok = results_write(db, &request, writer, error);
     free(location);

@@ -1,3 +1,4 @@
+#include "base/assets.h"
 #include "base/message.h"
 #include "cli/shared.h"
 #include "report/results.h"
@@ -35,7 +36,7 @@ static bool list(Db *db, const Words *selectors, const char *sort_key, Writer *w
     Buffer ids = {0};
     bool ok = db_begin(db, DB_READ, error) &&
               (selectors->count == 0 || select_ids(db, selectors, &ids, error));
-    SqlRequest request = {.sql = db_statement("list_runs"),
+    SqlRequest request = {.sql = asset_text("cli/commands/runs.sql"),
                           .params = PARAMS({"ids", SQL_TEXT, ids.length ? buffer_text(&ids) : NULL},
                                            {"sort", SQL_TEXT, sort_key}),
                           .keeps_writer_open = true};

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/assets.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/message.h"
@@ -9,7 +10,7 @@
 #define CLEAR_SCREEN "\033[H\033[2J"
 #define BAR_WIDTH 30
 
-/* The columns of sql/statements/watch.sql. */
+/* The columns of cli/commands/watch.sql. */
 enum {
     RUN_NAME,
     RUN_STATE,
@@ -33,7 +34,7 @@ static PGresult *read_view(Db *db, const Watching *watching, int32_t run_id, con
     PGresult *view =
         db_begin(db, DB_READ, error) && db_guard_planner(db, error)
             ? db_query(
-                  db, db_statement("watch"),
+                  db, asset_text("cli/commands/watch.sql"),
                   PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)},
                          {"like", SQL_TEXT, watching->like},
                          {"is_among_others", SQL_BOOLEAN, watching->views.count > 1 ? "t" : "f"},
@@ -152,7 +153,7 @@ static bool watch_stored(const Args *args, Watching *watching, Error *error)
         buffer_printf(&list, "%d ", run->run_id);
     }
     while (ok && is_live && !watching->has_failed) {
-        PGresult *stamp = db_query(db, db_statement("watch_stamp"),
+        PGresult *stamp = db_query(db, asset_text("cli/commands/watch_stamp.sql"),
                                    PARAMS({"ids", SQL_TEXT, buffer_text(&list)}), error);
 
         if ((ok = stamp != NULL)) {

@@ -4,7 +4,7 @@
 
 #include "db/connection.h"
 
-/* Writes FOLDER/NAME.csv for each file of sql/compat/vine/, from one snapshot. */
+/* Writes FOLDER/NAME.csv for each file of compat/vine/tables/, from one snapshot. */
 bool export_vine_csv(Db *db, int32_t run_id, const char *folder, Error *error);
 
 #endif

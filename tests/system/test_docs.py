@@ -114,11 +114,11 @@ def test_links_lead_somewhere():
 
 
 def test_the_parser_of_the_docs(silo, tmp_path):
-    listing = (ROOT / "parsers" / "parser.c").read_text()
+    listing = (ROOT / "parsers" / "discover" / "parsers.c").read_text()
     listing = listing.replace("&kepler_parser,", "&kepler_parser, &steps_parser,", 1)
     source = blocks(ROOT / "docs" / "parsers.md", "c")[0]
     write(tmp_path, {"steps.c": source, "list.c": f'#include "steps.c"\n{listing}'})
-    objects = f"$(filter-out %/parsers/parser.o,$(OBJECTS)) {tmp_path}/list.c"
+    objects = f"$(filter-out %/discover/parsers.o,$(OBJECTS)) {tmp_path}/list.c"
     rule = f"{tmp_path}/runsilo: {objects}\n\t$(LINK) $(COMPILE_FLAGS) -Werror"
     build = f"BUILD={os.path.relpath(BINARY.parent, ROOT)}"
     subprocess.run(

@@ -36,7 +36,7 @@ def test_a_task_named_as_a_formula_stays_text_in_every_csv(silo, tmp_path):
     texts = [path.read_text() for path in (tmp_path / "out").iterdir()]
     with serving(silo) as client:
         texts += [client.query(name, format="csv").text for name in silo.report_names()]
-        texts.append(client.query("task.5_children", p="name=2", format="csv").text)
+        texts.append(client.query("task.children", p="name=2", format="csv").text)
     cells = [cell for text in texts for row in csv.reader(io.StringIO(text)) for cell in row]
     assert "=1+1" not in cells and cells.count("'=1+1") >= 20
 

@@ -79,7 +79,7 @@ def test_a_task_on_either_side_of_where_the_indexes_begin(silo):
             return [
                 web.chart(path.stem, p=f"name={name}")
                 for name in ("1", "2")
-                for path in sorted(ROOT.glob("sql/details/task.*"))
+                for path in sorted(ROOT.glob("queries/details/task.*"))
             ]
 
     before = page()

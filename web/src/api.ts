@@ -84,7 +84,7 @@ export interface Part<Data> {
   warnings?: string[];
 }
 
-/** The form of `data` depends on the chart's type: sql/charts/ has each. */
+/** The form of `data` depends on the chart's type: report/charts/ has each. */
 export interface Reply<Data = unknown> {
   columns: Column[];
   chart: Chart;

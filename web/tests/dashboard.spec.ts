@@ -117,18 +117,18 @@ test("a click on a mark leads to its task, and on to a file and a worker", async
   await visit(page, `/run/${RUN.tiny}`);
   await page.mouse.click(...(await spot(await panel(page, TIMELINE), 26.5 / 32, 0.2)));
   await expect(page.locator("h1")).toHaveText("Task 2");
-  await expect(page.locator('[id="task.2_attempts"] .badge')).toHaveText([
+  await expect(page.locator('[id="task.attempts"] .badge')).toHaveText([
     "failed",
     "lost",
     "succeeded",
   ]);
-  await expect(page.locator('[id="task.4_parents"] a[href*=task]').last()).toHaveText("1");
-  await expect(page.locator('[id="task.9_events"]')).toContainText("vine-logs/transactions3");
-  await page.locator('[id="task.6_files"]').getByRole("link", { name: "temp-rnd-a" }).click();
-  await expect(page.locator('[id="file.3_replicas"] tbody tr')).toHaveCount(3);
-  await page.locator('[id="file.3_replicas"]').getByRole("link", { name: "beta:1002" }).click();
-  await expect(page.locator('[id="worker.1_facts"]')).toContainText("lost");
-  await expect(page.locator('[id="worker.2_attempts"] tbody tr')).toHaveCount(2);
+  await expect(page.locator('[id="task.parents"] a[href*=task]').last()).toHaveText("1");
+  await expect(page.locator('[id="task.events"]')).toContainText("vine-logs/transactions3");
+  await page.locator('[id="task.files"]').getByRole("link", { name: "temp-rnd-a" }).click();
+  await expect(page.locator('[id="file.replicas"] tbody tr')).toHaveCount(3);
+  await page.locator('[id="file.replicas"]').getByRole("link", { name: "beta:1002" }).click();
+  await expect(page.locator('[id="worker.facts"]')).toContainText("lost");
+  await expect(page.locator('[id="worker.attempts"] tbody tr')).toHaveCount(2);
 });
 
 test("a large graph is folded by category, and opens", async ({ page }) => {

@@ -69,7 +69,7 @@ test("a name that is markup stays text on the page and in its SVG", async ({ pag
   await visit(page, `/run/${RUN.renamed}`);
   await expectMarkupAsText(page);
   await visit(page, `/run/${RUN.renamed}/task?name=${encodeURIComponent(MARKUP)}`);
-  await expect(page.locator('[id="task.2_attempts"] tbody tr')).toHaveCount(1);
+  await expect(page.locator('[id="task.attempts"] tbody tr')).toHaveCount(1);
   await expect(page.locator("h1")).toHaveText(`Task ${MARKUP}`);
 });
 

@@ -15,7 +15,7 @@ test("an anomaly leads to its context", async ({ page }) => {
   await visit(page, `/run/${RUN.loop}`);
   await page.mouse.click(...(await spot(await panel(page, "anomalies"), 0.66, 0.5)));
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Call 0#35");
-  await expect(await panel(page, "call.1_around")).toContainText("main");
+  await expect(await panel(page, "call.around")).toContainText("main");
   const context = await panel(page, "anomaly_context");
   await expect(context).toContainText("97% of 34 calls take at most 1.0 ms");
   await context

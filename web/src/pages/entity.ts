@@ -1,4 +1,4 @@
-// A task, a worker, a file or a call: the queries of sql/details/ that are about its kind.
+// A task, a worker, a file or a call: the queries of queries/details/ that are about its kind.
 import { get, getQueries, ofRuns, type Run } from "../api";
 import { h } from "../dom";
 import { label } from "../format";
