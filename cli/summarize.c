@@ -5,7 +5,7 @@
 
 #include "base/message.h"
 #include "db/warehouse.h"
-#include "server/summaries.h"
+#include "report/summaries.h"
 
 #define LARGE_RUN_EVENTS 1500000
 #define BACKGROUND_PROCESSES 2

@@ -2,7 +2,7 @@
 #ifndef SERVER_APP_H
 #define SERVER_APP_H
 
-#include "server/cache.h"
+#include "report/cache.h"
 #include "server/http.h"
 #include "server/pool.h"
 

@@ -26,7 +26,7 @@ bool route_runs(App *app, Db *db, const Request *request, Response *response, Er
 
     if (!ok)
         response->status = 404;
-    ok = ok && add_answer(db, "report/page_runs.sql",
+    ok = ok && add_answer(db, "report/list_runs.sql",
                           PARAMS({"ids", SQL_TEXT, runs.count ? ids : NULL},
                                  {"folder", SQL_TEXT, app->run_folder}),
                           &response->body, error);
@@ -44,7 +44,7 @@ bool route_schema(App *app, Db *db, const Request *request, Response *response, 
 
     (void)request;
     buffer_add(out, "{\"tables\":");
-    if (!add_answer(db, "server/page_schema.sql", NULL, out, error))
+    if (!add_answer(db, "server/schema.sql", NULL, out, error))
         return false;
     json_add_member(out, "off_because", app->console_url ? NULL : app->console_reason.message);
     json_add_member(out, "hint", app->console_url ? NULL : app->console_reason.hint);

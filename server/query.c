@@ -8,8 +8,8 @@
 #include "report/catalog.h"
 #include "report/chart.h"
 #include "report/results.h"
+#include "report/summaries.h"
 #include "server/app.h"
-#include "server/summaries.h"
 
 typedef struct {
     App *app;

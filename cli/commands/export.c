@@ -2,10 +2,10 @@
 #include "db/warehouse.h"
 #include "export/bp.h"
 #include "export/csv.h"
+#include "export/html.h"
 #include "export/output.h"
 #include "export/trace.h"
 #include "export/wfformat.h"
-#include "server/snapshot.h"
 
 static bool export_html(const Args *args, const RunList *runs, Words folders, FILE *out,
                         Error *error)

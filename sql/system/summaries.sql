@@ -2,7 +2,7 @@
 -- needs: [lib/util/runs, system/erase, system/locks]
 -- ---
 
--- Charts that are worked out beforehand. server/summaries.h says when.
+-- Charts that are worked out beforehand. report/summaries.h says when.
 
 -- Internal: changes when a run or a sub-workflow of it is loaded, and when runsilo is upgraded.
 CREATE FUNCTION summary_stamp(of_run integer) RETURNS text

@@ -1,9 +1,9 @@
 /*
- * server/summaries.h: on a large run a chart takes many seconds, so the zoomed-out answer of each
+ * report/summaries.h: on a large run a chart takes many seconds, so the zoomed-out answer of each
  * built-in panel is worked out once and stored with the run.
  */
-#ifndef SERVER_SUMMARIES_H
-#define SERVER_SUMMARIES_H
+#ifndef REPORT_SUMMARIES_H
+#define REPORT_SUMMARIES_H
 
 #include "report/runs.h"
 #include "server/app.h"

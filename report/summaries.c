@@ -1,4 +1,4 @@
-#include "server/summaries.h"
+#include "report/summaries.h"
 
 #include "base/assets.h"
 #include "base/interrupt.h"

@@ -1,4 +1,4 @@
-#include "server/cache.h"
+#include "report/cache.h"
 
 #include "base/dict.h"
 

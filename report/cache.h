@@ -1,9 +1,9 @@
 /*
- * server/cache.h: answers that were given before. A key holds all that its answer depends on, so
+ * report/cache.h: answers that were given before. A key holds all that its answer depends on, so
  * nothing is ever invalidated: what is no longer asked for is pushed out.
  */
-#ifndef SERVER_CACHE_H
-#define SERVER_CACHE_H
+#ifndef REPORT_CACHE_H
+#define REPORT_CACHE_H
 
 #include <pthread.h>
 

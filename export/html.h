@@ -1,7 +1,7 @@
-/* server/snapshot.h: the dashboard of some runs as one HTML file, with the answers that it needs.
+/* export/html.h: the dashboard of some runs as one HTML file, with the answers that it needs.
  */
-#ifndef SERVER_SNAPSHOT_H
-#define SERVER_SNAPSHOT_H
+#ifndef EXPORT_HTML_H
+#define EXPORT_HTML_H
 
 #include <stdio.h>
 

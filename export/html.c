@@ -1,4 +1,4 @@
-#include "server/snapshot.h"
+#include "export/html.h"
 
 #include "base/interrupt.h"
 #include "base/message.h"
