@@ -30,3 +30,12 @@ int format_version(void)
         count++;
     return count;
 }
+
+const char *page_file(const char *name)
+{
+    for (const Asset *asset = NULL; (asset = asset_next("page/", asset)) != NULL;) {
+        if (strcmp(asset->path + strlen("page/"), name) == 0)
+            return asset->text;
+    }
+    return NULL;
+}

@@ -1,4 +1,4 @@
-/* base/assets.h: the files of sql/ and queries/ and the built page, which scripts/embed.sh compiles
+/* base/assets.h: the SQL and YAML files and the built page, which scripts/embed.sh compiles
  * in. */
 #ifndef BASE_ASSETS_H
 #define BASE_ASSETS_H
@@ -27,5 +27,10 @@ int format_version(void);
 
 /* The text of an asset that must exist. */
 const char *asset_text(const char *path);
+
+/* The built page's file of that name, or null if runsilo was built without it. */
+const char *page_file(const char *name);
+
+#define PAGE_IS_MISSING "this runsilo was built without its page: install npm and run make again"
 
 #endif

@@ -15,6 +15,7 @@ typedef struct {
     char hint[1024];    /* what to do about it, or empty */
     char sqlstate[6];   /* if PostgreSQL raised it */
     bool is_usage;      /* the request was wrong, not the world */
+    bool is_not_found;  /* it named a run or a report that does not exist */
     bool is_regression; /* all went well, and the answer is one that a script should stop at */
 } Error;
 

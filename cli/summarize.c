@@ -13,21 +13,16 @@
 bool summarize_runs(const Args *args, Writer *writer, Error *error)
 {
     Words selectors = {args->operands.items + 1, args->operands.count - 1, 0};
-    App app = {.pool.target = warehouse_target(args_value(args, "db"))};
     Db *db = cli_open_warehouse(args, error);
     RunList runs = {0};
     bool ok =
         db != NULL && loader_admit(db, error) && cli_select_own_runs(db, &selectors, &runs, error);
 
-    db_close(db);
-    if (ok) {
-        ok = app_start(&app, error);
-        array_each(run, &runs) {
-            if (ok && (ok = summaries_make(&app, run, error)))
-                cli_write_action(writer, run->run_id, run->label, "summarized");
-        }
-        app_stop(&app);
+    array_each(run, &runs) {
+        if (ok && (ok = summaries_make(db, run, error)))
+            cli_write_action(writer, run->run_id, run->label, "summarized");
     }
+    db_close(db);
     runs_free(&runs);
     return ok;
 }

@@ -146,12 +146,12 @@ void statement_free(Statement *statement)
     free(statement->values.items);
 }
 
-void sql_add_array(Buffer *out, const Strings *items)
+void sql_add_array(Buffer *out, const char *const *items, size_t count)
 {
     buffer_add_char(out, '{');
-    array_each(item, items) {
-        buffer_add(out, item == items->items ? "\"" : ",\"");
-        for (const char *at = *item; *at != '\0'; at++) {
+    for (size_t i = 0; i < count; i++) {
+        buffer_add(out, i == 0 ? "\"" : ",\"");
+        for (const char *at = items[i]; *at != '\0'; at++) {
             if (*at == '"' || *at == '\\')
                 buffer_add_char(out, '\\');
             buffer_add_char(out, *at);

@@ -41,7 +41,7 @@ const char *int_text(char text[static 24], int64_t number);
 void sql_add_quoted(Buffer *sql, char quote, const char *text);
 
 /* Appends the text form of an array, for a parameter that the statement casts to text[]. */
-void sql_add_array(Buffer *out, const Strings *items);
+void sql_add_array(Buffer *out, const char *const *items, size_t count);
 
 typedef struct {
     Buffer sql; /* with $1, $2... padded with spaces, so that an error's position still holds */

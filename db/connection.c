@@ -288,6 +288,17 @@ int64_t db_int(const PGresult *result, int row, int column)
     return span_to_int(text, &value) ? value : span_equals(text, "t");
 }
 
+bool db_add_answer(Db *db, const char *sql, const Param *params, Buffer *out, Error *error)
+{
+    PGresult *result = db_query(db, sql, params, error);
+    bool ok = result != NULL;
+
+    if (ok)
+        buffer_add_bytes(out, PQgetvalue(result, 0, 0), (size_t)PQgetlength(result, 0, 0));
+    PQclear(result);
+    return ok;
+}
+
 bool db_begin(Db *db, DbAccess access, Error *error)
 {
     return db_run(db,

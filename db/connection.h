@@ -52,6 +52,9 @@ bool db_ask(Db *db, const char *sql, const Param *params, int64_t *answer, Error
 /* A cell, or null for NULL. */
 const char *db_text(const PGresult *result, int row, int column);
 
+/* Runs a query whose answer is one text, and appends that. */
+bool db_add_answer(Db *db, const char *sql, const Param *params, Buffer *out, Error *error);
+
 /* A cell that holds an integer or a boolean. 0 for NULL. */
 int64_t db_int(const PGresult *result, int row, int column);
 

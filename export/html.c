@@ -1,9 +1,11 @@
 #include "export/html.h"
 
+#include "base/assets.h"
 #include "base/interrupt.h"
+#include "base/json_writer.h"
 #include "base/message.h"
-#include "base/text.h"
-#include "report/catalog.h"
+#include "report/chart_data.h"
+#include "report/listings.h"
 
 /* The page says where it meets these. */
 #define SUBGRAPHS_KEPT 10
@@ -15,123 +17,159 @@
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src blob: " \
     "data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\"><title>runsilo</title>\n"
 
+/* The answers are the members of one JSON object. web/src/api.ts looks them up by their keys. */
 typedef struct {
-    App *app;
-    Buffer runs; /* as a query string */
-    Buffer json;
-    char *dashboards;
+    Db *db;
+    Words selectors;
+    Catalog catalog;
+    Dashboards dashboards;
+    JsonWriter *answers;
 } Snapshot;
 
-/* Keeps an answer, or its error, under the key "PATH?MORE". Gives its size. */
-static size_t keep(Snapshot *snapshot, const char *path, const char *more, bool takes_runs)
+/* Gives "query/NAME?VIEW&p=NAME=VALUE...", which the caller frees. `view` may be empty. */
+static char *key_of(const ReportRequest *request, const char *view)
 {
-    char *full_path = xasprintf("/api/%s", path), *key = xasprintf("%s?%s", path, more);
-    Request request = {"GET", full_path, .client_fd = -1};
-    Response response = {0};
-    bool is_csv = span_starts_with(span_of(more), "format=csv");
+    Buffer key = {0};
+    const char *separator = *view ? "&" : "";
 
-    request_add_arguments(&request, span_of(more));
-    request_add_arguments(&request, takes_runs ? buffer_span(&snapshot->runs) : (Span){0});
-    app_answer(snapshot->app, &request, &response);
-
-    size_t size = response.body.length;
-    if (!is_csv || (response.status == 200 && size <= LARGEST_CSV)) {
-        buffer_add_char(&snapshot->json, snapshot->json.length ? ',' : '{');
-        text_add_json(&snapshot->json, span_of(key));
-        buffer_add_char(&snapshot->json, ':');
-        (is_csv ? text_add_json : buffer_add_span)(&snapshot->json, buffer_span(&response.body));
+    buffer_printf(&key, "query/%s?%s", request->query->name, view);
+    array_each(assignment, &request->assignments) {
+        buffer_printf(&key, "%sp=%s", separator, *assignment);
+        separator = "&";
     }
-    response_free(&response);
-    request_free(&request);
-    free(full_path);
+    return buffer_take(&key);
+}
+
+/* A chart that fails is kept as its error, for its panel to show. */
+static void keep_chart(Snapshot *snapshot, const ReportRequest *report, ChartView view,
+                       const char *view_as_text)
+{
+    ChartRequest request = {.report = *report, .view = view};
+    char *key = key_of(report, view_as_text);
+    Buffer answer = {0};
+    Error error;
+
+    if (!chart_add_data(snapshot->db, &request, &answer, &error)) {
+        answer.length = 0;
+        describe_error(&error, 0, &answer);
+    }
+    json_put_json(snapshot->answers, key, buffer_span(&answer));
+    buffer_free(&answer);
     free(key);
-    return size;
 }
 
-/* A dashboard may set a query's parameters, in a text "NAME KEY=VALUE...". */
-static void keep_variant(Snapshot *snapshot, const char *path, Span settings)
+static void keep_csv(Snapshot *snapshot, const ReportRequest *request)
 {
-    static const char *const views[] = {"", "view=table&", "format=csv&"};
-    Buffer more = {0};
+    char *key = key_of(request, "format=csv");
+    Buffer csv = {0};
+    Error ignored; /* the chart has it */
 
-    for (size_t i = 0; i < LENGTH(views); i++) {
-        more.length = 0;
-        buffer_add(&more, views[i]);
-        for (Span rest = settings, value, key; !span_is_empty(value = span_next_word(&rest));) {
-            if (span_split(&value, '=', &key))
-                buffer_printf(&more, "p=%.*s%%3D%.*s&", SPAN_ARGS(key), SPAN_ARGS(value));
-        }
-        more.length -= more.length > 0;
-        keep(snapshot, path, buffer_text(&more), true);
-    }
-    buffer_free(&more);
+    if (report_add_rows(snapshot->db, request, FORMAT_CSV, &csv, &ignored) &&
+        csv.length <= LARGEST_CSV)
+        json_put_span(snapshot->answers, key, buffer_span(&csv));
+    buffer_free(&csv);
+    free(key);
 }
 
+static void keep_panel(Snapshot *snapshot, const Query *query, Words assignments)
+{
+    ReportRequest request = {query, snapshot->selectors, assignments};
+    bool is_graph = strcmp(query->chart.wrapper, "graph") == 0;
+
+    keep_chart(snapshot, &request, (ChartView){0}, "");
+    keep_chart(snapshot, &request, (ChartView){.is_table = true}, "view=table");
+    keep_csv(snapshot, &request);
+    for (int group = 2; is_graph && group <= SUBGRAPHS_KEPT; group++) {
+        char *view = xasprintf("group=%d", group);
+
+        keep_chart(snapshot, &request, (ChartView){.group = INT_TEXT(group)}, view);
+        free(view);
+    }
+}
+
+/* With its defaults, and with each set of parameters that a dashboard gives it. */
 static void keep_query(Snapshot *snapshot, const Query *query)
 {
-    char *path = xasprintf("query/%s", query->name), more[32];
-    char *quoted = xasprintf("\"%s ", query->name);
-
     status_show(query->name);
-    keep(snapshot, path, "", query->is_per_run);
-    keep(snapshot, path, "view=table", query->is_per_run);
-    keep(snapshot, path, "format=csv", query->is_per_run);
-    for (Span rest = span_of(snapshot->dashboards); span_skip_past(&rest, quoted);)
-        keep_variant(snapshot, path, span_until(rest, "\""));
-    for (int group = 2; group <= SUBGRAPHS_KEPT && strcmp(query->chart.wrapper, "graph") == 0;
-         group++) {
-        snprintf(more, sizeof(more), "group=%d", group);
-        keep(snapshot, path, more, true);
+    keep_panel(snapshot, query, (Words){0});
+    array_each(dashboard, &snapshot->dashboards) {
+        array_each(panel, &dashboard->panels) {
+            if (panel->assignments.count > 0 && strcmp(panel->query, query->name) == 0)
+                keep_panel(snapshot, query, panel->assignments);
+        }
     }
-    free(quoted);
-    free(path);
 }
 
-static bool keep_queries(Snapshot *snapshot, Error *error)
+/* Queries across runs are left out, so that the file holds no other run's data. */
+static void keep_queries(Snapshot *snapshot)
 {
-    Catalog catalog;
-    bool ok = catalog_open(&catalog, CATALOG_WITH_DETAILS, &snapshot->app->query_folders, error);
-
-    array_each(entry, &catalog) {
+    array_each(entry, &snapshot->catalog) {
         Error ignored; /* the list of queries has it */
         Query *query = catalog_read(entry, &ignored);
+        bool is_of_one_thing =
+            strcmp(entry->topic, "details") == 0 && strcmp(entry->name, "run.problems") != 0;
 
-        /* It holds no other run's data. */
-        if (ok && query != NULL && query->is_per_run &&
-            (strcmp(entry->topic, "details") != 0 || strcmp(entry->name, "run.problems") == 0))
+        if (query != NULL && query->is_per_run && !is_of_one_thing && !interrupted())
             keep_query(snapshot, query);
         query_free(query);
     }
-    catalog_free(&catalog);
+}
+
+static bool keep_listings(Snapshot *snapshot, Error *error)
+{
+    Buffer runs = {0}, queries = {0}, dashboards = {0};
+    bool ok = list_runs(snapshot->db, &snapshot->selectors, NULL, &runs, error);
+
+    list_queries(&snapshot->catalog, &queries);
+    list_dashboards(&snapshot->dashboards, &dashboards);
+    json_put_json(snapshot->answers, "runs?", buffer_span(&runs));
+    json_put_json(snapshot->answers, "queries?details=1", buffer_span(&queries));
+    json_put_json(snapshot->answers, "dashboards?", buffer_span(&dashboards));
+    buffer_free(&runs);
+    buffer_free(&queries);
+    buffer_free(&dashboards);
     return ok;
 }
 
-bool snapshot_write(App *app, const RunList *runs, FILE *out, Error *error)
+static void write_page(Span answers, FILE *out)
 {
-    Snapshot snapshot = {app};
-
-    if (page_file("app.js") == NULL)
-        return fail(error,
-                    "this runsilo was built without its page: install npm and run make again");
-    array_each(run, runs)
-        buffer_printf(&snapshot.runs, "run=id:%d&", run->run_id);
-    keep(&snapshot, "runs", "", true);
-    keep(&snapshot, "queries", "details=1", false);
-
-    size_t size = keep(&snapshot, "dashboards", "", false);
-    snapshot.dashboards = xstrdup(buffer_text(&snapshot.json) + snapshot.json.length - size);
-
-    bool ok = keep_queries(&snapshot, error) && interrupt_check(error);
     fprintf(out, HEAD "<style>%s</style>\n<body><script type=\"application/json\" id=\"snapshot\">",
             page_file("app.css"));
     /* In JSON a < can stand only inside text, where it has this other spelling. */
-    Span rest = buffer_span(&snapshot.json);
-    for (Span plain; span_split(&rest, '<', &plain);)
+    for (Span plain; span_split(&answers, '<', &plain);)
         fprintf(out, "%.*s\\u003c", SPAN_ARGS(plain));
-    fprintf(out, "%.*s}</script>\n<script>%s</script>\n<script>%s</script>\n", SPAN_ARGS(rest),
+    fprintf(out, "%.*s</script>\n<script>%s</script>\n<script>%s</script>\n", SPAN_ARGS(answers),
             page_file("pdf.js"), page_file("app.js"));
-    free(snapshot.dashboards);
-    buffer_free(&snapshot.runs);
-    buffer_free(&snapshot.json);
+}
+
+bool export_html(Db *db, const RunList *runs, const Words *folders, FILE *out, Error *error)
+{
+    if (page_file("app.js") == NULL)
+        return fail(error, PAGE_IS_MISSING);
+
+    Buffer answers = {0};
+    Strings selectors = {0};
+    array_each(run, runs)
+        array_push(&selectors, xasprintf("id:%d", run->run_id));
+
+    Snapshot snapshot = {.db = db,
+                         .selectors = {(const char **)selectors.items, selectors.count},
+                         .answers = json_writer_new(&answers)};
+    json_open_object(snapshot.answers, NULL);
+
+    bool ok = catalog_open(&snapshot.catalog, CATALOG_WITH_DETAILS, folders, error) &&
+              dashboards_read(&snapshot.dashboards, folders, error) &&
+              keep_listings(&snapshot, error);
+    if (ok)
+        keep_queries(&snapshot);
+    json_close_object(snapshot.answers);
+    ok = ok && interrupt_check(error);
+    if (ok)
+        write_page(buffer_span(&answers), out);
+    json_writer_free(snapshot.answers);
+    catalog_free(&snapshot.catalog);
+    dashboards_free(&snapshot.dashboards);
+    strings_free(&selectors);
+    buffer_free(&answers);
     return ok;
 }

@@ -338,7 +338,7 @@ bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResu
     *result = (LoadResult){0};
     array_each(uid, &source->known_as)
         clean(&load, *uid);
-    sql_add_array(&load.known_as, &load.texts);
+    sql_add_array(&load.known_as, (const char *const *)load.texts.items, load.texts.count);
 
     bool ok = log_digests_take(source, &load.logs, error) && load_in_transaction(&load, error);
     /* Two accounts of one run that are loaded at once can each hold a lock that the other needs. */

@@ -166,6 +166,7 @@ Query *catalog_find(const Catalog *catalog, const char *name, Error *error)
     array_each(entry, catalog)
         array_push(&names, xstrdup(entry->name));
     error_set(error, "there is no report named \"%s\"", name);
+    error->is_not_found = true;
     if (!suggest_nearest(error, name, &names))
         error_hint(error, "`runsilo report` lists them");
     strings_free(&names);

@@ -87,38 +87,6 @@ static bool is_timed(const Query *query)
            strcmp(query->chart.x.items[0], "time_s") == 0;
 }
 
-static bool is_placed_by_order(const Composer *composer)
-{
-    const QueryChart *chart = &composer->query->chart;
-
-    for (int i = 0; chart->x.count > 0 && i < PQnfields(composer->columns); i++) {
-        if (strcmp(PQfname(composer->columns, i), chart->x.items[0]) == 0)
-            return !is_number(PQftype(composer->columns, i));
-    }
-    return strcmp(chart->wrapper, "line") == 0;
-}
-
-/* PostgreSQL sorts a subquery even when nothing needs that, so a last line that only sorts is cut.
- */
-static void add_report(Composer *composer, bool keeps_order)
-{
-    static const char *const picks_rows[] = {"DISTINCT ON", "LIMIT", "OFFSET", "FETCH"};
-    Buffer report = {0};
-
-    query_add_subquery(&report, composer->query);
-    const char *last = memrchr(report.data, '\n', report.length - 1);
-
-    keeps_order |= last == NULL || strncmp(last, "\nORDER BY ", 10) != 0 || strpbrk(last, "()'$*");
-    const char *code = report.data;
-    while (strncmp(code, "--", 2) == 0)
-        code = strchr(code, '\n') + 1;
-    for (size_t i = 0; i < LENGTH(picks_rows); i++)
-        keeps_order |= strcasestr(code, picks_rows[i]) != NULL;
-    buffer_add_bytes(&composer->sql, report.data,
-                     keeps_order ? report.length : (size_t)(last + 1 - report.data));
-    buffer_free(&report);
-}
-
 static void add_columns_as_json(Composer *composer)
 {
     for (int i = 0; i < PQnfields(composer->columns); i++) {
@@ -149,8 +117,8 @@ static bool add_part(Composer *composer, Span name, size_t y)
     if (span_equals(name, "timed") || span_equals(name, "has_series")) {
         bool is_so = span_equals(name, "timed") ? is_timed(composer->query) : chart->series != NULL;
         buffer_add(&composer->sql, is_so ? "TRUE" : "FALSE");
-    } else if (span_equals(name, "report") || span_equals(name, "unsorted"))
-        add_report(composer, span_equals(name, "report") || is_placed_by_order(composer));
+    } else if (span_equals(name, "report"))
+        query_add_subquery(&composer->sql, composer->query);
     else if (span_equals(name, "n") || span_equals(name, "count"))
         buffer_add_int(&composer->sql, (int64_t)(span_equals(name, "n") ? y + 1 : chart->y.count));
     else if (span_equals(name, "columns"))

@@ -8,9 +8,16 @@
 #include "db/connection.h"
 #include "report/query.h"
 
+/* Which part of a chart is wanted. The texts are as a user gave them, or null for the default. */
 typedef struct {
-    bool is_table;    /* a page of the rows, whatever the header's chart is */
-    const char *sort; /* a column to sort those by, or null */
+    const char *from, *to;      /* on the x axis */
+    const char *low, *high;     /* on the y axis */
+    const char *width;          /* in pixels */
+    const char *offset, *limit; /* of a table's rows */
+    const char *group;          /* of a graph: which subgraph */
+    const char *open;           /* of a graph: the groups that are unfolded, as a JSON list */
+    bool is_table;              /* a page of the rows, whatever the header's chart is */
+    const char *sort;           /* a column to sort those by, or null */
     bool is_descending;
 } ChartView;
 

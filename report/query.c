@@ -151,9 +151,8 @@ static bool read_chart(Header *header, const yaml_node_t *node)
 {
     QueryChart *chart = &header->query->chart;
     Buffer json = {0};
-    bool ok =
-        yaml_read_mapping(&header->file, node, read_chart_member, header) &&
-        (yaml_add_json(&json, &header->file, node) || yaml_reject(&header->file, node, "too deep"));
+    bool ok = yaml_read_mapping(&header->file, node, read_chart_member, header) &&
+              yaml_add_json(&json, &header->file, node);
     Span wrapper = span_of(chart->wrapper);
 
     chart->json = arena_copy(&header->query->arena, buffer_span(&json));

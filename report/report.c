@@ -61,6 +61,7 @@ bool report_choose_runs(Db *db, const Words *selectors, RunList *runs, Error *er
         return false;
     if (runs->count == 0) {
         error_set(error, "no run is stored yet");
+        error->is_not_found = true;
         error_hint(error, "start with `runsilo load PATH`");
         return false;
     }
@@ -208,5 +209,24 @@ bool report_write(Db *db, const Query *query, const Words *selectors, Arguments 
         writer_abandon(writer);
     else if (!writer->keeps_rows)
         writer_finish(writer);
+    return ok;
+}
+
+bool report_add_rows(Db *db, const ReportRequest *request, Format format, Buffer *out, Error *error)
+{
+    char *text = NULL;
+    size_t length = 0;
+    Writer writer = {.out = open_memstream(&text, &length), .format = format};
+    Arguments arguments = {0};
+
+    if (writer.out == NULL)
+        return fail_errno(error, "cannot hold the rows");
+
+    bool ok = report_bind(request->query, &request->assignments, &arguments, error) &&
+              report_write(db, request->query, &request->selectors, &arguments, &writer, error);
+    fclose(writer.out);
+    buffer_add_bytes(out, text, length);
+    free(text);
+    free(arguments.items);
     return ok;
 }

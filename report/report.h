@@ -40,4 +40,14 @@ PGresult *report_fetch(Db *db, const Query *query, int32_t run_id, const Words *
 bool report_write(Db *db, const Query *query, const Words *selectors, Arguments *arguments,
                   Writer *writer, Error *error);
 
+typedef struct {
+    const Query *query;
+    Words selectors;   /* of runs */
+    Words assignments; /* NAME=VALUE */
+} ReportRequest;
+
+/* Binds the query and appends what report_write() prints. */
+bool report_add_rows(Db *db, const ReportRequest *request, Format format, Buffer *out,
+                     Error *error);
+
 #endif

@@ -118,3 +118,19 @@ bool results_write(Db *db, const SqlRequest *request, Writer *writer, Error *err
         writer_abandon(writer);
     return ok;
 }
+
+void results_put_columns(JsonWriter *json, const PGresult *result)
+{
+    static const char *const kinds[] = {
+        [CELL_TEXT] = "text",    [CELL_INTEGER] = "number", [CELL_DECIMAL] = "number",
+        [CELL_BOOLEAN] = "text", [CELL_JSON] = "text",      [CELL_TIMESTAMP] = "time"};
+
+    json_open_array(json, "columns");
+    for (int i = 0; i < PQnfields(result); i++) {
+        json_open_object(json, NULL);
+        json_put_text(json, "name", PQfname(result, i));
+        json_put_text(json, "kind", kinds[cell_type(PQftype(result, i))]);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}

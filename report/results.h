@@ -2,6 +2,7 @@
 #ifndef REPORT_RESULTS_H
 #define REPORT_RESULTS_H
 
+#include "base/json_writer.h"
 #include "db/connection.h"
 #include "report/query.h"
 #include "report/tag_table.h"
@@ -23,6 +24,9 @@ PGresult *results_fetch(Db *db, const SqlRequest *request, Error *error);
 
 /* Adds rows that are at hand, and first their columns if the writer has none. */
 void results_add(const SqlRequest *request, const PGresult *result, Writer *writer);
+
+/* Writes the member "columns": the name of each, and its kind, which is number, time or text. */
+void results_put_columns(JsonWriter *json, const PGresult *result);
 
 /* A statement that returns no rows is acknowledged on standard error. */
 bool results_write(Db *db, const SqlRequest *request, Writer *writer, Error *error);

@@ -94,6 +94,7 @@ static int match_name(Search *search, const char *selector, Error *error)
         matches = match_column(search, selector, NAME_COLUMN, true, true);
     if (matches == 0 && (matches = match_column(search, selector, NAME_COLUMN, false, false)) > 1) {
         error_set(error, "%d other users have a run named \"%s\"", matches, selector);
+        error->is_not_found = true;
         error_hint(error, "say OWNER:%s, or '*:%s' for all of them", selector, selector);
         return -1;
     }
@@ -117,6 +118,7 @@ static bool fail_to_match(const Search *search, const char *selector, Error *err
     for (int row = 0; row < search->count; row++)
         array_push(&labels, xstrdup(label_of(search, row)));
     error_set(error, "no run matches \"%s\"", selector);
+    error->is_not_found = true;
     if (!suggest_nearest(error, selector, &labels))
         error_hint(error, search->count ? "`runsilo runs` lists them"
                                         : "none is stored yet: start with `runsilo load PATH`");

@@ -3,124 +3,85 @@
 #include "base/assets.h"
 #include "base/interrupt.h"
 #include "base/message.h"
+#include "report/catalog.h"
+#include "report/chart_data.h"
+#include "report/dashboards.h"
 
-#define RUN_ID(run_id)                          \
-    {                                           \
-        "run_id", SQL_INTEGER, INT_TEXT(run_id) \
-    }
-#define CHART(summary)                                 \
-    {                                                  \
-        "chart", SQL_BIGINT, INT_TEXT((summary).chart) \
-    }
+typedef struct {
+    Db *db;
+    const RunRef *run;
+    Catalog catalog;
+    Dashboards dashboards;
+    bool waits; /* for a chart that another process is working on */
+} Summarizer;
 
-bool summary_find(Summary summary, Buffer *out, bool *is_found, Error *error)
+static bool run_has_panel(const Summarizer *summarizer, const Dashboard *dashboard,
+                          const Query *query, int64_t *has_panel, Error *error)
 {
-    PGresult *found = db_query(
-        summary.db,
-        "SELECT CASE WHEN :is_wanted THEN data END, stamp FROM chart_summary"
-        " WHERE run_id = :run_id AND chart = :chart",
-        PARAMS(RUN_ID(summary.run_id), CHART(summary), {"is_wanted", SQL_BOOLEAN, out ? "t" : "f"}),
-        error);
-    int64_t holds = false;
-    bool ok = found != NULL &&
-              (PQntuples(found) == 0 ||
-               db_ask(summary.db, "SELECT :stamp = summary_stamp(:run_id)",
-                      PARAMS(RUN_ID(summary.run_id), {"stamp", SQL_TEXT, db_text(found, 0, 1)}),
-                      &holds, error));
+    Buffer systems = {0}, needs = {0};
 
-    *is_found = holds;
-    if (*is_found && out != NULL)
-        buffer_add(out, db_text(found, 0, 0));
-    PQclear(found);
+    sql_add_array(&systems, dashboard->systems.items, dashboard->systems.count);
+    sql_add_array(&needs, query->needs.items, query->needs.count);
+
+    bool ok = db_ask(summarizer->db, asset_text("report/run_has_panel.sql"),
+                     PARAMS({"run_id", SQL_INTEGER, INT_TEXT(summarizer->run->run_id)},
+                            {"systems", SQL_TEXT, buffer_text(&systems)},
+                            {"needs", SQL_TEXT, buffer_text(&needs)}),
+                     has_panel, error);
+    buffer_free(&systems);
+    buffer_free(&needs);
     return ok;
 }
 
-bool summary_claim(Summary summary, bool waits, bool *is_ours, Error *error)
+static bool summarize_panel(const Summarizer *summarizer, const Dashboard *dashboard,
+                            const Panel *panel, Error *error)
 {
-    int64_t answer = false;
-    bool ok = db_ask(
-        summary.db, "SELECT claim_summary(:run_id, :chart, :waits)",
-        PARAMS(RUN_ID(summary.run_id), CHART(summary), {"waits", SQL_BOOLEAN, waits ? "t" : "f"}),
-        &answer, error);
+    Query *query = catalog_find(&summarizer->catalog, panel->query, error);
+    char *selector = xasprintf("id:%d", summarizer->run->run_id);
+    char *status = xasprintf("summarizing %s: %s", summarizer->run->label, panel->query);
+    ReportRequest request = {.query = query,
+                             .selectors = {(const char **)&selector, 1},
+                             .assignments = panel->assignments};
+    int64_t has_panel = false;
 
-    *is_ours = answer;
+    status_show(status);
+
+    bool ok = query != NULL && interrupt_check(error) &&
+              run_has_panel(summarizer, dashboard, query, &has_panel, error);
+    if (ok && has_panel && query->is_per_run)
+        ok = chart_summarize(summarizer->db, &request, summarizer->waits, error);
+    free(status);
+    free(selector);
+    query_free(query);
     return ok;
 }
 
-bool summary_keep(Summary summary, const char *data, Error *error)
-{
-    return db_run(summary.db, "SELECT keep_summary(:run_id, :chart, :data)",
-                  PARAMS(RUN_ID(summary.run_id), CHART(summary), {"data", SQL_TEXT, data}), error);
-}
-
-/* Runs a route as the page would. Appends its answer to `out`, unless that is null. */
-static bool ask(App *app, Db *db, Route *route, const char *name, const char *arguments,
-                Buffer *out, Error *error)
-{
-    char *path = xasprintf("/api/query/%s", name);
-    Request request = {"GET", path, .client_fd = -1};
-    Response response = {0};
-
-    request_add_arguments(&request, span_of(arguments));
-
-    bool ok = route(app, db, &request, &response, error);
-    if (ok && out != NULL)
-        buffer_add_span(out, buffer_span(&response.body));
-    response_free(&response);
-    request_free(&request);
-    free(path);
-    return ok;
-}
-
-static PGresult *list_panels(App *app, Db *db, int32_t run_id, Error *error)
-{
-    Buffer dashboards = {0}, queries = {0};
-    PGresult *panels = NULL;
-
-    if (ask(app, db, route_dashboards, "", "", &dashboards, error) &&
-        ask(app, db, route_queries, "", "", &queries, error))
-        panels = db_query(db, asset_text("report/summary_panels.sql"),
-                          PARAMS(RUN_ID(run_id), {"queries", SQL_JSONB, buffer_text(&queries)},
-                                 {"dashboards", SQL_JSONB, buffer_text(&dashboards)}),
-                          error);
-    buffer_free(&dashboards);
-    buffer_free(&queries);
-    return panels;
-}
-
-static bool make_each(App *app, Db *db, const RunRef *run, const PGresult *panels, Error *error)
+static bool summarize_page(const Summarizer *summarizer, Error *error)
 {
     bool ok = true;
 
-    for (int i = 0; ok && i < PQntuples(panels); i++) {
-        const char *name = db_text(panels, i, 0);
-        char *arguments = xasprintf("run=id:%d%s", run->run_id, db_text(panels, i, 1));
-        char *status = xasprintf("summarizing %s: %s", run->label, name);
-
-        status_show(status);
-        ok = interrupt_check(error) && ask(app, db, route_query, name, arguments, NULL, error);
-        free(status);
-        free(arguments);
+    array_each(dashboard, &summarizer->dashboards) {
+        array_each(panel, &dashboard->panels) {
+            if (dashboard->page == NULL)
+                ok = ok && summarize_panel(summarizer, dashboard, panel, error);
+        }
     }
     status_clear();
     return ok;
 }
 
-bool summaries_make(App *app, const RunRef *run, Error *error)
+bool summaries_make(Db *db, const RunRef *run, Error *error)
 {
-    Db *db = pool_take(&app->pool, error);
+    Summarizer summarizer = {.db = db, .run = run};
+    bool ok = catalog_open(&summarizer.catalog, CATALOG_REPORTS, NULL, error) &&
+              dashboards_read(&summarizer.dashboards, NULL, error) &&
+              db_run(db, "SELECT forget_stale_summaries(:run_id)",
+                     PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run->run_id)}), error) &&
+              summarize_page(&summarizer, error);
 
-    if (db == NULL)
-        return false;
-
-    PGresult *panels = list_panels(app, db, run->run_id, error);
-    bool ok = panels != NULL && db_run(db, "SELECT forget_stale_summaries(:run_id)",
-                                       PARAMS(RUN_ID(run->run_id)), error);
-    for (app->summarizing = SUMMARIZE_FREE; ok && app->summarizing <= SUMMARIZE_ALL;
-         app->summarizing++)
-        ok = make_each(app, db, run, panels, error);
-    app->summarizing = SUMMARIZE_NONE;
-    PQclear(panels);
-    pool_give_back(&app->pool, db);
+    summarizer.waits = true;
+    ok = ok && summarize_page(&summarizer, error);
+    catalog_free(&summarizer.catalog);
+    dashboards_free(&summarizer.dashboards);
     return ok;
 }

@@ -1,58 +1,60 @@
 #include "report/yaml_json.h"
 
-#include "base/text.h"
+#include "base/json_writer.h"
 
 #define DEEPEST_NODE 8
 #define LONGEST_JSON ((size_t)1 << 20)
 
-static bool add_node(Buffer *out, YamlFile *file, const yaml_node_t *node, int depth)
+typedef struct {
+    YamlFile *file;
+    Buffer *out;
+    JsonWriter *json;
+    int depth;
+} Converter;
+
+static bool put_node(Converter *converter, const char *key, const yaml_node_t *node);
+
+static bool put_item(void *converter, const yaml_node_t *item)
 {
-    bool ok = depth < DEEPEST_NODE && out->length < LONGEST_JSON;
+    return put_node(converter, NULL, item);
+}
 
+static bool put_member(void *converter, const yaml_node_t *key_node, const char *key,
+                       const yaml_node_t *value)
+{
+    (void)key_node;
+    return put_node(converter, key, value);
+}
+
+static bool put_node(Converter *converter, const char *key, const yaml_node_t *node)
+{
+    JsonWriter *json = converter->json;
+    bool ok = true;
+
+    if (converter->depth == DEEPEST_NODE || converter->out->length > LONGEST_JSON)
+        return yaml_reject(converter->file, node, "too deep or too large");
+    converter->depth++;
     if (node->type == YAML_SCALAR_NODE) {
-        text_add_json(out, (Span){(const char *)node->data.scalar.value, node->data.scalar.length});
+        json_put_span(json, key,
+                      (Span){(const char *)node->data.scalar.value, node->data.scalar.length});
     } else if (node->type == YAML_SEQUENCE_NODE) {
-        const int *first = node->data.sequence.items.start;
-
-        buffer_add_char(out, '[');
-        for (const int *item = first; ok && item < node->data.sequence.items.top; item++) {
-            buffer_add(out, item == first ? "" : ",");
-            ok = add_node(out, file, yaml_node(file, *item), depth + 1);
-        }
-        buffer_add_char(out, ']');
+        json_open_array(json, key);
+        ok = yaml_read_list(converter->file, node, put_item, converter);
+        json_close_array(json);
     } else {
-        const yaml_node_pair_t *first = node->data.mapping.pairs.start;
-
-        buffer_add_char(out, '{');
-        for (const yaml_node_pair_t *pair = first; ok && pair < node->data.mapping.pairs.top;
-             pair++) {
-            const yaml_node_t *key = yaml_node(file, pair->key);
-
-            buffer_add(out, pair == first ? "" : ",");
-            ok = key->type == YAML_SCALAR_NODE && add_node(out, file, key, depth + 1);
-            buffer_add_char(out, ':');
-            ok = ok && add_node(out, file, yaml_node(file, pair->value), depth + 1);
-        }
-        buffer_add_char(out, '}');
+        json_open_object(json, key);
+        ok = yaml_read_mapping(converter->file, node, put_member, converter);
+        json_close_object(json);
     }
+    converter->depth--;
     return ok;
 }
 
 bool yaml_add_json(Buffer *out, YamlFile *file, const yaml_node_t *node)
 {
-    return add_node(out, file, node, 0);
-}
+    Converter converter = {.file = file, .out = out, .json = json_writer_new(out)};
+    bool ok = put_node(&converter, NULL, node);
 
-bool yaml_text_add_json(Buffer *out, const char *path, Span text, Error *error)
-{
-    YamlFile file = {path, .error = error};
-
-    if (!yaml_open(&file, text, "it"))
-        return false;
-
-    const yaml_node_t *top = yaml_top(&file);
-    bool ok = (top != NULL && top->type == YAML_MAPPING_NODE && yaml_add_json(out, &file, top)) ||
-              fail(error, "%s:1: expected keys with plain values and lists", path);
-    yaml_close(&file);
+    json_writer_free(converter.json);
     return ok;
 }

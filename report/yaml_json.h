@@ -5,10 +5,7 @@
 #include "base/buffer.h"
 #include "base/yaml_file.h"
 
-/* False if it is too deep or too large, as aliases can make it. */
+/* Appends a node as JSON. Fails if it is too deep or too large, as aliases can make it. */
 bool yaml_add_json(Buffer *out, YamlFile *file, const yaml_node_t *node);
-
-/* A whole file. The error names the path and the line. */
-bool yaml_text_add_json(Buffer *out, const char *path, Span text, Error *error);
 
 #endif

@@ -30,15 +30,6 @@ void app_stop(App *app)
     free(app->console_url);
 }
 
-const char *page_file(const char *name)
-{
-    for (const Asset *asset = NULL; (asset = asset_next("page/", asset)) != NULL;) {
-        if (strcmp(asset->path + strlen("page/"), name) == 0)
-            return asset->text;
-    }
-    return NULL;
-}
-
 static void refuse(Response *response, int status, const char *message)
 {
     Error error;
@@ -53,9 +44,7 @@ static void answer_with_file(const char *path, Response *response)
     const char *text = page_file(name.data);
 
     if (text == NULL) {
-        refuse(response, 404,
-               *path ? "there is no such page"
-                     : "this runsilo was built without its page: install npm and run make again");
+        refuse(response, 404, *path ? "there is no such page" : PAGE_IS_MISSING);
         return;
     }
     response_start(response, 200,
@@ -63,6 +52,15 @@ static void answer_with_file(const char *path, Response *response)
                    : span_ends_with(name, ".css") ? "text/css"
                                                   : "text/html");
     buffer_add(&response->body, text);
+}
+
+static int status_of_failure(const Db *db, const Error *error)
+{
+    if (PQstatus(db) != CONNECTION_OK)
+        return 503;
+    if (error->is_usage)
+        return 400;
+    return error->is_not_found ? 404 : 500;
 }
 
 /* A connection that has lain idle may have lost its server, so that failure gets a second try. */
@@ -82,32 +80,36 @@ static void answer_from_warehouse(App *app, Route *route, const Request *request
 
         bool ok = route(app, db, request, response, &error);
         db_watch_client(db, -1);
-        status = ok                              ? 200
-                 : PQstatus(db) != CONNECTION_OK ? 503
-                 : response->status != 0         ? response->status
-                 : error.is_usage                ? 400
-                                                 : 500;
+        status = ok ? 200 : status_of_failure(db, &error);
         pool_give_back(&app->pool, db);
     }
     if (status != 200)
         response_fail(response, status, &error, 0);
 }
 
-void app_answer(App *app, const Request *request, Response *response)
+static Route *route_of(Span path)
 {
     static const struct {
-        const char *path;
+        const char *path; /* one that ends with a slash is followed by a name */
         Route *route;
-    } routes[] = {{"/api/runs", route_runs},
-                  {"/api/schema", route_schema},
-                  {"/api/queries", route_queries},
-                  {"/api/dashboards", route_dashboards}};
-    Span path = span_of(request->path);
-    Route *route = span_starts_with(path, "/api/query/") ? route_query : NULL;
-    bool is_console = span_equals(path, "/api/sql");
+    } routes[] = {{"/api/runs", route_runs},       {"/api/schema", route_schema},
+                  {"/api/queries", route_queries}, {"/api/dashboards", route_dashboards},
+                  {"/api/query/", route_query},    {"/api/library/", route_library}};
 
-    for (size_t i = 0; i < LENGTH(routes); i++)
-        route = span_equals(path, routes[i].path) ? routes[i].route : route;
+    for (size_t i = 0; i < LENGTH(routes); i++) {
+        bool takes_name = span_ends_with(span_of(routes[i].path), "/");
+
+        if (takes_name ? span_starts_with(path, routes[i].path) : span_equals(path, routes[i].path))
+            return routes[i].route;
+    }
+    return NULL;
+}
+
+static void answer(App *app, const Request *request, Response *response)
+{
+    Route *route = route_of(span_of(request->path));
+    bool is_console = strcmp(request->path, "/api/sql") == 0;
+
     if (is_console ? strcmp(request->method, "POST") != 0
                    : strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0) {
         refuse(response, 405, "this path does not take that method");
@@ -137,7 +139,7 @@ void app_handle(App *app, Request *request, Response *response)
             response_start(response, 302, "text/plain");
             response_add_header(response, "Location", "%s/", app->base_path);
         } else {
-            app_answer(app, request, response);
+            answer(app, request, response);
         }
         for (size_t i = 0; i < access.headers.count; i += 2)
             response_add_header(response, access.headers.items[i], "%s",

@@ -6,12 +6,6 @@
 #include "server/http.h"
 #include "server/pool.h"
 
-typedef enum {
-    SUMMARIZE_NONE,
-    SUMMARIZE_FREE, /* charts are stored, but for those that another process is at */
-    SUMMARIZE_ALL,
-} Summarizing;
-
 /* Set the first fields and zero the rest. After app_start(), any thread may use it. */
 typedef struct {
     const char *token;
@@ -23,7 +17,6 @@ typedef struct {
     int64_t console_deadline_ns;
     Pool pool; /* set its target */
 
-    Summarizing summarizing;
     Cache cache;
     char *console_url;    /* null if the console is off */
     Error console_reason; /* and then why */
@@ -36,12 +29,6 @@ void app_stop(App *app);
 /* Checks who asks, and answers. */
 void app_handle(App *app, Request *request, Response *response);
 
-/* Answers a path under /api/ with no check, for the program's own use. */
-void app_answer(App *app, const Request *request, Response *response);
-
-/* The built page's file of that name, or null if runsilo was built without it. */
-const char *page_file(const char *name);
-
 /* ---- For app.c ---- */
 
 /* False, with the refusal as the response, unless the request may be answered. */
@@ -50,7 +37,7 @@ bool access_check(const App *app, const Request *request, Response *response);
 /* A route that reads the warehouse. If it fails, its error becomes the response. */
 typedef bool Route(App *app, Db *db, const Request *request, Response *response, Error *error);
 
-Route route_runs, route_schema, route_queries, route_dashboards, route_query;
+Route route_runs, route_schema, route_queries, route_dashboards, route_query, route_library;
 
 void console_start(App *app, Db *db);
 void console_answer(App *app, const Request *request, Response *response);

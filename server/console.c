@@ -2,9 +2,8 @@
 #include <ctype.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "db/wait.h"
-#include "report/writer.h"
+#include "report/results.h"
 #include "server/console_login.h"
 
 #define MOST_ROWS 10000
@@ -14,7 +13,8 @@
 typedef struct {
     Db *db;
     Buffer *out;
-    Writer csv; /* its `out` is null unless CSV is asked for */
+    JsonWriter *json; /* writes to `out` */
+    Writer csv;       /* its `out` is null unless CSV is asked for */
     size_t rows;
     const char *cut; /* the cap that ended the rows, or null */
     int64_t position;
@@ -23,37 +23,32 @@ typedef struct {
 
 static void add_columns(Console *console, const PGresult *result)
 {
-    static const char *const kinds[] = {
-        [CELL_TEXT] = "text",    [CELL_INTEGER] = "number", [CELL_DECIMAL] = "number",
-        [CELL_BOOLEAN] = "text", [CELL_JSON] = "text",      [CELL_TIMESTAMP] = "time"};
-
     console->has_columns = true;
-    buffer_add(console->out, "{\"columns\":[");
-    for (int i = 0; i < PQnfields(result); i++) {
-        Column column = {PQfname(result, i), cell_type(PQftype(result, i))};
-
-        buffer_add(console->out, i ? ",{\"name\":" : "{\"name\":");
-        text_add_json(console->out, span_of(column.name));
-        json_add_member(console->out, "kind", kinds[column.type]);
-        buffer_add_char(console->out, '}');
-        writer_add_column(&console->csv, column);
-    }
-    buffer_add(console->out, "],\"rows\":[");
+    json_open_object(console->json, NULL);
+    results_put_columns(console->json, result);
+    json_open_array(console->json, "rows");
+    for (int i = 0; i < PQnfields(result); i++)
+        writer_add_column(&console->csv,
+                          (Column){PQfname(result, i), cell_type(PQftype(result, i))});
 }
 
 static void add_row(Console *console, const PGresult *result)
 {
     const char **values = xcalloc((size_t)PQnfields(result) + 1, sizeof(*values));
+    Buffer cell = {0};
 
-    buffer_add(console->out, console->rows++ ? ",\n[" : "\n[");
+    console->rows++;
+    json_open_array(console->json, NULL);
     for (int i = 0; i < PQnfields(result); i++) {
         values[i] = db_text(result, 0, i);
-        buffer_add(console->out, i ? "," : "");
-        cell_add_json(console->out, cell_type(PQftype(result, i)), values[i]);
+        cell.length = 0;
+        cell_add_json(&cell, cell_type(PQftype(result, i)), values[i]);
+        json_put_json(console->json, NULL, buffer_span(&cell));
     }
-    buffer_add_char(console->out, ']');
+    json_close_array(console->json);
     if (console->csv.out != NULL)
         writer_add_row(&console->csv, values);
+    buffer_free(&cell);
     free(values);
 }
 
@@ -207,9 +202,9 @@ static bool run_statement(const App *app, Console *console, const Request *reque
 static void finish(Console *console, Buffer *csv, Response *response)
 {
     if (console->csv.out == NULL) {
-        buffer_add_char(console->out, ']');
-        json_add_member(console->out, "cut", console->cut);
-        buffer_add(console->out, "}\n");
+        json_close_array(console->json);
+        json_put_text(console->json, "cut", console->cut);
+        json_close_object(console->json);
         response_start(response, 200, JSON_TYPE);
         return;
     }
@@ -239,8 +234,10 @@ void console_answer(App *app, const Request *request, Response *response)
         place = pool_take(&app->pool, &error);
     }
 
-    Console console = {
-        place ? console_connect(app, &error) : NULL, &response->body, {.format = FORMAT_CSV}};
+    Console console = {.db = place ? console_connect(app, &error) : NULL,
+                       .out = &response->body,
+                       .json = json_writer_new(&response->body),
+                       .csv.format = FORMAT_CSV};
     if (format != NULL && strcmp(format, "csv") == 0)
         console.csv.out = open_memstream(&csv.data, &csv.length);
     if (console.db != NULL && run_statement(app, &console, request, &error))
@@ -254,5 +251,6 @@ void console_answer(App *app, const Request *request, Response *response)
     if (console.csv.out != NULL)
         fclose(console.csv.out);
     writer_abandon(&console.csv);
+    json_writer_free(console.json);
     free(csv.data);
 }

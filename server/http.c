@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "base/text.h"
+#include "report/listings.h"
 
 static void add_decoded(Request *request, Span text)
 {
@@ -79,28 +80,11 @@ void response_start(Response *response, int status, const char *type)
     response_add_header(response, "Content-Type", "%s; charset=utf-8", type);
 }
 
-void json_add_member(Buffer *out, const char *key, const char *text)
-{
-    buffer_printf(out, ",\"%s\":", key);
-    if (text == NULL)
-        buffer_add(out, "null");
-    else
-        text_add_json(out, span_of(text));
-}
-
 void response_fail(Response *response, int status, const Error *error, int64_t position)
 {
-    Buffer *body = &response->body;
-
     response_free(response);
     response_start(response, status, JSON_TYPE);
-    buffer_add(body, "{\"error\":");
-    text_add_json(body, span_of(error->message));
-    json_add_member(body, "detail", error->detail);
-    json_add_member(body, "hint", error->hint);
-    if (position > 0)
-        buffer_printf(body, ",\"position\":%lld", (long long)position);
-    buffer_add(body, "}\n");
+    describe_error(error, position, &response->body);
 }
 
 void response_name_file(Response *response, const char *stem, const char *extension)
@@ -144,14 +128,4 @@ void response_free(Response *response)
     strings_free(&response->headers);
     buffer_free(&response->body);
     *response = (Response){0};
-}
-
-void json_add_list(Buffer *out, const char *key, const char *const *texts, size_t count)
-{
-    buffer_printf(out, ",\"%s\":[", key);
-    for (size_t i = 0; i < count; i++) {
-        buffer_add(out, i ? "," : "");
-        text_add_json(out, span_of(texts[i]));
-    }
-    buffer_add_char(out, ']');
 }

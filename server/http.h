@@ -57,8 +57,4 @@ void response_name_file(Response *response, const char *stem, const char *extens
 void response_compress(Response *response);
 void response_free(Response *response);
 
-/* Appends ,"key":"text" or ,"key":null to a JSON object that has a member already. */
-void json_add_member(Buffer *out, const char *key, const char *text);
-void json_add_list(Buffer *out, const char *key, const char *const *texts, size_t count);
-
 #endif

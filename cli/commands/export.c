@@ -1,5 +1,4 @@
 #include "cli/shared.h"
-#include "db/warehouse.h"
 #include "export/bp.h"
 #include "export/csv.h"
 #include "export/html.h"
@@ -7,59 +6,74 @@
 #include "export/trace.h"
 #include "export/wfformat.h"
 
-static bool export_html(const Args *args, const RunList *runs, Words folders, FILE *out,
-                        Error *error)
-{
-    App app = {.query_folders = folders, .pool.target = warehouse_target(args_value(args, "db"))};
-    bool ok = app_start(&app, error) && snapshot_write(&app, runs, out, error);
+typedef bool FileExporter(Db *db, const RunList *runs, FILE *out, Error *error);
 
-    app_stop(&app);
-    return ok;
+/* Of the formats that are one file, read from one snapshot. Null for any other. */
+static FileExporter *exporter_named(Span format)
+{
+    static const struct {
+        const char *format;
+        FileExporter *exporter;
+    } exporters[] = {{"bp", export_bp},
+                     {"chrome", export_chrome},
+                     {"snailtrail", export_snailtrail},
+                     {"wfformat", export_wfformat}};
+
+    for (size_t i = 0; i < LENGTH(exporters); i++) {
+        if (span_equals(format, exporters[i].format))
+            return exporters[i].exporter;
+    }
+    return NULL;
 }
 
-static bool export_runs(const Args *args, Db *db, const RunList *runs, Span format, Error *error)
+static bool export_page(const Args *args, Db *db, const Words *folders, Error *error)
+{
+    OutputFile output = {.db = db};
+    RunList runs = {0};
+    bool ok = runs_select(db, &args->operands, &runs, error) &&
+              output_open(&output, args_value(args, "output"), error) &&
+              export_html(db, &runs, folders, output.file, error);
+
+    runs_free(&runs);
+    return output_close(&output, ok, error);
+}
+
+static bool export_data(const Args *args, Db *db, Span format, const Words *folders, Error *error)
 {
     const char *path = args_value(args, "output");
-    Words folders = args_values(args, "queries");
     OutputFile output = {.db = db};
-    bool ok;
+    RunList runs = {0};
+    bool ok = db_begin(db, DB_READ, error) && runs_select(db, &args->operands, &runs, error);
 
-    if (span_equals(format, "csv")) {
-        ok = export_csv(db, runs, &folders, path, args_flag(args, "raw"), error);
-    } else {
+    if (ok && span_equals(format, "csv")) {
+        ok = export_csv(db, &runs, folders, path, args_flag(args, "raw"), error);
+    } else if (ok) {
         ok = output_open(&output, path, error) &&
-             (span_equals(format, "bp")         ? export_bp(db, runs, output.file, error)
-              : span_equals(format, "wfformat") ? export_wfformat(db, runs, output.file, error)
-              : span_equals(format, "chrome")   ? export_chrome(db, runs, output.file, error)
-              : span_equals(format, "snailtrail")
-                  ? export_snailtrail(db, runs, output.file, error)
-                  : export_html(args, runs, folders, output.file, error));
+             exporter_named(format)(db, &runs, output.file, error);
         ok = output_close(&output, ok, error);
     }
-    free(folders.items);
-    return ok;
+    runs_free(&runs);
+    return db_end(db, ok, error);
 }
 
 static bool run(const Args *args, Error *error)
 {
     Span format = span_of(args_flag(args, "to") ? args_value(args, "to") : "");
-    RunList runs = {0};
+    bool is_html = span_equals(format, "html"), is_csv = span_equals(format, "csv");
 
-    if (!span_equals(format, "html") && !span_equals(format, "csv") && !span_equals(format, "bp") &&
-        !span_equals(format, "chrome") && !span_equals(format, "snailtrail") &&
-        !span_equals(format, "wfformat"))
+    if (!is_html && !is_csv && exporter_named(format) == NULL)
         return fail_usage(error, "export needs --to html, csv, chrome, snailtrail, wfformat or bp");
-    if (span_equals(format, "csv") && !args_flag(args, "output"))
+    if (is_csv && !args_flag(args, "output"))
         return fail_usage(error, "--to csv writes several files, so it needs -o FOLDER");
 
     Db *db = cli_open_warehouse(args, error);
     if (db == NULL)
         return false;
 
-    bool ok = db_begin(db, DB_READ, error) && runs_select(db, &args->operands, &runs, error) &&
-              export_runs(args, db, &runs, format, error);
-    ok = db_end(db, ok, error);
-    runs_free(&runs);
+    Words folders = args_values(args, "queries");
+    bool ok = is_html ? export_page(args, db, &folders, error)
+                      : export_data(args, db, format, &folders, error);
+    free(folders.items);
     db_close(db);
     return ok;
 }

@@ -4,6 +4,7 @@
 #include "cli/shared.h"
 #include "export/plot.h"
 #include "report/catalog.h"
+#include "report/library.h"
 
 static Query *find_query(const Args *args, Error *error)
 {
@@ -78,7 +79,7 @@ static bool help_on(const Args *args, Error *error)
         if (strcmp(param->name, "run_id") != 0)
             print_param(param);
     }
-    print_term("--show-sql", "Print the query.");
+    print_term("--show-sql", "Print the query, and the views and functions behind it.");
     if (query->columns.count > 0)
         puts("\nColumns:");
     array_each(column, &query->columns)
@@ -140,6 +141,15 @@ static bool run_query(const Args *args, const Query *query, Writer *writer, Erro
     return ok;
 }
 
+static void print_sql(const Query *query)
+{
+    Buffer library = {0};
+
+    library_add_as_comments(&library, query->sql);
+    printf("%s%s", query->sql, buffer_text(&library));
+    buffer_free(&library);
+}
+
 static bool run(const Args *args, Error *error)
 {
     Writer writer;
@@ -152,7 +162,7 @@ static bool run(const Args *args, Error *error)
     Query *query = find_query(args, error);
     bool ok = query != NULL;
     if (ok && args_flag(args, "show-sql"))
-        fputs(query->sql, stdout);
+        print_sql(query);
     else if (ok)
         ok = run_query(args, query, &writer, error);
     query_free(query);
@@ -172,7 +182,7 @@ const Command report_command = {
         (const Option[]){
             {"run", 'r', "RUN", "the run to report on; may be repeated"},
             {"param", 'p', "KEY=VALUE", "set a parameter of the report; may be repeated"},
-            {"show-sql", 0, NULL, "print the report's SQL instead of running it"},
+            {"show-sql", 0, NULL, "print its SQL, and the views and functions behind it"},
             {"with-tags", 0, NULL, "add a column tag_KEY for each tag of the runs"},
             {"plot", 0, "FILE", "draw its chart with gnuplot, as .svg, .pdf or .png"},
             {"size", 0, "WxH", "of the plot, in inches or with cm or px (default 6x3.5)"},

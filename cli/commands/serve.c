@@ -7,6 +7,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "base/assets.h"
 #include "base/clock.h"
 #include "base/message.h"
 #include "db/warehouse.h"

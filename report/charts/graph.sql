@@ -6,7 +6,7 @@ WITH member AS MATERIALIZED (
         task.task_id, task.ordinal, report.subgraph, report.task, report.state, report.execution_s,
         report.failures, report.recoveries, coalesce(report.category, '') AS category,
         task.task_id IN (SELECT task_id FROM critical_attempts(:run_id)) AS is_critical
-    FROM ({{unsorted}}) AS report
+    FROM ({{report}}) AS report
     INNER JOIN task ON task.run_id = :run_id AND task.name = report.task
 ),
 

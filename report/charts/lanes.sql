@@ -6,7 +6,7 @@ WITH listed AS MATERIALIZED (
     SELECT
         edge, worker, lane, receiver, activity, operator, start_s, duration_s, path_share, cp,
         start_s + duration_s AS end_s
-    FROM ({{unsorted}}) AS report
+    FROM ({{report}}) AS report
 ),
 
 visible AS NOT MATERIALIZED (

@@ -7,7 +7,7 @@ WITH listed AS NOT MATERIALIZED (
         {{y}} AS y{{n}},
         {{x}} AS x,
         {{series}}::text AS series
-    FROM ({{unsorted}}) AS report
+    FROM ({{report}}) AS report
 ),
 
 -- A run's time is known beforehand, so its rows are binned as they come. Others are read twice.

@@ -15,4 +15,4 @@ SELECT
         ELSE to_s
     END AS until_s,
     worker, task, category, role, outcome, reason
-FROM ({{unsorted}}) AS report
+FROM ({{report}}) AS report

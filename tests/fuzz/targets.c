@@ -14,8 +14,8 @@
 #include "parsers/described/described.h"
 #include "parsers/discover/discover.h"
 #include "parsers/discover/parsers.h"
+#include "report/dashboards.h"
 #include "report/findings.h"
-#include "report/yaml_json.h"
 #include "server/app.h"
 
 #define FILE_MARK "\n@@@@"
@@ -103,12 +103,12 @@ static void fuzz_query(const char *text)
     Error error;
     Query *query = query_parse("own", "own.sql", text, &error);
     Statement statement = statement_bind(text, PARAMS({"run_id", SQL_INTEGER, "1"}));
-    Buffer json = {0};
+    Dashboards dashboards = {0};
 
     if (query != NULL)
         query_free(findings_compose(&query, 1, &error));
-    yaml_text_add_json(&json, "own.yaml", span_of(text), &error);
-    buffer_free(&json);
+    dashboards_add(&dashboards, "own", "own.yaml", span_of(text));
+    dashboards_free(&dashboards);
     statement_free(&statement);
     query_free(query);
 }

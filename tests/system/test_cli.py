@@ -264,6 +264,17 @@ def test_a_broken_query_file_hides_no_other(silo, tmp_path):
     assert "task_concurrency" in result.stdout
 
 
+def test_show_sql_leads_to_the_library_and_still_runs(silo, tmp_path):
+    silo.load(TINY)
+    shown = silo.run("report", "critical_path", "--show-sql").stdout
+    assert "\n-- CREATE FUNCTION critical_phases(" in shown
+    assert "\n-- CREATE FUNCTION critical_attempts(" in shown, "which only the library calls"
+    assert "netlogger" not in shown
+    write(tmp_path, {"copy.sql": shown})
+    copied = silo.run("report", "copy", "--queries", tmp_path).stdout
+    assert copied == silo.run("report", "critical_path").stdout
+
+
 def test_a_report_file_runs_unchanged_in_psql(silo):
     silo.load(TINY)
     for path in REPORT_FILES:

@@ -1,7 +1,7 @@
 """Charts that are stored beforehand, and the indexes for one task of a large run."""
 import pytest
 
-from support.harness import ROOT, finish, wait_until
+from support.harness import finish, wait_until
 from support.samples import EXAMPLES, TINY, write_vine_chain
 from support.web import serving
 
@@ -77,9 +77,9 @@ def test_a_task_on_either_side_of_where_the_indexes_begin(silo):
     def page():
         with serving(silo) as web:
             return [
-                web.chart(path.stem, p=f"name={name}")
+                web.chart(f"task.{panel}", p=f"name={name}")
                 for name in ("1", "2")
-                for path in sorted(ROOT.glob("queries/details/task.*"))
+                for panel in "facts attempts steps parents children files events".split()
             ]
 
     before = page()

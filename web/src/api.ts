@@ -70,10 +70,21 @@ export interface Query {
   columns: Column[];
 }
 
+export interface PanelEntry {
+  query: string;
+  params: Record<string, string>;
+}
+
+/** The server lists them in the order in which a page shows them. */
 export interface Dashboard {
   name: string;
   error?: string;
-  spec?: { page?: string; title?: string; order?: string; systems?: string[]; panels?: string[] };
+  title: string | null;
+  /** Null for a section of a run's page. */
+  page: string | null;
+  /** Empty for all systems. */
+  systems: string[];
+  panels: PanelEntry[];
 }
 
 export interface Part<Data> {
@@ -127,11 +138,9 @@ function fromSnapshot(
   path: string,
   params: URLSearchParams,
 ): unknown {
-  const kept = new URLSearchParams(params);
-  for (const key of ["run", "width", "from", "to", "low", "high"]) {
-    kept.delete(key);
-  }
-  const answer = answers[`${path}?${kept}`];
+  const ignored = ["run", "width", "from", "to", "low", "high"];
+  const kept = [...params].filter(([key]) => !ignored.includes(key)).map((pair) => pair.join("="));
+  const answer = answers[`${path}?${kept.join("&")}`];
   if (answer === undefined) {
     throw new Failure(
       "This file does not hold that.",
@@ -186,6 +195,15 @@ export function ofRuns(ids: (number | string)[]): URLSearchParams {
 
 export function getQueries(): Promise<Query[]> {
   return get("queries", new URLSearchParams({ details: "1" }));
+}
+
+/** The queries of a page other than a run's, such as `compare` or `task`, from the top. */
+export async function getQueriesOfPage(page: string): Promise<Query[]> {
+  const [queries, dashboards] = await Promise.all([getQueries(), get<Dashboard[]>("dashboards")]);
+  return dashboards
+    .filter((dashboard) => dashboard.page === page)
+    .flatMap(({ panels }) => panels)
+    .flatMap((panel) => queries.filter(({ name, error }) => name === panel.query && !error));
 }
 
 export function failureNotice(cause: unknown, retry?: () => void): HTMLElement {

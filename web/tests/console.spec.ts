@@ -1,6 +1,16 @@
 import { expect } from "@playwright/test";
 import { download, panel, RUN, setting, test, visit } from "./page";
 
+test("a panel's SQL leads to the functions behind it", async ({ page }) => {
+  await visit(page, `/run/${RUN.tiny}`);
+  await (await panel(page, "critical_path")).getByRole("link", { name: "SQL" }).click();
+  const library = page.getByRole("region", { name: "Library" });
+  await library.locator("summary", { hasText: /^critical_phases / }).click();
+  await expect(library.locator("details[open] pre")).toContainText(
+    "CREATE FUNCTION critical_phases(",
+  );
+});
+
 test("a panel's SQL runs in the console at one click", async ({ page }) => {
   await visit(page, `/run/${RUN.tiny}`);
   await (await panel(page, "worker_lifetime")).getByRole("link", { name: "SQL" }).click();

@@ -1,5 +1,5 @@
 // Two runs or groups side by side. Its form is in the URL, as a, b, since and last.
-import { type Dashboard, failureNotice, get, getQueries, ofRuns, type Run } from "../api";
+import { failureNotice, get, getQueriesOfPage, ofRuns, type Run } from "../api";
 import { button, h, notice } from "../dom";
 import { Panel } from "../panel/panel";
 import { querySource } from "../panel/source";
@@ -56,19 +56,15 @@ async function sections(signal: AbortSignal): Promise<HTMLElement[]> {
     ["format", "json"],
     ...Object.entries(given).map((pair) => ["p", pair.join("=")]),
   ]);
-  const [[sides], queries, dashboards] = await Promise.all([
+  const [[sides], listed] = await Promise.all([
     get<{ latest_a: number; latest_b: number }[]>("query/compare_summary", asked, signal),
-    getQueries(),
-    get<Dashboard[]>("dashboards"),
+    getQueriesOfPage("compare"),
   ]);
   const ids = [sides?.latest_a ?? 0, sides?.latest_b ?? 0];
   const runs = await get<Run[]>("runs", ofRuns(ids), signal);
   runs.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
 
   const page = pageOf(runs, signal);
-  const listed = (dashboards.find(({ name }) => name === "compare")?.spec?.panels ?? []).flatMap(
-    (name) => queries.filter((query) => query.name === name && !query.error),
-  );
   const fixed = { since: "", last: "", ...given };
   const panels = (isPerRun: boolean): HTMLElement =>
     h(

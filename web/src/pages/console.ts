@@ -4,6 +4,7 @@ import { button, fill, h, notice, refill } from "../dom";
 import type { Editor, Table } from "../editor";
 import { count } from "../format";
 import { change, onChange, setting } from "../view";
+import { libraryBehind } from "./library";
 import { type Result, resultElements } from "./result";
 
 interface Schema {
@@ -54,9 +55,11 @@ function summaryOf(result: Result, ms: number): string {
   return `${cap && "The first "}${count(result.rows.length, "row")} in ${Math.round(ms)} ms${cap && `: there are more than ${cap}. runsilo sql has none.`}`;
 }
 
-export async function consolePage(signal: AbortSignal): Promise<Node[]> {
-  const [schema] = await Promise.all([
+export async function consolePage(signal: AbortSignal): Promise<(Node | false)[]> {
+  const report = setting("report");
+  const [schema, library] = await Promise.all([
     get<Schema>("schema", undefined, signal),
+    report !== undefined && libraryBehind(report, signal),
     loadScript("editor.js"),
   ]);
   const heading = h("h1", {}, "SQL console");
@@ -71,6 +74,7 @@ export async function consolePage(signal: AbortSignal): Promise<Node[]> {
         h("p", {}, `To turn it on, ${schema.hint}.`),
         sql && h("pre", {}, sql),
       ),
+      library,
     ];
   }
 
@@ -176,7 +180,7 @@ export async function consolePage(signal: AbortSignal): Promise<Node[]> {
       "div",
       { class: "console" },
       schemaBrowser(schema.tables, editor),
-      h("div", {}, host, actions, output),
+      h("div", {}, host, actions, library, output),
     ),
   ];
 }

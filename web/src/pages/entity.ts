@@ -1,5 +1,5 @@
-// A task, a worker, a file or a call: the queries of queries/details/ that are about its kind.
-import { get, getQueries, ofRuns, type Run } from "../api";
+// A task, a worker, a file or a call: the panels that queries/details/ lists for its kind.
+import { get, getQueries, getQueriesOfPage, ofRuns, type Run } from "../api";
 import { h } from "../dom";
 import { label } from "../format";
 import { Panel } from "../panel/panel";
@@ -13,16 +13,14 @@ export async function entityPage(
   name: string,
   signal: AbortSignal,
 ): Promise<Node[]> {
-  const [runs, queries] = await Promise.all([
+  const [runs, queries, listed] = await Promise.all([
     get<Run[]>("runs", ofRuns([id]), signal),
     getQueries(),
+    getQueriesOfPage(kind),
   ]);
   const page = pageOf(runs, signal);
-  const panels = queries
-    .filter(
-      (query) =>
-        query.topic === "details" && query.name.startsWith(`${kind}.`) && canFill(query, runs),
-    )
+  const panels = listed
+    .filter((query) => canFill(query, runs))
     .map((query) => new Panel(query, querySource(query, runs, { name }), page).element);
   const context = kind === "call" && queries.find((query) => query.name === "anomaly_context");
   if (context) {

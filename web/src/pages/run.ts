@@ -1,5 +1,14 @@
 // The dashboard of one run, or of several overlaid.
-import { type Dashboard, get, getQueries, isExport, ofRuns, type Query, type Run } from "../api";
+import {
+  type Dashboard,
+  get,
+  getQueries,
+  isExport,
+  ofRuns,
+  type PanelEntry,
+  type Query,
+  type Run,
+} from "../api";
 import { button, fill, h, notice, refill, warningList } from "../dom";
 import { format, instant, label } from "../format";
 import { type Page, Panel } from "../panel/panel";
@@ -11,7 +20,7 @@ import { status, tagsOf } from "./runs";
 interface Section {
   name: string;
   title: string;
-  panels: string[];
+  panels: PanelEntry[];
   error?: string;
 }
 
@@ -36,24 +45,22 @@ function sectionsOf(dashboards: Dashboard[], queries: Query[], runs: Run[]): Sec
     "summary",
     "progress",
     "anomaly_context",
-    ...dashboards
-      .flatMap(({ spec }) => spec?.panels ?? [])
-      .map((entry) => String(entry).split(/\s/)[0]),
+    ...dashboards.flatMap(({ panels }) => panels.map(({ query }) => query)),
   ]);
   const others = queries.filter(
     ({ name, topic, params }) =>
       !listed.has(name) && topic !== "details" && !params?.some(({ type }) => type === "runs"),
   );
   const named = dashboards
-    .filter(({ spec }) => !spec?.page)
-    .filter(({ spec }) => !spec?.systems || runs.some((run) => spec.systems?.includes(run.system)))
-    .sort((a, b) => Number(a.spec?.order ?? 100) - Number(b.spec?.order ?? 100))
-    .map(({ name, spec, error }) => ({
+    .filter(({ page }) => !page)
+    .filter(
+      ({ systems }) => systems.length === 0 || runs.some((run) => systems.includes(run.system)),
+    )
+    .map(({ name, title, panels, error }) => ({
       name,
-      title: String(spec?.title ?? label(name)),
-      panels: Array.isArray(spec?.panels) ? spec.panels : [],
-      error:
-        error ?? (Array.isArray(spec?.panels) ? undefined : `${name}.yaml needs a list of panels.`),
+      title: title ?? label(name),
+      panels,
+      error,
     }));
   const topics = [...new Set(others.map(({ topic }) => topic))];
   return [
@@ -61,7 +68,9 @@ function sectionsOf(dashboards: Dashboard[], queries: Query[], runs: Run[]): Sec
     ...topics.map((topic) => ({
       name: `own-${topic}`,
       title: label(topic),
-      panels: others.filter((query) => query.topic === topic).map(({ name }) => name),
+      panels: others
+        .filter((query) => query.topic === topic)
+        .map(({ name }) => ({ query: name, params: {} })),
     })),
   ];
 }
@@ -120,9 +129,7 @@ function sectionElement(
   page: Page,
 ): HTMLElement | undefined {
   const left: Query[] = [];
-  const panels = section.panels.flatMap((entry) => {
-    const [name, ...settings] = String(entry).split(/\s+/);
-    const fixed = Object.fromEntries(settings.map((pair) => pair.split("=")));
+  const panels = section.panels.flatMap(({ query: name, params: fixed }) => {
     const query = queries.find((each) => each.name === name);
     if (!query || query.error) {
       return h(

@@ -81,6 +81,6 @@ export function querySource(query: Query, runs: Run[], fixed: Record<string, str
       return { ...reply, columns };
     },
     csv: () => ask(new URLSearchParams({ format: "csv" })),
-    sqlHref: () => href("/sql", { q: runnable(query, resolved()) }),
+    sqlHref: () => href("/sql", { q: runnable(query, resolved()), report: query.name }),
   };
 }

@@ -1,0 +1,4 @@
+# The page of one call.
+page: call
+panels:
+  - call.around

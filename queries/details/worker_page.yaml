@@ -1,0 +1,7 @@
+# The page of one worker.
+page: worker
+panels:
+  - worker.facts
+  - worker.attempts
+  - worker.replicas
+  - worker.events

@@ -1,0 +1,283 @@
+#include "report/chart_data.h"
+
+#include "base/assets.h"
+#include "base/dict.h"
+#include "base/json_writer.h"
+#include "report/results.h"
+#include "report/stored_chart.h"
+
+/* A chart whose SQL is composed and whose arguments are bound, inside a transaction. */
+typedef struct {
+    Db *db;
+    const Query *query;
+    RunList runs;        /* one empty entry, if the query is about no single run */
+    Arguments arguments; /* :run_id, the query's own, :is_summarized, and then the view's */
+    size_t view_start;   /* the place of :is_summarized */
+    Strings groups;      /* the values of the arguments of the type runs */
+    PGresult *columns;
+    char *sql;
+    bool is_zoomed;
+} Chart;
+
+static bool bind_number(Chart *chart, const char *name, const char *value, Error *error)
+{
+    double number;
+
+    array_push(&chart->arguments, (Param){name, SQL_DOUBLE, value});
+    return value == NULL || span_to_double(span_of(value), &number) ||
+           fail_usage(error, "%s must be a number", name + strlen("view_"));
+}
+
+static bool bind_integer(Chart *chart, const char *name, const char *value, int least, int most,
+                         Error *error)
+{
+    int64_t integer;
+
+    array_push(&chart->arguments, (Param){name, SQL_INTEGER, value});
+    return (span_to_int(span_of(value), &integer) && integer >= least && integer <= most) ||
+           fail_usage(error, "%s must be a whole number from %d to %d", name + strlen("view_"),
+                      least, most);
+}
+
+static const char *given_or(const char *given, const char *otherwise)
+{
+    return given ? given : otherwise;
+}
+
+static bool bind_view(Chart *chart, const ChartView *view, Error *error)
+{
+    chart->is_zoomed = view->from || view->to || view->low || view->high || view->offset ||
+                       view->limit || view->group || view->open;
+    chart->view_start = chart->arguments.count - 1;
+    *array_last(&chart->arguments) = (Param){"is_summarized", SQL_BOOLEAN, "f"};
+
+    bool ok =
+        bind_number(chart, "view_from", view->from, error) &&
+        bind_number(chart, "view_to", view->to, error) &&
+        bind_number(chart, "view_low", view->low, error) &&
+        bind_number(chart, "view_high", view->high, error) &&
+        bind_integer(chart, "view_width", given_or(view->width, "1000"), 10, 4000, error) &&
+        bind_integer(chart, "view_offset", given_or(view->offset, "0"), 0, 2000000000, error) &&
+        bind_integer(chart, "view_limit", given_or(view->limit, "100"), 0, 10000, error) &&
+        bind_integer(chart, "view_group", given_or(view->group, "1"), 1, INT32_MAX, error);
+    array_push(&chart->arguments, (Param){"view_open", SQL_TEXT, given_or(view->open, "[]")});
+    array_push(&chart->arguments, (Param){0});
+    return ok;
+}
+
+static bool choose_runs(Chart *chart, const Words *selectors, Error *error)
+{
+    if (!report_resolve_groups(chart->db, chart->query, selectors, &chart->arguments,
+                               &chart->groups, error))
+        return false;
+    if (chart->query->is_per_run)
+        return report_choose_runs(chart->db, selectors, &chart->runs, error) &&
+               db_guard_planner(chart->db, error);
+    array_push(&chart->runs, (RunRef){0});
+    return true;
+}
+
+static PGresult *fetch_rows(const Chart *chart, const char *sql, Error *error)
+{
+    return results_fetch(chart->db, &(SqlRequest){.sql = sql, .params = chart->arguments.items},
+                         error);
+}
+
+static bool compose(Chart *chart, const ChartView *view, Error *error)
+{
+    char *describing_sql = chart_describing_sql(chart->query);
+
+    chart->columns = fetch_rows(chart, describing_sql, error);
+    free(describing_sql);
+    if (chart->columns == NULL) {
+        error_context(error, "%s", chart->query->path);
+        return false;
+    }
+    chart->sql = chart_sql(chart->query, chart->columns, *view, error);
+    return chart->sql != NULL;
+}
+
+/* Starts the transaction. Whether or not it succeeds, chart_close() must follow. */
+static bool chart_open(Chart *chart, const ReportRequest *request, const ChartView *view,
+                       DbAccess access, Error *error)
+{
+    return db_begin(chart->db, access, error) &&
+           report_bind(chart->query, &request->assignments, &chart->arguments, error) &&
+           bind_view(chart, view, error) && choose_runs(chart, &request->selectors, error) &&
+           compose(chart, view, error);
+}
+
+static bool chart_close(Chart *chart, bool ok, Error *error)
+{
+    runs_free(&chart->runs);
+    free(chart->arguments.items);
+    strings_free(&chart->groups);
+    PQclear(chart->columns);
+    free(chart->sql);
+    return db_end(chart->db, ok, error);
+}
+
+/* Appends all that the chart's data depends on, but for the stored runs. */
+static void add_key(const Chart *chart, size_t argument_count, Buffer *key)
+{
+    for (size_t i = 0; i < argument_count; i++) {
+        const Param *argument = &chart->arguments.items[i];
+
+        if (argument->value != NULL)
+            buffer_printf(key, "%s %zu %s\n", argument->name, strlen(argument->value),
+                          argument->value);
+    }
+    buffer_add(key, chart->sql);
+}
+
+/* A user's query may read other runs than its own. */
+static bool add_cache_key(const Chart *chart, Buffer *key, Error *error)
+{
+    bool is_wide = !chart->query->is_per_run || !chart->query->is_built_in;
+
+    add_key(chart, chart->arguments.count, key);
+    return db_add_answer(
+        chart->db, asset_text("report/run_stamp.sql"),
+        PARAMS(chart->arguments.items[0], {"is_wide", SQL_BOOLEAN, is_wide ? "t" : "f"}), key,
+        error);
+}
+
+static StoredChart stored_form(const Chart *chart, const RunRef *run)
+{
+    Buffer key = {0};
+
+    add_key(chart, chart->view_start, &key);
+
+    StoredChart stored = {chart->db, run->run_id, (int64_t)hash_bytes(buffer_span(&key))};
+    buffer_free(&key);
+    return stored;
+}
+
+/* Appends the chart's data, a newline, and the list of what the query said through tell(). */
+static bool compute(Chart *chart, bool is_summarized, Buffer *out, Error *error)
+{
+    Param *choice = &chart->arguments.items[chart->view_start];
+    Strings warnings = {0};
+
+    choice->value = is_summarized ? "t" : "f";
+    db_keep_notices(chart->db, &warnings);
+    PGresult *result = fetch_rows(chart, chart->sql, error);
+    db_keep_notices(chart->db, NULL);
+    choice->value = "f";
+
+    bool ok = result != NULL;
+    if (ok) {
+        JsonWriter *json = json_writer_new(out);
+
+        buffer_printf(out, "%s\n", PQgetvalue(result, 0, 0));
+        json_put_words(json, NULL, (const char *const *)warnings.items, warnings.count);
+        json_writer_free(json);
+    }
+    strings_free(&warnings);
+    PQclear(result);
+    return ok;
+}
+
+static bool read_or_compute(Chart *chart, const RunRef *run, Buffer *out, Error *error)
+{
+    bool is_stored = false;
+
+    if (chart->query->is_built_in && chart->query->is_per_run &&
+        !stored_chart_find(stored_form(chart, run), chart->is_zoomed ? NULL : out, &is_stored,
+                           error))
+        return false;
+    return (is_stored && !chart->is_zoomed) || compute(chart, is_stored, out, error);
+}
+
+/* The run's label depends on who asks, so it is not part of what is cached or stored. */
+static void put_computed(JsonWriter *json, const RunRef *run, Span computed)
+{
+    const char *newline = memrchr(computed.data, '\n', computed.length);
+    Span data = {computed.data, (size_t)(newline - computed.data)};
+
+    json_open_object(json, NULL);
+    json_put_int(json, "run_id", run->run_id);
+    json_put_text(json, "run", run->label);
+    json_put_json(json, "data", data);
+    json_put_json(json, "warnings", span_from(computed, data.length + 1));
+    json_close_object(json);
+}
+
+static bool put_part(Chart *chart, ChartRequest *request, const RunRef *run, JsonWriter *json,
+                     Error *error)
+{
+    Buffer key = {0}, part = {0};
+    Cache *cache = request->cache;
+
+    chart->arguments.items[0].value = INT_TEXT(run->run_id);
+
+    bool ok = cache == NULL || add_cache_key(chart, &key, error);
+    if (ok && (cache == NULL || !cache_get(cache, buffer_span(&key), &part))) {
+        request->was_computed = true;
+        ok = read_or_compute(chart, run, &part, error);
+        if (ok && cache != NULL)
+            cache_put(cache, buffer_span(&key), buffer_span(&part));
+    }
+    chart->arguments.items[0].value = NO_RUN;
+    if (ok)
+        put_computed(json, run, buffer_span(&part));
+    buffer_free(&key);
+    buffer_free(&part);
+    return ok;
+}
+
+bool chart_add_data(Db *db, ChartRequest *request, Buffer *out, Error *error)
+{
+    Chart chart = {.db = db, .query = request->report.query};
+    bool ok = chart_open(&chart, &request->report, &request->view, DB_READ, error);
+
+    if (!ok)
+        return chart_close(&chart, false, error);
+
+    JsonWriter *json = json_writer_new(out);
+    json_open_object(json, NULL);
+    results_put_columns(json, chart.columns);
+    json_put_words(json, "groups", (const char *const *)chart.groups.items, chart.groups.count);
+    json_put_json(json, "chart", span_of(chart.query->chart.json));
+    json_open_array(json, "parts");
+    array_each(run, &chart.runs)
+        ok = ok && put_part(&chart, request, run, json, error);
+    json_close_array(json);
+    json_close_object(json);
+    json_writer_free(json);
+    return chart_close(&chart, ok, error);
+}
+
+static bool summarize(Chart *chart, const RunRef *run, bool waits, Error *error)
+{
+    StoredChart stored = stored_form(chart, run);
+    bool is_ours, is_stored = true;
+
+    if (!stored_chart_claim(stored, waits, &is_ours, error) ||
+        (is_ours && !stored_chart_find(stored, NULL, &is_stored, error)))
+        return false;
+    if (is_stored)
+        return true;
+
+    char *storing_sql = chart_summarizing_sql(chart->query);
+    Buffer part = {0};
+    bool ok =
+        (storing_sql == NULL || db_run(chart->db, storing_sql, chart->arguments.items, error)) &&
+        compute(chart, true, &part, error) && stored_chart_keep(stored, buffer_text(&part), error);
+    buffer_free(&part);
+    free(storing_sql);
+    return ok;
+}
+
+bool chart_summarize(Db *db, const ReportRequest *request, bool waits, Error *error)
+{
+    Chart chart = {.db = db, .query = request->query};
+    bool ok = chart_open(&chart, request, &(ChartView){0}, DB_WRITE, error);
+    char id_text[24];
+
+    for (size_t i = 0; ok && i < chart.runs.count; i++) {
+        chart.arguments.items[0].value = int_text(id_text, chart.runs.items[i].run_id);
+        ok = summarize(&chart, &chart.runs.items[i], waits, error);
+    }
+    return chart_close(&chart, ok, error);
+}
