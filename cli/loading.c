@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/message.h"
-#include "cli/jobs.h"
 #include "cli/preview.h"
 #include "cli/summarize.h"
 
@@ -34,11 +33,13 @@ static bool rehearse(Loading *loading, const Source *source, Error *error)
 
     TagChanges tags = tags_for(loading, source);
     char *name = name_for(loading, source);
-    char *action = xasprintf(
-        "not stored: %s, %" PRId64 " events, %" PRId64 " lines skipped, tags {%.*s}",
-        source->system, totals.events, totals.problems, SPAN_ARGS(buffer_span(&tags.members)));
+    char *tags_json = tags_as_json(&tags);
+    char *action =
+        xasprintf("not stored: %s, %" PRId64 " events, %" PRId64 " lines skipped, tags %s",
+                  source->system, totals.events, totals.problems, tags_json);
     cli_write_action(loading->writer, 0, name ? name : source->name, action);
     free(action);
+    free(tags_json);
     free(name);
     tags_free(&tags);
     return true;
@@ -81,10 +82,11 @@ static void tell(void *context, const Source *source, const LoadResult *result)
 {
     Loading *loading = context;
     char *name = name_for(loading, source);
+    bool is_job = loading->parallel.job_socket != 0;
 
-    cli_tell_load(loading->job_socket ? NULL : loading->writer, source, name, result);
-    if (loading->job_socket)
-        jobs_tell(loading, result);
+    cli_tell_load(is_job ? NULL : loading->writer, source, name, result);
+    if (is_job)
+        parallel_tell(&loading->parallel, result);
     free(name);
 }
 
@@ -146,8 +148,13 @@ static bool follow_operands(Loading *loading, const Discovery *discovery, Error 
 {
     const Words *paths = &loading->args->operands;
     const char *idle = args_value(loading->args, "idle");
-    Follower follower = {NULL,    paths->items, paths->count, *discovery,      0,
-                         loading, load,         tell,         loading->on_tick};
+    Follower follower = {.paths = paths->items,
+                         .path_count = paths->count,
+                         .discovery = *discovery,
+                         .context = loading,
+                         .load = load,
+                         .tell = tell,
+                         .on_tick = loading->on_tick};
 
     if (idle != NULL &&
         (!span_to_scaled(span_of(idle), 9, &follower.idle_ns) || follower.idle_ns <= 0))
@@ -167,6 +174,25 @@ static bool has_pipe(const Args *args)
     return false;
 }
 
+/* False if any load failed. */
+static bool finish(void *context)
+{
+    Loading *loading = context;
+
+    db_close(loading->db);
+    if (!interrupted())
+        summarize_later(loading->args, &loading->large_runs);
+    strings_free(&loading->large_runs);
+    pattern_free(loading->pattern);
+    tags_free(&loading->tags);
+    return !loading->has_failed;
+}
+
+static void write_row_of_job(void *context, int32_t run_id, const char *name, LoadAction action)
+{
+    cli_write_action(((Loading *)context)->writer, run_id, name, cli_action_name(action));
+}
+
 static bool load_operands(Loading *loading, Discovery *discovery, Error *error)
 {
     const Args *args = loading->args;
@@ -182,7 +208,14 @@ static bool load_operands(Loading *loading, Discovery *discovery, Error *error)
     bool ok = connect_once(loading, error);
     db_close(loading->db);
     loading->db = NULL;
-    return ok && jobs_discover(loading, discovery, (size_t)jobs, error);
+    loading->parallel = (ParallelLoad){.paths = &args->operands,
+                                       .discovery = discovery,
+                                       .context = loading,
+                                       .end_job = finish,
+                                       .on_loaded = write_row_of_job};
+    ok = ok && parallel_load(&loading->parallel, (size_t)jobs, error);
+    cli_tell_passed_over(discovery->passed_over, discovery->runs);
+    return ok;
 }
 
 bool loading_run(Loading *loading, Error *error)
@@ -197,16 +230,6 @@ bool loading_run(Loading *loading, Error *error)
     }
     ok = ok && (loading->follows ? follow_operands(loading, &discovery, error)
                                  : load_operands(loading, &discovery, error));
-    loading_end(loading);
+    finish(loading);
     return ok;
-}
-
-void loading_end(Loading *loading)
-{
-    db_close(loading->db);
-    if (!interrupted())
-        summarize_later(loading->args, &loading->large_runs);
-    strings_free(&loading->large_runs);
-    pattern_free(loading->pattern);
-    tags_free(&loading->tags);
 }

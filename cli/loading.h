@@ -4,6 +4,7 @@
 
 #include "cli/shared.h"
 #include "loader/follow.h"
+#include "loader/parallel.h"
 
 #define OPTIONS_OF_LOADING                                                                     \
     {"name", 0, "NAME", "name the run; under a new name, a stored run is stored again"},       \
@@ -28,13 +29,10 @@ typedef struct Loading {
     Pattern *pattern;
     int64_t summarize_from; /* so many events */
     Strings large_runs;     /* as selectors */
-    int job_socket;         /* to the first process, if this is one of several jobs */
+    ParallelLoad parallel;
     bool has_failed;
 } Loading;
 
 bool loading_run(Loading *loading, Error *error);
-
-/* For a job, which does not return to loading_run(). */
-void loading_end(Loading *loading);
 
 #endif

@@ -1,26 +1,25 @@
 #include "loader/tags.h"
 
 #include "base/assets.h"
+#include "base/json_writer.h"
 #include "base/text.h"
 
-static void add_key(TagChanges *changes, Span key)
+static char *clean_copy(Span text)
 {
-    if (changes->members.length > 0)
-        buffer_add_char(&changes->members, ',');
-    text_add_json(&changes->members, key);
-    buffer_add_char(&changes->members, ':');
+    Buffer copy = {0};
+
+    text_add_clean(&copy, text);
+    return buffer_take(&copy);
 }
 
 void tags_set(TagChanges *changes, Span key, Span value)
 {
-    add_key(changes, key);
-    text_add_json(&changes->members, value);
+    array_push(changes, (TagChange){clean_copy(key), clean_copy(value)});
 }
 
 void tags_unset(TagChanges *changes, Span key)
 {
-    add_key(changes, key);
-    buffer_add(&changes->members, "null");
+    array_push(changes, (TagChange){clean_copy(key), NULL});
 }
 
 bool tags_set_pair(TagChanges *changes, const char *pair, Error *error)
@@ -35,18 +34,31 @@ bool tags_set_pair(TagChanges *changes, const char *pair, Error *error)
 
 void tags_add_all(TagChanges *changes, const TagChanges *more)
 {
-    if (changes->members.length > 0 && more->members.length > 0)
-        buffer_add_char(&changes->members, ',');
-    buffer_add_span(&changes->members, buffer_span(&more->members));
+    array_each(change, more)
+        array_push(changes, (TagChange){xstrdup(change->key),
+                                        change->value ? xstrdup(change->value) : NULL});
+}
+
+char *tags_as_json(const TagChanges *changes)
+{
+    Buffer text = {0};
+    JsonWriter *json = json_writer_new(&text);
+
+    json_open_object(json, NULL);
+    array_each(change, changes)
+        json_put_text(json, change->key, change->value);
+    json_close_object(json);
+    json_writer_free(json);
+    return buffer_take(&text);
 }
 
 bool tags_apply(Db *db, int32_t run_id, const TagChanges *changes, bool *changed, Error *error)
 {
     *changed = false;
-    if (changes->members.length == 0)
+    if (changes->count == 0)
         return true;
 
-    char *object = xasprintf("{%.*s}", SPAN_ARGS(buffer_span(&changes->members)));
+    char *object = tags_as_json(changes);
     PGresult *result = db_query(
         db, asset_text("loader/tag_run.sql"),
         PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}, {"changes", SQL_TEXT, object}), error);
@@ -60,7 +72,12 @@ bool tags_apply(Db *db, int32_t run_id, const TagChanges *changes, bool *changed
 
 void tags_free(TagChanges *changes)
 {
-    buffer_free(&changes->members);
+    array_each(change, changes) {
+        free(change->key);
+        free(change->value);
+    }
+    free(changes->items);
+    *changes = (TagChanges){0};
 }
 
 Pattern *tag_pattern_new(const char *text, Error *error)
@@ -93,7 +110,7 @@ bool tag_pattern_match(Pattern *pattern, const char *path, TagChanges *changes)
         if (span_is_empty(matched))
             continue;
         found = true;
-        last.members.length = 0;
+        tags_free(&last);
         for (size_t i = 0; i < pattern_group_count(pattern); i++) {
             if (pattern_group(pattern, i).data != NULL)
                 tags_set(&last, span_of(pattern_group_name(pattern, i)), pattern_group(pattern, i));

@@ -5,10 +5,13 @@
 #include "base/pattern.h"
 #include "db/connection.h"
 
-/* Changes to make to a run's tags; of two to one key, the later wins. Zeroed is none. */
 typedef struct {
-    Buffer members; /* of a JSON object */
-} TagChanges;
+    char *key;
+    char *value; /* null to remove the tag */
+} TagChange;
+
+/* Changes to make to a run's tags; of two to one key, the later wins. Zeroed is none. */
+typedef ARRAY(TagChange) TagChanges;
 
 void tags_set(TagChanges *changes, Span key, Span value);
 void tags_unset(TagChanges *changes, Span key);
@@ -17,6 +20,9 @@ void tags_unset(TagChanges *changes, Span key);
 bool tags_set_pair(TagChanges *changes, const char *pair, Error *error);
 
 void tags_add_all(TagChanges *changes, const TagChanges *more);
+
+/* As a JSON object, which the caller frees. */
+NEVER_NULL char *tags_as_json(const TagChanges *changes);
 
 /* Sets *changed if the run's tags were not so already. */
 bool tags_apply(Db *db, int32_t run_id, const TagChanges *changes, bool *changed, Error *error);

@@ -12,7 +12,7 @@ static bool read_changes(const Args *args, TagChanges *changes, Error *error)
         if (!tags_set_pair(changes, args->operands.items[i], error))
             return false;
     }
-    return changes->members.length > 0 || fail_usage(error, "tag needs KEY=VALUE or --remove KEY");
+    return changes->count > 0 || fail_usage(error, "tag needs KEY=VALUE or --remove KEY");
 }
 
 static bool tag_runs(Db *db, const char *selector, const TagChanges *changes, Writer *writer,

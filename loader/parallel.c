@@ -1,4 +1,4 @@
-#include "cli/jobs.h"
+#include "loader/parallel.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -44,17 +44,18 @@ static bool claim(void *board, const char *key)
     return true; /* loading a run twice does no harm */
 }
 
-void jobs_tell(const Loading *loading, const LoadResult *result)
+void parallel_tell(const ParallelLoad *load, const LoadResult *result)
 {
     Row row = {result->run_id, result->action};
 
     snprintf(row.name, sizeof(row.name), "%s", result->name);
-    send(loading->job_socket, &row, offsetof(Row, name) + strlen(row.name) + 1, MSG_NOSIGNAL);
+    send(load->job_socket, &row, offsetof(Row, name) + strlen(row.name) + 1, MSG_NOSIGNAL);
 }
 
-static _Noreturn void work(Loading *loading, Discovery *discovery, Board *board)
+static _Noreturn void work(ParallelLoad *load, Board *board)
 {
-    const Words *paths = &loading->args->operands;
+    const Words *paths = load->paths;
+    Discovery *discovery = load->discovery;
 
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     discovery->claim = claim;
@@ -63,18 +64,17 @@ static _Noreturn void work(Loading *loading, Discovery *discovery, Board *board)
     discover(discovery, paths->items, paths->count);
     board->runs += discovery->runs;
     board->passed_over += discovery->passed_over - discovery->left_to_others;
-    loading_end(loading);
-    _exit(discovery->failures == 0 && !loading->has_failed ? EXIT_OK : EXIT_FAILED);
+    _exit(load->end_job(load->context) && discovery->failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 /* Until every job has closed its end. */
-static void gather(Writer *writer, int socket)
+static void gather(const ParallelLoad *load, int socket)
 {
     Row row;
 
     for (ssize_t got; !interrupted() && (got = recv(socket, &row, sizeof(row), 0)) != 0;) {
         if (got > 0)
-            cli_write_action(writer, row.run_id, row.name, cli_action_name(row.action));
+            load->on_loaded(load->context, row.run_id, row.name, row.action);
         else if (errno != EINTR)
             return;
     }
@@ -91,10 +91,10 @@ static bool await(pid_t job, bool ends_it)
         continue;
     if (WIFSIGNALED(status) && !ends_it)
         say("error: a job was ended by signal %d; load again to get its run", WTERMSIG(status));
-    return WIFEXITED(status) && WEXITSTATUS(status) == EXIT_OK;
+    return WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SUCCESS;
 }
 
-bool jobs_discover(Loading *loading, Discovery *discovery, size_t count, Error *error)
+bool parallel_load(ParallelLoad *load, size_t job_count, Error *error)
 {
     Board *board =
         mmap(NULL, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -106,20 +106,21 @@ bool jobs_discover(Loading *loading, Discovery *discovery, size_t count, Error *
         return fail_errno(error, "cannot start the jobs");
 
     bool ok = true;
-    for (; ok && started < count; started += ok) {
+    for (; ok && started < job_count; started += ok) {
         ok = (jobs[started] = fork()) >= 0 || fail_errno(error, "cannot start a job");
         if (ok && jobs[started] == 0) {
             close(ends[0]);
-            loading->job_socket = ends[1];
-            work(loading, discovery, board);
+            load->job_socket = ends[1];
+            work(load, board);
         }
     }
     close(ends[1]);
-    gather(loading->writer, ends[0]);
+    gather(load, ends[0]);
     close(ends[0]);
     for (size_t i = 0; i < started; i++)
         ok = await(jobs[i], interrupted()) && ok;
-    cli_tell_passed_over(board->passed_over, board->runs);
+    load->discovery->passed_over += board->passed_over;
+    load->discovery->runs += board->runs;
     munmap(board, sizeof(Board));
     return ok;
 }
