@@ -1,6 +1,6 @@
 -- A run as Chrome's trace events, one a row. It is the :nth of its file, from 0, and :label goes
 -- before its processes' names. Attempts have a process for each worker, and activities one for all.
-WITH own AS MATERIALIZED (
+WITH this_run AS MATERIALIZED (
     SELECT
         name,
         origin_ns,
@@ -25,7 +25,7 @@ word AS MATERIALIZED (
 ),
 
 slice AS MATERIALIZED (
-    SELECT *, (SELECT pid FROM own) + dense_rank() OVER (ORDER BY worker_id) AS pid
+    SELECT *, (SELECT pid FROM this_run) + dense_rank() OVER (ORDER BY worker_id) AS pid
     FROM attempt_slices(:run_id)
 ),
 
@@ -37,11 +37,11 @@ traced (ph, lane_id, at_ns, dur_ns, name_id, operator_id, id) AS MATERIALIZED (
     FROM event
     WHERE
         run_id = :run_id AND worker IS NOT NULL AND kind IN ('span', 'mark')
-        AND (kind = 'mark' OR NOT (SELECT is_tangled FROM own))
+        AND (kind = 'mark' OR NOT (SELECT is_tangled FROM this_run))
     UNION ALL
     SELECT 'X', from_lane, start_ns, end_ns - start_ns, name_id, operator_id, NULL
     FROM trace_edges(:run_id)
-    WHERE (SELECT is_tangled FROM own) AND from_lane = to_lane AND name_id IS NOT NULL
+    WHERE (SELECT is_tangled FROM this_run) AND from_lane = to_lane AND name_id IS NOT NULL
     UNION ALL
     SELECT
         unnest('{X,s,X,f}'::text[]), unnest(ARRAY[peer, peer, worker, worker]),
@@ -68,9 +68,9 @@ listed (ph, pid, tid, at_ns, dur_ns, name, cat, id, args) AS MATERIALIZED (
     SELECT
         'M', pid, NULL::integer, NULL::bigint, NULL::bigint, 'process_name', NULL, NULL::bigint,
         json_build_object('name', name)
-    FROM own WHERE EXISTS (SELECT FROM traced)
+    FROM this_run WHERE EXISTS (SELECT FROM traced)
     UNION ALL
-    SELECT 'M', (SELECT pid FROM own), id, NULL, NULL, 'thread_name', NULL, NULL,
+    SELECT 'M', (SELECT pid FROM this_run), id, NULL, NULL, 'thread_name', NULL, NULL,
         json_build_object('name', value)
     FROM word WHERE id IN (SELECT lane_id FROM traced)
     UNION ALL
@@ -96,20 +96,20 @@ listed (ph, pid, tid, at_ns, dur_ns, name, cat, id, args) AS MATERIALIZED (
     FROM slice WHERE end_ns - start_ns < to_ns - from_ns
     UNION ALL
     SELECT ph, pid, tid, at_ns, NULL, 'dependency', 'dependency',
-        (SELECT flow_id FROM own) + (1::bigint << 31) + id, NULL
+        (SELECT flow_id FROM this_run) + (1::bigint << 31) + id, NULL
     FROM dependency
     UNION ALL
     SELECT
-        ph, (SELECT pid FROM own), lane_id, at_ns - (SELECT origin_ns FROM own), dur_ns,
+        ph, (SELECT pid FROM this_run), lane_id, at_ns - (SELECT origin_ns FROM this_run), dur_ns,
         coalesce(named.value, ''),
         CASE WHEN traced.id IS NULL THEN operator.value ELSE 'message' END,
-        (SELECT flow_id FROM own) + traced.id, NULL
+        (SELECT flow_id FROM this_run) + traced.id, NULL
     FROM traced
     LEFT JOIN word AS named ON name_id = named.id
     LEFT JOIN word AS operator ON operator_id = operator.id
     UNION ALL
     SELECT
-        'C', (SELECT pid FROM own), NULL, time_ns - (SELECT origin_ns FROM own), NULL,
+        'C', (SELECT pid FROM this_run), NULL, time_ns - (SELECT origin_ns FROM this_run), NULL,
         concat_ws(' ', process.value, named.value), NULL, NULL,
         json_build_object('value', event.value)
     FROM event

@@ -90,10 +90,10 @@ numbered AS MATERIALIZED (
 )
 
 SELECT
-    time_ns, own.number, type, event, coalesce(correlator, -1), coalesce(other.number, -1),
+    time_ns, lane_number.number, type, event, coalesce(correlator, -1), coalesce(other.number, -1),
     coalesce(operator.number, -1)
 FROM record
-INNER JOIN numbered AS own ON own.is_lane AND record.lane = own.name
+INNER JOIN numbered AS lane_number ON lane_number.is_lane AND record.lane = lane_number.name
 LEFT JOIN numbered AS other ON other.is_lane AND record.remote = other.name
 LEFT JOIN numbered AS operator ON NOT operator.is_lane AND record.operator = operator.name
-ORDER BY time_ns, start_ns, event, own.number;
+ORDER BY time_ns, start_ns, event, lane_number.number;

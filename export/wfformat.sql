@@ -1,6 +1,6 @@
 -- A run as WfFormat 1.5. That allows few characters in an id, so a name with others has them
 -- replaced, and # and a number added. It has no outcomes, so only what succeeded is executed.
-WITH own AS MATERIALIZED (
+WITH this_run AS MATERIALIZED (
     SELECT
         *,
         CASE
@@ -24,10 +24,10 @@ named_file AS MATERIALIZED (
 
 link AS (
     SELECT child_id AS task_id, 'parents' AS list, id
-    FROM edge INNER JOIN own ON parent_id = task_id WHERE edge.run_id = :run_id
+    FROM edge INNER JOIN this_run ON parent_id = task_id WHERE edge.run_id = :run_id
     UNION ALL
     SELECT parent_id, 'children', id
-    FROM edge INNER JOIN own ON child_id = task_id WHERE edge.run_id = :run_id
+    FROM edge INNER JOIN this_run ON child_id = task_id WHERE edge.run_id = :run_id
     UNION ALL
     SELECT task_id, CASE WHEN is_output THEN 'out' ELSE 'in' END, id
     FROM task_file INNER JOIN named_file USING (file_id) WHERE run_id = :run_id
@@ -35,8 +35,8 @@ link AS (
 
 specified AS (
     SELECT min(ordinal) AS ordinal, json_build_object(
-        'name', coalesce(nullif(category, ''), own.id),
-        'id', own.id,
+        'name', coalesce(nullif(category, ''), this_run.id),
+        'id', this_run.id,
         'parents',
         coalesce(json_agg(link.id ORDER BY link.id) FILTER (WHERE list = 'parents'), '[]'),
         'children',
@@ -45,8 +45,8 @@ specified AS (
         'outputFiles',
         coalesce(json_agg(link.id ORDER BY link.id) FILTER (WHERE list = 'out'), '[]')
     ) AS fields
-    FROM own LEFT JOIN link USING (task_id)
-    GROUP BY own.id, category
+    FROM this_run LEFT JOIN link USING (task_id)
+    GROUP BY this_run.id, category
 ),
 
 machine AS MATERIALIZED (
@@ -74,7 +74,7 @@ executed AS MATERIALIZED (
         'writtenBytes', usage -> 'written_bytes',
         'machines', CASE WHEN node IS NOT NULL THEN json_build_array(node) END
     ) AS fields
-    FROM own
+    FROM this_run
     INNER JOIN attempt USING (run_id, task_id)
     LEFT JOIN attempt_resource USING (run_id, task_id, try)
     LEFT JOIN machine USING (worker_id)
@@ -119,10 +119,10 @@ SELECT json_strip_nulls(json_build_object(
 ))
 FROM run
 WHERE
-    run_id = :run_id AND EXISTS (SELECT FROM own)
+    run_id = :run_id AND EXISTS (SELECT FROM this_run)
     AND CASE WHEN run_id IS NOT NULL THEN tell(nullif(concat_ws(
         '; ',
-        count_text(nullif((SELECT count(*) FROM own) - (SELECT count(*) FROM executed), 0), 'task')
+        count_text(nullif((SELECT count(*) FROM this_run) - (SELECT count(*) FROM executed), 0), 'task')
         || ' did not succeed, or not in a known time, and WfFormat gets no execution of those',
         (SELECT count_text(nullif(count(*), 0), 'file') FROM named_file WHERE size_bytes IS NULL)
         || ' of unknown size will have the size 0'

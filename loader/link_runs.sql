@@ -1,7 +1,7 @@
 -- Points a run to its parent, and its sub-workflows to it, whichever was loaded first.
 -- Of several copies of the parent, a sub-workflow takes the one under whose name it stands.
 -- IS NOT DISTINCT FROM keeps the planner from the index on the owner, which has all their runs.
-WITH own AS (
+WITH this_run AS (
     SELECT
         run_id,
         owner,
@@ -21,8 +21,8 @@ child AS MATERIALIZED (
     WHERE
         run_id = :run_id
         OR (
-            uid = ANY((SELECT child_uids FROM own)::text[])
-            AND owner IS NOT DISTINCT FROM (SELECT owner FROM own)
+            uid = ANY((SELECT child_uids FROM this_run)::text[])
+            AND owner IS NOT DISTINCT FROM (SELECT owner FROM this_run)
         )
 ),
 

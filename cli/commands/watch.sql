@@ -1,6 +1,6 @@
 -- What `watch` shows of a run and its sub-workflows. Among others, a sub-workflow has no row, since
 -- its parent sums it. :seen is the number of anomalies that it showed last.
-WITH own AS MATERIALIZED (
+WITH this_run AS MATERIALIZED (
     SELECT run.*, run_family(run_id) AS family, entities
     FROM run INNER JOIN run_summary USING (run_id)
     WHERE run_id = :run_id
@@ -21,7 +21,7 @@ last_try AS MATERIALIZED (
     FROM task
     LEFT JOIN attempt USING (run_id, task_id)
     WHERE
-        run_id = ANY((SELECT family FROM own)::integer[]) AND is_users_task(role)
+        run_id = ANY((SELECT family FROM this_run)::integer[]) AND is_users_task(role)
         AND coalesce(try, 0) = tries
 ),
 
@@ -33,7 +33,7 @@ failure AS MATERIALIZED (
     FROM attempt
     INNER JOIN task USING (run_id, task_id)
     INNER JOIN run USING (run_id)
-    WHERE run_id = ANY((SELECT family FROM own)::integer[])
+    WHERE run_id = ANY((SELECT family FROM this_run)::integer[])
         AND is_failure(attempt.outcome)
 ),
 
@@ -67,7 +67,7 @@ line (place, age, label, text) AS MATERIALIZED (
     UNION ALL
     SELECT 2, 0, 'no ETA', reason FROM progress
     UNION ALL
-    SELECT 3, 0, 'includes', nullif(cardinality(family) - 1, 0) || ' sub-workflow(s)' FROM own
+    SELECT 3, 0, 'includes', nullif(cardinality(family) - 1, 0) || ' sub-workflow(s)' FROM this_run
     UNION ALL
     SELECT 4, 0, 'tasks', string_agg(tasks || ' ' || state, ', ' ORDER BY array_position(
         ARRAY['not submitted', 'queued', 'held or evicted', 'running', 'retrieving', 'succeeded'],
@@ -87,7 +87,7 @@ line (place, age, label, text) AS MATERIALIZED (
     UNION ALL
     SELECT 7, age, '', text FROM failure WHERE age <= 5
     UNION ALL
-    SELECT 8, 0, 'errors', string_agg(value, '; ') FROM own, jsonb_each_text(notes)
+    SELECT 8, 0, 'errors', string_agg(value, '; ') FROM this_run, jsonb_each_text(notes)
     WHERE key LIKE 'error %'
     UNION ALL
     SELECT 9, 0, 'anomalies',
@@ -103,7 +103,7 @@ SELECT
     extract(epoch FROM coalesce(
         (
             SELECT max(started_at + makespan_s * interval '1 second') FROM run
-            WHERE run_id = ANY((SELECT family FROM own)::integer[])
+            WHERE run_id = ANY((SELECT family FROM this_run)::integer[])
         ),
         loaded_at
     )),
@@ -115,5 +115,5 @@ SELECT
         FROM line WHERE text IS NOT NULL
     ),
     (SELECT count(*) FROM anomaly)
-FROM own
+FROM this_run
 WHERE NOT (:is_among_others AND parent_run_id IS NOT NULL);

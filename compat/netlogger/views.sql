@@ -91,6 +91,11 @@ WHERE
 
 -- For nl_dbquery: copies one of the three views to a temporary table, for your runs with a `db`
 -- tag.
+--
+-- Arguments:
+--   view_name: `event`, `ident` or `attr`.
+--   key_name: The column to index the copy by.
+--   db: The value of the tag.
 CREATE FUNCTION netlogger.copy_view(view_name text, key_name text, db text) RETURNS void
 LANGUAGE plpgsql
 AS $$

@@ -48,9 +48,9 @@ WITH chosen AS (
         picked.run_id,
         CASE
             WHEN nullif(:'of', '') IS NOT NULL THEN (
-                SELECT rounded(sum(own.total) / sum(own.count)::float8)
-                FROM run_measures(picked.run_id) AS own
-                WHERE own.name = :'of'
+                SELECT rounded(sum(measure.total) / sum(measure.count)::float8)
+                FROM run_measures(picked.run_id) AS measure
+                WHERE measure.name = :'of'
             )
         END AS mean
     FROM chosen_runs(:'runs', :'since', :last, :with_failed) AS picked

@@ -3,10 +3,13 @@
 -- public: [attempt_phase]
 -- ---
 
--- Internal: a text that the planner does not take for a constant.
+-- A text that the planner does not take for a constant.
 --
 -- Citus sends a query to every shard if the planner has dropped a branch of a union in it. With
 -- this, such a branch is skipped only when the query runs.
+--
+-- Arguments:
+--   constant: The text.
 CREATE FUNCTION unfolded(constant text) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN CASE WHEN now() IS NOT NULL THEN constant END;

@@ -43,6 +43,6 @@ CROSS JOIN LATERAL (
             ELSE ' failed'
         END
         || coalesce(' (' || detail || ')', '') AS fault
-) AS told
+) AS trouble
 WHERE type IN ('hold', 'cut_off') OR (has_failed AND type <> 'post_script')
 GROUP BY run_id, task_id, try;

@@ -3,7 +3,7 @@
 -- public: [allow_loading]
 -- ---
 
--- Internal to allow_loading.
+-- The trigger that keeps a loader from adding rows to another user's run.
 --
 -- A run's own row is written last, so rows may also be those of the id that this session has drawn.
 CREATE FUNCTION check_added_rows() RETURNS trigger
@@ -32,8 +32,12 @@ BEGIN
 END
 $$;
 
--- Lets a role load runs. For those who may create objects in the database, whom `load` admits
--- itself.
+-- Lets a role load runs. `load` calls it itself for a role that may create objects in the database.
+--
+-- Example: SELECT allow_loading(current_user)
+--
+-- Arguments:
+--   role_name: The name of the role.
 CREATE FUNCTION allow_loading(role_name name) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
@@ -94,7 +98,12 @@ BEGIN
 END
 $$;
 
--- Internal to `runsilo db adduser`.
+-- Creates a login for `runsilo db adduser`.
+--
+-- Arguments:
+--   role_name: The name of the role.
+--   password_hash: The SCRAM hash of its password.
+--   may_load: Whether it may load runs, besides reading them.
 CREATE FUNCTION add_user(role_name text, password_hash text, may_load boolean)
 RETURNS void
 LANGUAGE plpgsql

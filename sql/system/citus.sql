@@ -4,7 +4,7 @@
 
 -- On Citus, the tables of runs are spread over the workers by run_id, and lie together.
 
--- Internal to runsilo on Citus.
+-- Spreads the tables of runs over Citus's workers by `run_id`.
 CREATE FUNCTION distribute_run_tables() RETURNS void
 LANGUAGE plpgsql SET client_min_messages = error
 AS $$
@@ -30,16 +30,17 @@ $$;
 
 -- On Citus, a statement whose tables are all filtered by one run_id goes whole to that run's shard.
 
--- Internal to runsilo on Citus.
---
 -- Citus must see a run_id's value to choose the shard, and a function in the language SQL is
 -- planned without its arguments. So there, each that reads tables gets the same body in PL/pgSQL.
+--
+-- Arguments:
+--   target: The function to rewrite.
 CREATE FUNCTION plan_with_arguments(target regprocedure) RETURNS void
 LANGUAGE plpgsql
 AS $$
 DECLARE
-    own CONSTANT pg_proc := (SELECT each FROM pg_proc AS each WHERE oid = target);
-    body CONSTANT text := coalesce(pg_get_function_sqlbody(target), own.prosrc);
+    original CONSTANT pg_proc := (SELECT each FROM pg_proc AS each WHERE oid = target);
+    body CONSTANT text := coalesce(pg_get_function_sqlbody(target), original.prosrc);
     query CONSTANT text := coalesce(substring(body, '^BEGIN ATOMIC(.*);\s*END$'), body) || E'\n';
     names text;
     casts text;
@@ -48,24 +49,24 @@ BEGIN
         string_agg(quote_ident(name), ', ' ORDER BY place),
         string_agg(format('result.%I::%s', name, type::regtype), ', ' ORDER BY place)
     INTO names, casts
-    FROM unnest(own.proargnames, own.proallargtypes, own.proargmodes)
+    FROM unnest(original.proargnames, original.proallargtypes, original.proargmodes)
         WITH ORDINALITY AS each (name, type, mode, place)
     WHERE mode IN ('t', 'o');
     EXECUTE format(
         'CREATE OR REPLACE FUNCTION %s(%s) RETURNS %s LANGUAGE plpgsql STABLE '
         'SET search_path FROM CURRENT %s AS %L',
-        format('%s.%I', own.pronamespace::regnamespace, own.proname),
+        format('%s.%I', original.pronamespace::regnamespace, original.proname),
         pg_get_function_arguments(target), pg_get_function_result(target),
         (
             SELECT string_agg('SET ' || regexp_replace(setting, '=(.*)', ' = ''\1'''), ' ')
-            FROM unnest(own.proconfig) AS setting
+            FROM unnest(original.proconfig) AS setting
             WHERE NOT starts_with(setting, 'search_path=')
         ),
         format(E'#variable_conflict use_column\nBEGIN %s; END', CASE
             WHEN starts_with(body, 'RETURN') THEN body
-            WHEN names IS NULL AND own.proretset THEN 'RETURN QUERY ' || query
+            WHEN names IS NULL AND original.proretset THEN 'RETURN QUERY ' || query
             WHEN names IS NULL THEN format('RETURN (%s)', query)
-            WHEN own.proretset
+            WHEN original.proretset
                 THEN format('RETURN QUERY SELECT %s FROM (%s) AS result (%s)', casts, query, names)
             ELSE format('SELECT * INTO %s FROM (%s) AS result', names, query)
         END)
@@ -73,7 +74,7 @@ BEGIN
 END
 $$;
 
--- Internal to `runsilo db distribute`.
+-- Does the work of `runsilo db distribute`.
 CREATE FUNCTION distribute_warehouse() RETURNS boolean
 LANGUAGE plpgsql SET client_min_messages = error
 AS $$

@@ -1,5 +1,9 @@
 
--- Internal to the SQL console.
+-- True, or raises an error if a row of the SQL console is too large to send.
+--
+-- Arguments:
+--   row_bytes: The size of the row.
+--   most_bytes: The limit.
 CREATE FUNCTION row_fits(row_bytes integer, most_bytes integer) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE
 AS $$

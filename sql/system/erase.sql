@@ -3,13 +3,22 @@
 -- public: [erase_run]
 -- ---
 
--- Internal: whether a role may change the runs of everyone.
+-- Whether a role may change the runs of everyone.
+--
+-- Arguments:
+--   role_name: The name of the role.
 CREATE FUNCTION owns_tables(role_name name) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN pg_has_role(role_name, (SELECT relowner FROM pg_class WHERE oid = 'public.run'::regclass), 'USAGE');
 
--- Locks one of your runs and deletes its `summaries`, its `entities` too, its `contents` (tuples
--- too) or `all` of it. False if there is no such run.
+-- Locks one of your runs and deletes part or all of it. False if there is no such run.
+--
+-- Example: SELECT erase_run(run_id, 'all') FROM run WHERE name = 'mistake' AND owner = current_user
+--
+-- Arguments:
+--   of_run: The run's id.
+--   part: `summaries` for its stored charts, `entities` for those and its entities, `contents` for
+--     those and its tuples, or `all`.
 CREATE FUNCTION erase_run(of_run integer, part text) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$

@@ -1,7 +1,12 @@
 
--- Internal: NAME, or else a NAME-NUMBER that no run has.
+-- NAME, or else a NAME-NUMBER that no run has.
 --
--- Doubling and then halving finds the end of NAME-2, NAME-3... in a few steps, however many there are.
+-- Doubling and then halving finds the end of NAME-2, NAME-3... in a few steps, however many there
+-- are.
+--
+-- Arguments:
+--   of_owner: Whose run it is.
+--   wanted: The name that it would like.
 CREATE FUNCTION free_run_name(of_owner text, wanted text) RETURNS text
 LANGUAGE plpgsql STABLE
 AS $$
@@ -25,9 +30,13 @@ BEGIN
 END
 $$;
 
--- Internal: gives a new run the name that it wants, or the next free one.
+-- Gives a new run the name that it wants, or the next free one.
 --
 -- In two steps, since Citus lets no UPDATE call a function that reads tables.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   wanted: The name that it would like.
 CREATE FUNCTION name_run(of_run integer, wanted text) RETURNS void
 LANGUAGE plpgsql
 AS $$
@@ -39,7 +48,7 @@ BEGIN
 END
 $$;
 
--- Internal: the id for a new run.
+-- The id for a new run.
 --
 -- Rows that someone has put at an id before it was drawn must not become part of the next run.
 CREATE FUNCTION draw_run_id() RETURNS integer

@@ -6,6 +6,12 @@
 -- deletes only through erase_run(). The SECURITY DEFINER functions act as the warehouse's owner.
 
 -- The tables besides `run` that hold rows of a run.
+--
+-- Example: SELECT name FROM run_tables() WHERE is_derived
+--
+-- Columns:
+--   name: The name of the table.
+--   is_derived: Whether its rows are derived from the tuples.
 CREATE FUNCTION run_tables() RETURNS TABLE (name text, is_derived boolean)
 LANGUAGE sql IMMUTABLE
 BEGIN ATOMIC
@@ -16,6 +22,8 @@ BEGIN ATOMIC
 END;
 
 -- Whether `runsilo db distribute` has been run.
+--
+-- Example: SELECT is_distributed()
 CREATE FUNCTION is_distributed() RETURNS boolean
 LANGUAGE plpgsql STABLE
 AS $$

@@ -8,6 +8,8 @@
 --
 -- With few runs analysed, the planner knows every run_id and so takes a new one for a single row.
 -- Once there are more runs than its list of common values holds, it guesses well enough.
+--
+-- Example: SELECT freshen_statistics()
 CREATE FUNCTION freshen_statistics() RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 SET client_min_messages = error -- skipping a table that autovacuum has is no news

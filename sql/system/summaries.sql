@@ -4,7 +4,11 @@
 
 -- Charts that are worked out beforehand. report/summaries.h says when.
 
--- Internal: changes when a run or a sub-workflow of it is loaded, and when runsilo is upgraded.
+-- A text that changes when a run or one of its sub-workflows is loaded, and when runsilo is
+-- upgraded.
+--
+-- Arguments:
+--   of_run: The run's id.
 CREATE FUNCTION summary_stamp(of_run integer) RETURNS text
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -14,7 +18,12 @@ BEGIN ATOMIC
     FROM run WHERE run_id = ANY(run_family(of_run));
 END;
 
--- Internal: the rows of `timeline_row` that may lie in a stretch of time, and those of the workers.
+-- The rows of `timeline_row` that may lie in a stretch of time, and those of the workers.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   low_s: The start of the stretch.
+--   high_s: The end of the stretch.
 CREATE FUNCTION timeline_between(of_run integer, low_s float8, high_s float8)
 RETURNS SETOF timeline_row
 LANGUAGE plpgsql STABLE
@@ -29,7 +38,13 @@ BEGIN
 END
 $$;
 
--- Internal to `runsilo db summarize`.
+-- Locks a run against change, and one of its charts against other processes. False if another
+-- process has the chart, or the run has gone.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   chart: A hash that stands for the chart.
+--   waits: Whether to wait for the other process.
 CREATE FUNCTION claim_summary(of_run integer, chart bigint, waits boolean)
 RETURNS boolean
 LANGUAGE plpgsql
@@ -45,7 +60,12 @@ BEGIN
 END
 $$;
 
--- Internal to `runsilo db summarize`.
+-- Stores a chart's data with its run.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   of_chart: A hash that stands for the chart.
+--   own_data: The data.
 CREATE FUNCTION keep_summary(of_run integer, of_chart bigint, own_data text) RETURNS void
 LANGUAGE plpgsql
 AS $$
@@ -56,7 +76,10 @@ BEGIN
 END
 $$;
 
--- Internal to `runsilo db summarize`.
+-- Deletes a run's stored charts if they are out of date.
+--
+-- Arguments:
+--   of_run: The run's id.
 CREATE FUNCTION forget_stale_summaries(of_run integer) RETURNS void
 LANGUAGE plpgsql
 AS $$

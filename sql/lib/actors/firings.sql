@@ -3,8 +3,21 @@
 -- public: [fired_tokens, firings]
 -- ---
 
--- Tokens by firing. Where none was recorded, a read that follows a write starts one, numbered below
--- 0.
+-- Each token that was read or written in a Kepler run, with the firing that did so. Where the log
+-- records no firings, each read that follows a write is taken to start a new one.
+--
+-- Example: SELECT * FROM fired_tokens(1)
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   actor_id: The `worker_id` of the actor.
+--   firing: The number of the firing. One that is inferred is below 0.
+--   is_write: Whether the token was written rather than read.
+--   port_id: The ident of the port.
+--   channel: The channel of that port.
+--   time_ns: When it was read or written.
 CREATE FUNCTION fired_tokens(of_run integer)
 RETURNS TABLE (
     actor_id integer, firing bigint, is_write boolean, port_id integer, channel integer,
@@ -27,7 +40,23 @@ BEGIN ATOMIC
     ) AS listed;
 END;
 
--- Each firing, with its times as logged and as inferred from its last read and its last write.
+-- Each firing of an actor, with its times as logged, and as inferred from its last read and its
+-- last write.
+--
+-- Example: SELECT actor_id, avg(end_ns - start_ns) FROM firings(1) GROUP BY actor_id
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   actor_id: The `worker_id` of the actor.
+--   firing: The number of the firing.
+--   start_ns: When it was logged to start.
+--   end_ns: When it was logged to end.
+--   delay_ns: The time from the end of the actor's previous firing to its start.
+--   token_end_ns: When it last wrote a token.
+--   token_duration_ns: The time from its last read to its last write.
+--   token_delay_ns: The time from the previous firing's last write to its last read.
 CREATE FUNCTION firings(of_run integer)
 RETURNS TABLE (
     actor_id integer, firing bigint, start_ns bigint, end_ns bigint, delay_ns bigint,

@@ -3,7 +3,22 @@
 -- public: [links, link_levels, link_names]
 -- ---
 
--- Each pair of channels that a token has crossed, or that the MoML joins.
+-- The links between actors: each pair of channels that a token has crossed, or that the workflow's
+-- MoML connects.
+--
+-- Example: SELECT * FROM links(1)
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   link: The number of the link within the run.
+--   writer_id: The `worker_id` of the actor that writes.
+--   from_port_id: The ident of the output port.
+--   from_channel: The channel of the output port.
+--   reader_id: The `worker_id` of the actor that reads.
+--   to_port_id: The ident of the input port.
+--   to_channel: The channel of the input port.
 CREATE FUNCTION links(of_run integer)
 RETURNS TABLE (
     link integer, writer_id integer, from_port_id integer, from_channel integer,
@@ -38,17 +53,28 @@ BEGIN ATOMIC
     FROM (SELECT * FROM used UNION ALL SELECT * FROM unused) AS every;
 END;
 
--- For each link and instant at which it changes: the tokens written and read so far, and their
--- waits.
+-- Running totals for each link, at each instant at which a token is written to it or read from it.
+--
+-- Example: SELECT link, max(written - read) AS longest_queue FROM link_levels(1) GROUP BY link
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   link: The number of the link within the run.
+--   time_ns: The instant.
+--   written: The tokens written so far.
+--   read: The tokens read so far.
+--   wait_ns: How long the tokens read so far had waited, in all.
 CREATE FUNCTION link_levels(of_run integer)
 RETURNS TABLE (link integer, time_ns bigint, written bigint, read bigint, wait_ns bigint)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    WITH own AS MATERIALIZED (SELECT * FROM token WHERE run_id = of_run),
+    WITH handled AS MATERIALIZED (SELECT * FROM token WHERE run_id = of_run),
 
     sent AS MATERIALIZED (
         SELECT link, to_port_id, to_channel, token, time_ns
-        FROM own
+        FROM handled
         INNER JOIN links(of_run) ON port_id = from_port_id AND channel = from_channel
         WHERE is_write
     ),
@@ -56,9 +82,9 @@ BEGIN ATOMIC
     change AS (
         SELECT link, time_ns, 1 AS writes, 0 AS reads, 0 AS wait_ns FROM sent
         UNION ALL
-        SELECT link, own.time_ns, 0, 1, own.time_ns - sent.time_ns
+        SELECT link, handled.time_ns, 0, 1, handled.time_ns - sent.time_ns
         FROM sent
-        INNER JOIN own ON sent.token = own.token AND port_id = to_port_id AND channel = to_channel
+        INNER JOIN handled ON sent.token = handled.token AND port_id = to_port_id AND channel = to_channel
         WHERE NOT is_write
     )
 
@@ -71,7 +97,20 @@ BEGIN ATOMIC
     WINDOW so_far AS (PARTITION BY link ORDER BY time_ns);
 END;
 
--- The actors and ports of each link, and its channel at the reader.
+-- The names of the actors and ports at the ends of each link.
+--
+-- Example: SELECT * FROM link_names(1)
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   link: The number of the link within the run.
+--   writer: The actor that writes.
+--   reader: The actor that reads.
+--   from_port: The output port.
+--   to_port: The input port.
+--   channel: The channel of the input port.
 CREATE FUNCTION link_names(of_run integer)
 RETURNS TABLE (
     link integer, writer text, reader text, from_port text, to_port text, channel integer

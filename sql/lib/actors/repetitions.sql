@@ -3,10 +3,19 @@
 -- public: [repetitions]
 -- ---
 
--- The repetition vector: each linked actor's firings in one iteration. Empty while a rate is
--- unknown, or if rates vary.
+-- The repetition vector of a synchronous dataflow: how often each linked actor fires in one
+-- iteration. There are no rows while a port's token rate is unknown, or if a rate varies.
 --
--- Solves q[writer] * produced = q[reader] * consumed along the links, scaling up to stay whole.
+-- It solves q[writer] * produced = q[reader] * consumed along the links, scaling up to stay whole.
+--
+-- Example: SELECT * FROM repetitions(1)
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   actor_id: The `worker_id` of the actor.
+--   repetitions: Its firings in one iteration.
 CREATE FUNCTION repetitions(of_run integer)
 RETURNS TABLE (actor_id integer, repetitions numeric)
 LANGUAGE plpgsql STABLE

@@ -5,13 +5,27 @@
 
 -- Calls whose exclusive time stands out. docs/functions.md defines the three methods.
 
--- The time above which the method `tail` flags a call. Null if its function has too few.
+-- The exclusive time above which the method `tail` flags a call. Null if its function has too few
+-- calls to judge by.
+--
+-- Example: SELECT tail_cut_ns(1000, 5e6)
+--
+-- Arguments:
+--   calls: How many calls the function has.
+--   tail_ns: The chosen percentile of their exclusive times.
 CREATE FUNCTION tail_cut_ns(calls bigint, tail_ns double precision)
 RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN calls >= 30 THEN greatest(2 * tail_ns, tail_ns + 20000) END;
 
--- Internal to judged_calls.
+-- The bin of a histogram that a value falls in, counted from 0.
+--
+-- Arguments:
+--   x: The value.
+--   start: The lower edge of the first bin.
+--   width: The width of a bin.
+--   most: The largest value.
+--   bins: The number of bins.
 CREATE FUNCTION hbos_bin(x float8, start float8, width float8, most float8, bins float8)
 RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -24,7 +38,22 @@ RETURN CASE
     )
 END;
 
--- Internal to judged_calls.
+-- The finished calls of a run, each with its program. Each function of each program has its own
+-- model.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   of_function: If given, only the calls of this `function_id`.
+--
+-- Columns:
+--   worker_id: The worker.
+--   ordinal: The place of the call among those entered on its worker.
+--   function_id: The ident of the function.
+--   call_index: The place of the call among its function's on that worker, from 0.
+--   start_ns: When it began.
+--   inclusive_ns: Its time with its callees.
+--   exclusive_ns: Its time without its callees.
+--   program: The program of its thread, or an empty text.
 CREATE FUNCTION modelled_calls(of_run integer, of_function integer)
 RETURNS TABLE (
     worker_id integer, ordinal bigint, function_id integer, call_index bigint, start_ns bigint,
@@ -33,15 +62,34 @@ RETURNS TABLE (
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT
-        c.worker_id, ordinal, function_id, call_index, start_ns, inclusive_ns, exclusive_ns,
+        sample.worker_id, ordinal, function_id, call_index, start_ns, inclusive_ns, exclusive_ns,
         coalesce(program, '')
-    FROM calls(of_run, of_function) AS c
-    INNER JOIN thread ON thread.run_id = of_run AND c.worker_id = thread.worker_id
+    FROM calls(of_run, of_function) AS sample
+    INNER JOIN thread ON thread.run_id = of_run AND sample.worker_id = thread.worker_id
     WHERE exclusive_ns IS NOT NULL;
 END;
 
--- The calls that a method flags, with their scores, the usual exclusive time, and the model in
--- words.
+-- The calls that a method flags as anomalies.
+--
+-- Example: SELECT * FROM judged_calls(1, 'sstd')
+--
+-- Arguments:
+--   of_run: The run's id.
+--   method: `tail`, `hbos` or `sstd`.
+--   percentile: For `tail`, the percentile that a call is held against.
+--   of_function: If given, only the calls of this `function_id`.
+--
+-- Columns:
+--   worker_id: The worker.
+--   ordinal: The place of the call among those entered on its worker.
+--   function_id: The ident of the function.
+--   call_index: The place of the call among its function's on that worker, from 0.
+--   start_ns: When it began.
+--   inclusive_ns: Its time with its callees.
+--   exclusive_ns: Its time without its callees.
+--   score: How far it stands out, on the method's own scale.
+--   usual_ns: The usual exclusive time of its function.
+--   model: The model that flagged it, in words.
 CREATE FUNCTION judged_calls(
     of_run integer, method text DEFAULT 'tail', percentile double precision DEFAULT 97,
     of_function integer DEFAULT NULL
@@ -68,18 +116,18 @@ BEGIN
 
     IF method = 'tail' THEN
         RETURN QUERY
-        WITH c AS MATERIALIZED (SELECT * FROM modelled_calls(of_run, of_function)),
+        WITH sample AS MATERIALIZED (SELECT * FROM modelled_calls(of_run, of_function)),
 
         fitted AS (
             SELECT
                 function_id, program, count(*) AS n,
-                percentile_disc(ARRAY[0.5, percentile / 100]) WITHIN GROUP (ORDER BY exclusive_ns)
-                ::float8[] AS at
-            FROM c WHERE NOT is_reduced
+                percentile_disc(0.5) WITHIN GROUP (ORDER BY exclusive_ns)::float8 AS median_ns,
+                percentile_disc(percentile / 100) WITHIN GROUP (ORDER BY exclusive_ns)::float8
+                AS tail_ns
+            FROM sample WHERE NOT is_reduced
             GROUP BY function_id, program
             UNION ALL
-            SELECT data, coalesce(named.value, ''), seq,
-                ARRAY[(attrs -> 'median')::float8, event.value]
+            SELECT data, coalesce(named.value, ''), seq, (attrs -> 'median')::float8, event.value
             FROM event
             LEFT JOIN ident AS named ON named.run_id = of_run AND event.peer = named.id
             WHERE event.run_id = of_run AND kind = 'span.model'
@@ -87,16 +135,16 @@ BEGIN
 
         SELECT
             worker_id, ordinal, function_id, call_index, start_ns, inclusive_ns, exclusive_ns,
-            exclusive_ns / greatest(1, at[2]), at[1],
+            exclusive_ns / greatest(1, tail_ns), median_ns,
             format(
                 'tail: %s%% of %s calls take at most %s; flagged above %s', percentile, n,
-                time_text(at[2] / 1e9), time_text(tail_cut_ns(n, at[2]) / 1e9)
+                time_text(tail_ns / 1e9), time_text(tail_cut_ns(n, tail_ns) / 1e9)
             )
-        FROM c INNER JOIN fitted USING (function_id, program)
-        WHERE exclusive_ns > tail_cut_ns(n, at[2]);
+        FROM sample INNER JOIN fitted USING (function_id, program)
+        WHERE exclusive_ns > tail_cut_ns(n, tail_ns);
     ELSIF method = 'sstd' THEN
         RETURN QUERY
-        WITH c AS MATERIALIZED (
+        WITH sample AS MATERIALIZED (
             SELECT * FROM modelled_calls(of_run, of_function) WHERE call_index > 0
         ),
 
@@ -104,7 +152,7 @@ BEGIN
             SELECT
                 function_id, program, count(*) AS n, avg(exclusive_ns::float8) AS mean,
                 stddev_samp(exclusive_ns::float8) AS deviation
-            FROM c
+            FROM sample
             GROUP BY function_id, program
         )
 
@@ -115,12 +163,12 @@ BEGIN
                 'sstd: %s calls have mean %s and deviation %s; flagged beyond 6 deviations', n,
                 time_text(mean / 1e9), time_text(deviation / 1e9)
             )
-        FROM c INNER JOIN fitted USING (function_id, program)
+        FROM sample INNER JOIN fitted USING (function_id, program)
         WHERE deviation > 0 AND abs(exclusive_ns - mean) > 6 * deviation;
     ELSIF method = 'hbos' THEN
         -- In microseconds and step for step as Chimbuko does, so that rounding picks the same bins.
         RETURN QUERY
-        WITH c AS MATERIALIZED (
+        WITH sample AS MATERIALIZED (
             SELECT *, exclusive_ns / 1000::float8 AS x FROM modelled_calls(of_run, of_function)
         ),
 
@@ -129,7 +177,7 @@ BEGIN
                 function_id, program, count(*) AS n, min(x) AS least, max(x) AS most,
                 (max(x) - min(x)) / (200::float8 - 1e-6::float8 - 0.001::float8) AS rough,
                 percentile_disc(0.5) WITHIN GROUP (ORDER BY exclusive_ns) AS median_ns
-            FROM c
+            FROM sample
             GROUP BY function_id, program
             HAVING min(x) < max(x)
         ),
@@ -140,8 +188,8 @@ BEGIN
         ),
 
         binned AS MATERIALIZED (
-            SELECT c.*, n, median_ns, hbos_bin(x, start, (most - start) / bins, most, bins) AS bin
-            FROM c INNER JOIN grid USING (function_id, program)
+            SELECT sample.*, n, median_ns, hbos_bin(x, start, (most - start) / bins, most, bins) AS bin
+            FROM sample INNER JOIN grid USING (function_id, program)
         ),
 
         scored AS (
@@ -156,12 +204,12 @@ BEGIN
             SELECT
                 *,
                 greatest(
-                    min(score) OVER own
-                        + 0.99::float8 * (max(score) OVER own - min(score) OVER own),
+                    min(score) OVER same_model
+                        + 0.99::float8 * (max(score) OVER same_model - min(score) OVER same_model),
                     ln(1.00001::float8) / ln(2::float8)
                 ) AS cut
             FROM scored
-            WINDOW own AS (PARTITION BY function_id, program)
+            WINDOW same_model AS (PARTITION BY function_id, program)
         )
 
         SELECT

@@ -2,16 +2,40 @@
 -- public: [function_names, calls]
 -- ---
 
--- The name for each `function_id` of a run.
+-- The name of each function of a run.
+--
+-- Example: SELECT * FROM function_names(1)
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   id: Its `function_id`.
+--   value: Its name.
 CREATE FUNCTION function_names(of_run integer) RETURNS TABLE (id integer, value text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT id, value FROM ident WHERE run_id = of_run AND name = 'function';
 END;
 
--- The stored calls of a run, or of one function. One that never ends has null times. `caller` is
--- the `ordinal` of another on its worker, and `call_index` counts a function's calls there from 0.
--- A call is outermost unless it lies in a finished one of the same function.
+-- The stored calls of a function trace. A call that never ends has null times.
+--
+-- Example: SELECT function_id, max(exclusive_ns) FROM calls(1) GROUP BY function_id
+--
+-- Arguments:
+--   of_run: The run's id.
+--   of_function: If given, only the calls of this `function_id`.
+--
+-- Columns:
+--   worker_id: The worker.
+--   ordinal: The place of the call among those entered on its worker.
+--   caller: The `ordinal` of the call that it was made from, on the same worker.
+--   function_id: The ident of the function.
+--   call_index: The place of the call among its function's on that worker, from 0.
+--   start_ns: When it began.
+--   inclusive_ns: Its time with its callees.
+--   exclusive_ns: Its time without its callees.
+--   is_outermost: False if it lies inside a finished call of the same function.
 CREATE FUNCTION calls(of_run integer, of_function integer DEFAULT NULL)
 RETURNS TABLE (
     worker_id integer, ordinal bigint, caller bigint, function_id integer, call_index bigint,
@@ -20,22 +44,22 @@ RETURNS TABLE (
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT
-        own.worker, own.seq, own.ref, own.data, row_number() OVER same - 1, own.time_ns, own.dur_ns,
-        own.dur_ns - least(own.dur_ns, coalesce(inner_ns, 0)),
-        coalesce(max(own.time_ns + own.dur_ns) OVER same <= own.time_ns, TRUE)
-    FROM event AS own
+        span.worker, span.seq, span.ref, span.data, row_number() OVER same - 1, span.time_ns, span.dur_ns,
+        span.dur_ns - least(span.dur_ns, coalesce(inner_ns, 0)),
+        coalesce(max(span.time_ns + span.dur_ns) OVER same <= span.time_ns, TRUE)
+    FROM event AS span
     LEFT JOIN (
         SELECT worker, ref, sum(dur_ns::double precision)::bigint AS inner_ns
         FROM event
         WHERE run_id = of_run AND kind = 'span' AND ref IS NOT NULL
         GROUP BY worker, ref
-    ) AS called ON own.worker = called.worker AND own.seq = called.ref
+    ) AS called ON span.worker = called.worker AND span.seq = called.ref
     WHERE
-        own.run_id = of_run AND own.kind = 'span' AND own.worker IS NOT NULL
-        AND (own.data IN (SELECT id FROM function_names(of_run))) IS TRUE
-        AND (own.data = of_function) IS NOT FALSE
+        span.run_id = of_run AND span.kind = 'span' AND span.worker IS NOT NULL
+        AND (span.data IN (SELECT id FROM function_names(of_run))) IS TRUE
+        AND (span.data = of_function) IS NOT FALSE
     WINDOW same AS (
-        PARTITION BY own.worker::bigint << 32 | own.data ORDER BY own.seq, own.time_ns
+        PARTITION BY span.worker::bigint << 32 | span.data ORDER BY span.seq, span.time_ns
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     )
     UNION ALL

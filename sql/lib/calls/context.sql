@@ -5,7 +5,17 @@
 
 -- What surrounds one call of a function trace.
 
--- The call that `WORKER#ORDINAL` stands for.
+-- The call that a name such as `0#17` stands for.
+--
+-- Example: SELECT * FROM call_named(1, '0#1')
+--
+-- Arguments:
+--   of_run: The run's id.
+--   name: The name of a worker, `#`, and an ordinal.
+--
+-- Columns:
+--   worker_id: The worker.
+--   ordinal: The place of the call among those entered on its worker.
 CREATE FUNCTION call_named(
     of_run integer, name text, OUT worker_id integer, OUT ordinal bigint
 )
@@ -16,8 +26,24 @@ BEGIN ATOMIC
     WHERE run_id = of_run AND worker.name = substring($2, '^(.*)#');
 END;
 
--- A call, its `stack`, and the ten calls entered `before` and `after` it on its worker. `depth`
--- counts those of them that it lies in.
+-- A call with its context: the calls that it lies in, and the ten entered before and after it on
+-- its worker.
+--
+-- Example: SELECT * FROM calls_around(1, 1, 1)
+--
+-- Arguments:
+--   of_run: The run's id.
+--   of_worker: A `worker_id`.
+--   of_ordinal: The call's `ordinal`.
+--
+-- Columns:
+--   ordinal: The place of the call among those entered on its worker.
+--   part: `call`, `stack`, `before` or `after`.
+--   depth: How many of these calls it lies in.
+--   function: The name of the function.
+--   start_ns: When it began.
+--   inclusive_ns: Its time with its callees.
+--   exclusive_ns: Its time without its callees.
 CREATE FUNCTION calls_around(of_run integer, of_worker integer, of_ordinal bigint)
 RETURNS TABLE (
     ordinal bigint, part text, depth integer, function text, start_ns bigint, inclusive_ns bigint,
@@ -29,18 +55,18 @@ AS $$
 DECLARE
     stack bigint[] := '{}';
     above bigint := of_ordinal;
-    own record;
+    entered record;
 BEGIN
     -- A caller was entered before its callee, so one pass backwards finds the whole stack.
-    FOR own IN
+    FOR entered IN
         SELECT seq, ref FROM event
         WHERE run_id = of_run AND kind IN ('span', 'span.kept') AND worker = of_worker
             AND seq <= of_ordinal
         ORDER BY seq DESC
     LOOP
-        CONTINUE WHEN own.seq <> above;
+        CONTINUE WHEN entered.seq <> above;
         stack := stack || above;
-        above := own.ref;
+        above := entered.ref;
         EXIT WHEN above IS NULL;
     END LOOP;
 
@@ -80,7 +106,22 @@ BEGIN
 END
 $$;
 
--- Internal to the report anomaly_context.
+-- The counter samples and messages near a call, for the report anomaly_context.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   of_worker: A `worker_id`.
+--   from_ns: The start of the time in which messages are wanted.
+--   start_ns: When the call began.
+--   end_ns: When the call ended.
+--   to_ns: The end of the time in which messages are wanted.
+--
+-- Columns:
+--   part: `counter` or `message`.
+--   name: The name of the counter or message.
+--   time_ns: When it was sampled, sent or received.
+--   value: The counter's value, or the message's bytes.
+--   detail: How it relates to the call, in words.
 CREATE FUNCTION instants_around(
     of_run integer, of_worker integer, from_ns bigint, start_ns bigint, end_ns bigint, to_ns bigint
 )
@@ -131,7 +172,25 @@ BEGIN ATOMIC
     WHERE at_ns BETWEEN from_ns AND to_ns;
 END;
 
--- Internal to the report anomaly_context.
+-- The rows of the report anomaly_context. With no call chosen, it takes the worst anomaly.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   of_call: A call, as `WORKER#ORDINAL`.
+--   method: `tail`, `hbos` or `sstd`.
+--   of_worker: If given, the name of the call's worker.
+--   of_function: If given, the name of the call's function.
+--   of_index: If given, the call's `call_index`.
+--
+-- Columns:
+--   part: What the row is, such as `stack`, `model` or `counter`.
+--   name: The function, counter, message or host.
+--   start_ns: When it began.
+--   inclusive_ns: Its time with its callees.
+--   exclusive_ns: Its time without its callees.
+--   value: The call's score, or a counter's value.
+--   call: The row's call, as `WORKER#ORDINAL`.
+--   detail: More about it, in words.
 CREATE FUNCTION call_context(
     of_run integer, of_call text, method text DEFAULT 'tail', of_worker text DEFAULT NULL,
     of_function text DEFAULT NULL, of_index bigint DEFAULT NULL
@@ -146,7 +205,7 @@ AS $$
 DECLARE
     wanted record;
     known_function integer;
-    own record;
+    chosen record;
 BEGIN
     -- All else is quicker once the function is known.
     SELECT * INTO wanted FROM call_named(of_run, of_call);
@@ -170,7 +229,7 @@ BEGIN
         c.*, worker.name AS worker, worker.host, worker.attrs, named.value AS function,
         judged.score, judged.model,
         coalesce(worker.attrs ->> 'program', '') AS program
-    INTO own
+    INTO chosen
     FROM calls(of_run, known_function) AS c
     INNER JOIN worker ON worker.run_id = of_run AND c.worker_id = worker.worker_id
     INNER JOIN function_names(of_run) AS named ON c.function_id = named.id
@@ -194,58 +253,58 @@ BEGIN
     END IF;
 
     RETURN QUERY
-    WITH around AS MATERIALIZED (SELECT * FROM calls_around(of_run, own.worker_id, own.ordinal)),
+    WITH around AS MATERIALIZED (SELECT * FROM calls_around(of_run, chosen.worker_id, chosen.ordinal)),
 
     alike AS MATERIALIZED (
-        SELECT * FROM modelled_calls(of_run, own.function_id) WHERE program = own.program
+        SELECT * FROM modelled_calls(of_run, chosen.function_id) WHERE program = chosen.program
     ),
 
     fact AS (
         SELECT
             part, function AS name, start_ns, inclusive_ns, exclusive_ns,
-            CASE part WHEN 'call' THEN own.score END AS value, own.worker || '#' || ordinal AS call,
+            CASE part WHEN 'call' THEN chosen.score END AS value, chosen.worker || '#' || ordinal AS call,
             CASE part
-                WHEN 'call' THEN format('call %s of its function on %s', own.call_index, own.worker)
+                WHEN 'call' THEN format('call %s of its function on %s', chosen.call_index, chosen.worker)
             END AS detail,
             CASE part WHEN 'stack' THEN -ordinal ELSE ordinal END AS place
         FROM around
         UNION ALL
-        SELECT 'model', own.function, NULL, NULL, NULL, NULL, NULL,
-            coalesce(own.model, method || ' does not flag it'), 0
+        SELECT 'model', chosen.function, NULL, NULL, NULL, NULL, NULL,
+            coalesce(chosen.model, method || ' does not flag it'), 0
         UNION ALL
         (
             SELECT
-                'normal', own.function, start_ns, inclusive_ns, exclusive_ns, NULL,
+                'normal', chosen.function, start_ns, inclusive_ns, exclusive_ns, NULL,
                 worker.name || '#' || ordinal, 'the stored call nearest the median', 0
             FROM alike
             INNER JOIN worker ON worker.run_id = of_run AND alike.worker_id = worker.worker_id
-            WHERE (alike.worker_id, ordinal) <> (own.worker_id, own.ordinal)
+            WHERE (alike.worker_id, ordinal) <> (chosen.worker_id, chosen.ordinal)
             ORDER BY
                 abs(exclusive_ns - coalesce(
                     (
                         SELECT min((attrs -> 'median')::float8) FROM event
                         LEFT JOIN ident ON ident.run_id = of_run AND event.peer = ident.id
                         WHERE
-                            event.run_id = of_run AND kind = 'span.model' AND data = own.function_id
-                            AND coalesce(ident.value, '') = own.program
+                            event.run_id = of_run AND kind = 'span.model' AND data = chosen.function_id
+                            AND coalesce(ident.value, '') = chosen.program
                     ),
                     (SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY exclusive_ns) FROM alike)
                 )),
-                alike.worker_id = own.worker_id DESC, start_ns
+                alike.worker_id = chosen.worker_id DESC, start_ns
             LIMIT 1
         )
         UNION ALL
         SELECT
-            'host', own.host, NULL, NULL, NULL, NULL, NULL,
+            'host', chosen.host, NULL, NULL, NULL, NULL, NULL,
             (SELECT string_agg(key || ' ' || value, ', ' ORDER BY key)
-                FROM jsonb_each_text(own.attrs)), 0
+                FROM jsonb_each_text(chosen.attrs)), 0
         UNION ALL
         SELECT part, name, time_ns, NULL, NULL, value, NULL, detail, time_ns
         FROM instants_around(
-            of_run, own.worker_id,
-            (SELECT min(start_ns) FROM around WHERE ordinal >= own.ordinal - 10),
-            own.start_ns, own.start_ns + coalesce(own.inclusive_ns, 0),
-            greatest(own.start_ns + own.inclusive_ns, (SELECT max(start_ns) FROM around))
+            of_run, chosen.worker_id,
+            (SELECT min(start_ns) FROM around WHERE ordinal >= chosen.ordinal - 10),
+            chosen.start_ns, chosen.start_ns + coalesce(chosen.inclusive_ns, 0),
+            greatest(chosen.start_ns + chosen.inclusive_ns, (SELECT max(start_ns) FROM around))
         )
     )
 

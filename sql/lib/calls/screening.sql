@@ -6,7 +6,17 @@
 -- with 32 bins to a doubling, so a percentile is off by at most 1.1%. A bin is its model << 16 and
 -- its number.
 
--- Internal to the loader.
+-- The median and the 97th percentile of each model's histogram.
+--
+-- Arguments:
+--   bins: The bins of all histograms.
+--   counts: The number of calls in each of those bins.
+--
+-- Columns:
+--   model: The number of the model.
+--   calls: How many calls it has seen.
+--   median_ns: Their median exclusive time.
+--   tail_ns: The 97th percentile of that.
 CREATE FUNCTION binned_models(bins bigint[], counts bigint[])
 RETURNS TABLE (model integer, calls bigint, median_ns double precision, tail_ns double precision)
 LANGUAGE sql IMMUTABLE
@@ -27,10 +37,18 @@ BEGIN ATOMIC
     ORDER BY model;
 END;
 
--- Internal to the loader.
---
 -- Adds a batch to the histograms, and gives the positions of its anomalies. With a model's first
 -- one goes the call nearest its median, and the model is then listed as `shown`.
+--
+-- Arguments:
+--   models: The model of each call of the batch.
+--   times: The exclusive time of each, in nanoseconds.
+--   bins: The bins of all histograms.
+--   counts: The number of calls in each of those bins.
+--   shown: The models of which a normal call has been kept already.
+--
+-- Columns:
+--   kept: The positions in the batch of the calls to keep.
 CREATE FUNCTION screen_calls(
     models integer[], times bigint[],
     INOUT bins bigint[], INOUT counts bigint[], INOUT shown integer[], OUT kept integer[]

@@ -3,10 +3,32 @@
 -- public: [function_totals, default_metric, counter_totals]
 -- ---
 
--- For each worker, function and metric: totals, in nanoseconds if `is_time`. From `sum` on they are
--- of the calls' exclusive or inclusive values; `m2` to `m4` sum powers of the deviations from the
--- mean. A TAU profile has none of those, and has call paths, whose `function_id` is an ident of
--- that name.
+-- The totals of each function on each worker, for each metric. Times are in nanoseconds. A TAU
+-- profile has no `min`, `max` or moments, and also has call paths, whose `function_id` is an ident
+-- of the path's name.
+--
+-- Example: SELECT function_id, sum(exclusive) FROM function_totals(1) GROUP BY function_id
+--
+-- Arguments:
+--   of_run: The run's id.
+--   of_inclusive: Whether `sum` to `m4` are of the calls' inclusive values, and not their exclusive
+--     ones.
+--
+-- Columns:
+--   worker_id: The worker.
+--   function_id: The ident of the function.
+--   metric: `TIME`, or a metric of a profile.
+--   is_time: Whether the metric is a time, and not a count.
+--   calls: The calls that ended.
+--   open_calls: The calls that never ended.
+--   inclusive: The total with callees. Recursive calls count once.
+--   exclusive: The total without callees.
+--   sum: The sum of the values.
+--   min: The smallest value.
+--   max: The largest value.
+--   m2: The sum of the squares of their deviations from the mean.
+--   m3: The sum of the cubes of their deviations from the mean.
+--   m4: The sum of the fourth powers of their deviations from the mean.
 CREATE FUNCTION function_totals(of_run integer, of_inclusive boolean DEFAULT FALSE)
 RETURNS TABLE (
     worker_id integer, function_id integer, metric text, is_time boolean, calls bigint,
@@ -56,7 +78,13 @@ BEGIN
 END
 $$;
 
--- Of a profile's metrics: TIME, another time, or the first.
+-- The metric that reports show unless told otherwise: `TIME`, or else another time, or else the
+-- profile's first.
+--
+-- Example: SELECT default_metric(1)
+--
+-- Arguments:
+--   of_run: The run's id.
 CREATE FUNCTION default_metric(of_run integer) RETURNS text
 LANGUAGE sql STABLE
 RETURN coalesce(
@@ -67,7 +95,12 @@ RETURN coalesce(
     'TIME'
 );
 
--- Internal to the report function_profile.
+-- The metric that the report function_profile shows. Raises an error if the run has none of that
+-- name.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   wanted: Its name, or null for the default.
 CREATE FUNCTION chosen_metric(of_run integer, wanted text) RETURNS text
 LANGUAGE plpgsql STABLE
 AS $$
@@ -87,7 +120,24 @@ BEGIN
 END
 $$;
 
--- The same for each worker's counters, with the last value.
+-- The statistics of each counter on each worker.
+--
+-- Example: SELECT * FROM counter_totals(1)
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   worker_id: The worker.
+--   counter_id: The ident of the counter.
+--   samples: How many values were logged.
+--   sum: The sum of the values.
+--   min: The smallest value.
+--   max: The largest value.
+--   last: The last value.
+--   m2: The sum of the squares of their deviations from the mean.
+--   m3: The sum of the cubes of their deviations from the mean.
+--   m4: The sum of the fourth powers of their deviations from the mean.
 CREATE FUNCTION counter_totals(of_run integer)
 RETURNS TABLE (
     worker_id integer, counter_id integer, samples bigint, sum double precision,
@@ -108,13 +158,13 @@ BEGIN ATOMIC
         sum(d * d), sum(d * d * d), sum(d * d * d * d)
     FROM (
         SELECT
-            worker, data, peer, value, value - avg(value) OVER own AS d,
-            last_value(value) OVER own AS last
+            worker, data, peer, value, value - avg(value) OVER same_counter AS d,
+            last_value(value) OVER same_counter AS last
         FROM event
         WHERE
             run_id = of_run AND kind = 'counter'
             AND NOT EXISTS (SELECT FROM event WHERE run_id = of_run AND kind = 'counter.total')
-        WINDOW own AS (
+        WINDOW same_counter AS (
             PARTITION BY worker, data, peer ORDER BY time_ns, id
             ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
         )

@@ -5,9 +5,20 @@
 
 -- The tree of call paths.
 
--- Internal to call_nodes.
+-- Each call with the path of calls that leads to it.
 --
 -- A path is known by a hash of its caller's and its function, so no dictionary is needed.
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   path: A hash of the path.
+--   parent: The hash of its caller's path, or 0.
+--   function_id: The ident of the function.
+--   inclusive_ns: Its time with its callees.
+--   exclusive_ns: Its time without its callees.
+--   start_ns: When it began.
 CREATE FUNCTION call_paths(of_run integer)
 RETURNS TABLE (
     path bigint, parent bigint, function_id integer, inclusive_ns bigint, exclusive_ns bigint,
@@ -34,8 +45,22 @@ BEGIN
 END
 $$;
 
--- One row per call path, over all workers. `parent` is a `node`, or 0. `span_ns` is the inclusive
--- time, with open calls counted to the trace's end.
+-- The call tree over all workers, as one row per call path.
+--
+-- Example: SELECT function, inclusive_ns FROM call_nodes(1) WHERE parent = 0
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   node: A number that stands for the path.
+--   parent: The `node` of the path that called it, or 0.
+--   function: The name of the function.
+--   calls: The calls that ended.
+--   open_calls: The calls that never ended.
+--   inclusive_ns: Their total time with callees.
+--   exclusive_ns: Their total time without callees.
+--   span_ns: The inclusive time, with open calls counted to the end of the trace.
 CREATE FUNCTION call_nodes(of_run integer)
 RETURNS TABLE (
     node bigint, parent bigint, function text, calls bigint, open_calls bigint,

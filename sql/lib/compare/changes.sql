@@ -8,7 +8,29 @@
 --   - lib/util/words
 -- ---
 
--- Internal to the reports compare and compare_measures.
+-- How each measure of run_measures() differs between two groups of runs.
+--
+-- Arguments:
+--   a: The runs of side A, as the text of an array of ids.
+--   b: The runs of side B, as the text of an array of ids.
+--   since: If given, only runs that started after this date, or within this time, such as `7 days`.
+--   latest: If given, only so many of the latest runs.
+--
+-- Columns:
+--   kind: The kind of the measure.
+--   name: The name of the measure.
+--   verdict: What verdict() says of the change.
+--   count_a: The values per run on side A.
+--   count_b: The values per run on side B.
+--   mean_a: Their mean on side A.
+--   mean_b: Their mean on side B.
+--   deviation_a: Their standard deviation on side A.
+--   deviation_b: Their standard deviation on side B.
+--   median_a: Their median on side A.
+--   median_b: Their median on side B.
+--   p95_a: Their 95th percentile on side A.
+--   p95_b: Their 95th percentile on side B.
+--   effect_s: The change in its total, spread over its lanes.
 CREATE FUNCTION measure_changes(a text, b text, since text, latest bigint)
 RETURNS TABLE (
     kind text, name text, verdict text, count_a float8, count_b float8, mean_a float8,
@@ -50,7 +72,22 @@ BEGIN ATOMIC
     FULL JOIN (SELECT * FROM summed WHERE side = 'b') AS y USING (kind, name);
 END;
 
--- Internal to the reports compare and compare_makespan.
+-- How each part of makespan_parts() differs between two groups of runs.
+--
+-- Arguments:
+--   a: The runs of side A, as the text of an array of ids.
+--   b: The runs of side B, as the text of an array of ids.
+--   since: If given, only runs that started after this date, or within this time, such as `7 days`.
+--   latest: If given, only so many of the latest runs.
+--   by_category: Whether to keep categories apart.
+--
+-- Columns:
+--   phase: The phase.
+--   category: The category, or null.
+--   a_s: Its mean time on side A.
+--   b_s: Its mean time on side B.
+--   change_s: B less A.
+--   verdict: What verdict() says of the change.
 CREATE FUNCTION makespan_changes(
     a text, b text, since text, latest bigint, by_category boolean
 )
@@ -88,7 +125,19 @@ BEGIN ATOMIC
     WHERE x.side = 'a' AND y.side = 'b' AND (x.mean <> 0 OR y.mean <> 0);
 END;
 
--- Internal to the reports compare and compare_setup.
+-- The tags, settings, versions and workers in which two groups of runs differ.
+--
+-- Arguments:
+--   a: The runs of side A, as the text of an array of ids.
+--   b: The runs of side B, as the text of an array of ids.
+--   since: If given, only runs that started after this date, or within this time, such as `7 days`.
+--   latest: If given, only so many of the latest runs.
+--
+-- Columns:
+--   kind: `tag`, `setting`, `version`, `workers` or `hosts`.
+--   name: What differs.
+--   value_a: Its values on side A.
+--   value_b: Its values on side B.
 CREATE FUNCTION setup_changes(a text, b text, since text, latest bigint)
 RETURNS TABLE (kind text, name text, value_a text, value_b text)
 LANGUAGE sql STABLE

@@ -6,12 +6,24 @@
 -- Groups of runs, and what differs between two of them. docs/compare.md describes the tests.
 
 -- Whether a run finished and did not fail.
+--
+-- Example: SELECT name FROM run WHERE is_sound(state, outcome)
+--
+-- Arguments:
+--   state: The run's `state`.
+--   outcome: The run's `outcome`.
 CREATE FUNCTION is_sound(state text, outcome text) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN state = 'complete' AND outcome IS DISTINCT FROM 'failed';
 
--- Of some runs, or of all for null, the `latest` ones that started `since` a date or a time ago,
--- newest first.
+-- The ids of the most recent of some runs, newest first.
+--
+-- Example: SELECT narrowed_runs(NULL, '7 days', 5)
+--
+-- Arguments:
+--   ids: The runs to choose from, or null for all.
+--   since: If given, only runs that started after this date, or within this time, such as `7 days`.
+--   latest: If given, only so many of the latest runs.
 CREATE FUNCTION narrowed_runs(ids integer[], since text, latest bigint)
 RETURNS integer[]
 LANGUAGE sql STABLE
@@ -29,7 +41,10 @@ BEGIN ATOMIC
     );
 END;
 
--- Internal to chosen_runs.
+-- The warning that names the runs which a report across runs leaves out.
+--
+-- Arguments:
+--   ids: Those runs.
 CREATE FUNCTION left_out_text(ids integer[]) RETURNS text
 LANGUAGE sql STABLE
 RETURN (
@@ -41,8 +56,19 @@ RETURN (
     WHERE run_id = ANY(ids)
 );
 
--- For a report across runs: `narrowed_runs` without those that failed or did not finish, which a
--- warning names.
+-- The runs that a report across runs shows. Those that failed or did not finish are left out, with
+-- a warning that names them.
+--
+-- Example: SELECT * FROM chosen_runs('{1}', NULL, NULL, FALSE)
+--
+-- Arguments:
+--   ids: The runs to choose from, as the text of an array, or null for all.
+--   since: If given, only runs that started after this date, or within this time, such as `7 days`.
+--   latest: If given, only so many of the latest runs.
+--   with_failed: Whether to keep the runs that failed or did not finish.
+--
+-- Columns:
+--   run_id: The run.
 CREATE FUNCTION chosen_runs(ids text, since text, latest bigint, with_failed boolean)
 RETURNS TABLE (run_id integer)
 LANGUAGE plpgsql STABLE ROWS 10000
@@ -62,8 +88,21 @@ BEGIN
 END
 $$;
 
--- The runs on sides `a` and `b` of a comparison. One that failed or did not finish is used only if
+-- The runs on the two sides of a comparison. A run that failed or did not finish is used only if
 -- its side has no other.
+--
+-- Example: SELECT * FROM compared_runs('{1}', '{1}', NULL, NULL)
+--
+-- Arguments:
+--   a: The runs of side A, as the text of an array of ids.
+--   b: The runs of side B, as the text of an array of ids.
+--   since: If given, only runs that started after this date, or within this time, such as `7 days`.
+--   latest: If given, only so many of the latest runs.
+--
+-- Columns:
+--   side: `a` or `b`.
+--   run_id: The run.
+--   is_used: Whether the comparison uses it.
 CREATE FUNCTION compared_runs(a text, b text, since text, latest bigint)
 RETURNS TABLE (side text, run_id integer, is_used boolean)
 LANGUAGE plpgsql STABLE ROWS 10

@@ -18,8 +18,22 @@
 
 -- A run as figures that can be set beside those of another.
 
--- The distribution of each `category`, `stage`, `actor`, `activity`, `function` (exclusive time)
--- and `counter` of a run, with the number of lanes that its total was spread over.
+-- A run as distributions that can be set beside those of another run.
+--
+-- Example: SELECT name, total / count AS mean_s FROM run_measures(1) WHERE kind = 'category'
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   kind: `category`, `stage`, `actor`, `activity`, `function` (by exclusive time) or `counter`.
+--   name: The name of the category, stage or the like.
+--   count: How many values it has.
+--   total: Their sum, in seconds unless it is a counter.
+--   deviation: Their standard deviation.
+--   median: Their median.
+--   p95: Their 95th percentile.
+--   lanes: The number of cores or threads that the total was spread over.
 CREATE FUNCTION run_measures(of_run integer)
 RETURNS TABLE (
     kind text, name text, count bigint, total float8, deviation float8, median float8,
@@ -86,6 +100,16 @@ END;
 
 -- A run's makespan by phase and category: along its critical path, or if it has no attempts, as the
 -- mean over its workers.
+--
+-- Example: SELECT phase, sum(duration_s) FROM makespan_parts(1) GROUP BY phase
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   phase: A phase of the critical path, or `executing`, `idle` or `not timed`.
+--   category: The category, function or activity.
+--   duration_s: Its part of the makespan.
 CREATE FUNCTION makespan_parts(of_run integer)
 RETURNS TABLE (phase text, category text, duration_s float8)
 LANGUAGE sql STABLE

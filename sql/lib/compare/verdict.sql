@@ -4,6 +4,16 @@
 
 -- How a mean changed: `new`, `gone`, `same` (within 2%), `higher` or `lower` (by Welch's test at
 -- 99%), `noise`, or `untested` where no spread is known.
+--
+-- Example: SELECT verdict(5, 10.0, 0.2, 5, 12.0, 0.3)
+--
+-- Arguments:
+--   n_a: The number of values on side A.
+--   mean_a: Their mean.
+--   deviation_a: Their standard deviation, or null.
+--   n_b: The number of values on side B.
+--   mean_b: Their mean.
+--   deviation_b: Their standard deviation, or null.
 CREATE FUNCTION verdict(
     n_a float8, mean_a float8, deviation_a float8, n_b float8, mean_b float8, deviation_b float8
 ) RETURNS text

@@ -2,9 +2,17 @@
 -- public: [task_components]
 -- ---
 
--- Computations that are a loop over arrays. As recursive queries they take quadratic time.
-
--- Each task of a run, with the lowest `task_id` that edges join it to.
+-- The connected subgraphs of a run. It is a loop, since a recursive query would take quadratic
+-- time.
+--
+-- Example: SELECT component, count(*) FROM task_components(1) GROUP BY component
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   task_id: The task.
+--   component: The lowest `task_id` in its subgraph.
 CREATE FUNCTION task_components(of_run integer)
 RETURNS TABLE (task_id integer, component integer)
 LANGUAGE plpgsql STABLE

@@ -5,6 +5,16 @@
 
 -- Each dispatched attempt of a run, with the lowest lane of its worker that was free at dispatch.
 -- Lanes are for drawing: no log says which core ran a task.
+--
+-- Example: SELECT * FROM attempt_lanes(1)
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   task_id: The task.
+--   try: The number of the attempt, from 1.
+--   lane: The lane on its worker, from 1.
 CREATE FUNCTION attempt_lanes(of_run integer)
 RETURNS TABLE (task_id integer, try integer, lane integer)
 LANGUAGE plpgsql STABLE
@@ -42,8 +52,24 @@ BEGIN
 END
 $$;
 
--- For exports: the time for which each attempt holds its lane, and within that its execution, in
--- nanoseconds from the run's origin.
+-- Each attempt as a slice of a lane, for the exports. Times are in nanoseconds from the run's
+-- origin.
+--
+-- Example: SELECT * FROM attempt_slices(1)
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   task_id: The task.
+--   try: The number of the attempt, from 1.
+--   worker_id: The worker.
+--   lane: The lane on its worker, from 1.
+--   from_ns: When it took the lane.
+--   start_ns: When its command began.
+--   end_ns: When its command exited.
+--   to_ns: When it left the lane.
+--   is_last: Whether it is the last attempt of its task.
 CREATE FUNCTION attempt_slices(of_run integer)
 RETURNS TABLE (
     task_id integer, try integer, worker_id integer, lane integer,

@@ -7,8 +7,22 @@
 -- Lets an array hold arrays of several lengths.
 CREATE DOMAIN time_block AS double precision[];
 
--- When each node of a DAG ends, first come first served on `slots`, or with no limit. A node holds
--- its width in slots for its weight, and its children wait for its lag too.
+-- When each node of a DAG ends, if nodes run first come, first served.
+--
+-- Example: SELECT * FROM schedule('{1,2,3}', '{5,3,4}', '{1}', '{3}', slots => 2)
+--
+-- Arguments:
+--   ids: The nodes, as positive numbers.
+--   weights: How long each node takes.
+--   parents: The first node of each edge.
+--   children: The second node of each edge.
+--   slots: How many slots there are, or null for no limit.
+--   widths: The slots that each node holds. The default is one.
+--   lags: For each node, how long its children wait after it has freed its slots.
+--
+-- Columns:
+--   id: The node.
+--   end_s: When it ends, its lag included.
 CREATE FUNCTION schedule(
     ids integer[], weights float8[], parents integer[], children integer[],
     slots integer DEFAULT NULL, widths integer[] DEFAULT NULL, lags float8[] DEFAULT NULL
@@ -116,6 +130,14 @@ END
 $$;
 
 -- The greatest sum of weights along any path of a DAG.
+--
+-- Example: SELECT longest_chain('{1,2,3}', '{5,3,4}', '{1}', '{3}')
+--
+-- Arguments:
+--   ids: The nodes, as positive numbers.
+--   weights: How long each node takes.
+--   parents: The first node of each edge.
+--   children: The second node of each edge.
 CREATE FUNCTION longest_chain(
     ids integer[], weights float8[], parents integer[], children integer[]
 ) RETURNS double precision

@@ -3,8 +3,18 @@
 -- public: [stage_order, task_graph, recovery_edges]
 -- ---
 
--- Which stages of a run waited for which: by a blocking edge, or for one with no parent, by having
--- been submitted when the other was the last to have ended.
+-- Which stages of a run waited for which. A stage waits for its parents by blocking edges. A stage
+-- with no parent is taken to have waited for the last stage that ended before it was submitted.
+--
+-- Example: SELECT * FROM stage_order(1)
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   parent_id: The stage that was waited for.
+--   child_id: The stage that waited.
+--   is_declared: Whether the log has that edge.
 CREATE FUNCTION stage_order(of_run integer)
 RETURNS TABLE (parent_id integer, child_id integer, is_declared boolean)
 LANGUAGE sql STABLE
@@ -40,8 +50,17 @@ BEGIN ATOMIC
     WHERE stage_id NOT IN (SELECT child_id FROM declared) AND from_s >= (SELECT times[1] FROM ended);
 END;
 
--- A run's edges, with each `stage_id` as a node that comes after its tasks and before those that
--- wait for it.
+-- The dependencies of a run's tasks. Each stage is a node too, which comes after its own tasks and
+-- before the tasks that wait for it.
+--
+-- Example: SELECT * FROM task_graph(1)
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   parent_id: A `task_id` or `stage_id`.
+--   child_id: The task or stage that waits for it.
 CREATE FUNCTION task_graph(of_run integer)
 RETURNS TABLE (parent_id integer, child_id integer)
 LANGUAGE sql STABLE
@@ -58,9 +77,16 @@ BEGIN ATOMIC
     SELECT parent_id, task_id FROM stage_order(of_run) INNER JOIN staged ON child_id = stage_id;
 END;
 
--- The chain of attempts that decided a makespan. docs/explain.md describes the method.
-
--- Each recovery task of a run, with the tasks that read what it made again.
+-- Each recovery task of a run, with the tasks that read the files which it made again.
+--
+-- Example: SELECT * FROM recovery_edges(1)
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   parent_id: The recovery task.
+--   child_id: A task that reads its output.
 CREATE FUNCTION recovery_edges(of_run integer)
 RETURNS TABLE (parent_id integer, child_id integer)
 LANGUAGE sql STABLE

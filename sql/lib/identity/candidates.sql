@@ -2,7 +2,19 @@
 -- Whether logs are of a run that is stored, and which of two accounts of a run is the fuller.
 -- docs/usage.md states the rule. An account is a row of `run` with its tuples and entities.
 
--- Internal: the stored runs that some logs may be of. `is_proven` says that they share a unique id.
+-- The stored runs that some logs may be an account of.
+--
+-- Arguments:
+--   of_owner: Who is loading the logs.
+--   of_uid: The uid that the parser gave them.
+--   of_system: Their system.
+--   of_known_as: The uids that prove their run.
+--   of_source: Their path.
+--   of_start: When their run started, if that is known yet.
+--
+-- Columns:
+--   stored: The row of a stored run.
+--   is_proven: Whether it shares a unique id with the logs.
 CREATE FUNCTION possible_copies(
     of_owner text, of_uid text, of_system text, of_known_as text[], of_source text,
     of_start timestamptz
@@ -30,7 +42,11 @@ BEGIN ATOMIC
     ORDER BY (stored).run_id ASC, is_proven DESC;
 END;
 
--- Internal: compares two values of `run.parser_version`. Another build of one version is newer.
+-- Compares two values of `run.parser_version`. Another build of one version is newer.
+--
+-- Arguments:
+--   newer: The version that may be the newer.
+--   older: The version to hold it against.
 CREATE FUNCTION is_newer_parser(newer text, older text) RETURNS boolean
 LANGUAGE sql IMMUTABLE
 RETURN newer IS NOT NULL AND (

@@ -2,7 +2,14 @@
 -- needs: [lib/identity/candidates]
 -- ---
 
--- Internal: how many attempts or calls a run has finished, and how many calls its totals cover.
+-- How many attempts or calls a run has finished, and how many calls its totals cover.
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   finished: The attempts or calls that have finished.
+--   profiled: The calls that its totals cover.
 CREATE FUNCTION work_counts(of_run integer, OUT finished bigint, OUT profiled bigint)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -17,9 +24,12 @@ BEGIN ATOMIC
     WHERE run_id = of_run AND kind IN ('span', 'span.model', 'span.total');
 END;
 
--- Internal to judge_newcomer.
+-- Which of two accounts of a run is the fuller: above 0 for the newcomer, and below 0 for the
+-- stored one.
 --
--- Above 0 if the newcomer is the fuller, and below 0 if the stored account is.
+-- Arguments:
+--   newcomer: The row of the run that has just been loaded.
+--   stored: The row of a stored run.
 CREATE FUNCTION compare_fullness(newcomer run, stored run) RETURNS integer
 LANGUAGE plpgsql STABLE
 AS $$

@@ -8,8 +8,13 @@
 --   - system/run_tables
 -- ---
 
--- Internal: `other` if two accounts are of different runs. Else whether the newcomer is the `same`
--- as the stored one, `fuller`, `lesser`, or different and `as full`.
+-- `other` if two accounts are of different runs. Else whether the newcomer is the `same` as the
+-- stored one, `fuller`, `lesser`, or different and `as full`.
+--
+-- Arguments:
+--   newcomer: The row of the run that has just been loaded.
+--   stored: The row of a stored run.
+--   is_proven: Whether the two share a unique id.
 CREATE FUNCTION judge_newcomer(newcomer run, stored run, is_proven boolean)
 RETURNS text
 LANGUAGE plpgsql STABLE
@@ -51,10 +56,20 @@ BEGIN
 END
 $$;
 
--- Internal: the stored run that a newcomer is an account of, locked, with the verdict of
--- judge_newcomer(). In a restore, `restored_from` is the first id that the restore has drawn.
+-- Finds and locks the stored run that a newcomer is an account of.
 --
--- It also takes the lock on the owner's names, so that of two newcomers of one run, one sees the other.
+-- It also takes the lock on the owner's names, so that of two newcomers of one run, one sees the
+-- other.
+--
+-- Arguments:
+--   newcomer_id: The id of the run that has just been loaded.
+--   shares_source: Whether other runs lie at the same path.
+--   restored_from: In a restore, the first id that the restore has drawn.
+--
+-- Columns:
+--   copy_id: The stored run, or null.
+--   verdict: What judge_newcomer() says of the two.
+--   zone: The time zone that the stored run was loaded with.
 CREATE FUNCTION find_stored_copy(
     newcomer_id integer, shares_source boolean, restored_from integer,
     OUT copy_id integer, OUT verdict text, OUT zone text
@@ -111,8 +126,11 @@ BEGIN
 END
 $$;
 
--- Internal: gives a stored run the tuples of a newcomer, and removes that. Entities are not
--- derived.
+-- Gives a stored run the tuples of a newcomer, and removes that. Entities are not derived.
+--
+-- Arguments:
+--   from_id: The id of the newcomer.
+--   to_id: The id of the stored run.
 CREATE FUNCTION move_run(from_id integer, to_id integer) RETURNS void
 LANGUAGE plpgsql
 AS $$

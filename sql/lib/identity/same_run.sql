@@ -2,11 +2,16 @@
 -- needs: [lib/util/runs]
 -- ---
 
--- Internal: a hash for each attempt that a run has finished, or in a trace for each call and
--- instant.
+-- A hash for each attempt that a run has finished, or in a trace for each call and instant.
 --
 -- Where an id has proved the run, its accounts may come from different logs, whose times differ a
 -- little. Then only the names of the tasks count.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   origin_ns: What the run's times count from.
+--   shift_ns: What to add to its times first.
+--   is_proven: Whether the two share a unique id.
 CREATE FUNCTION finished_work(of_run integer, origin_ns bigint, shift_ns bigint,
     is_proven boolean)
 RETURNS SETOF bigint
@@ -44,7 +49,10 @@ BEGIN ATOMIC
         END;
 END;
 
--- Internal: equal for two runs whose tuples say the same.
+-- A number that is equal for two runs whose tuples say the same.
+--
+-- Arguments:
+--   of_run: The run's id.
 CREATE FUNCTION tuples_digest(of_run integer) RETURNS numeric
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -62,9 +70,11 @@ BEGIN ATOMIC
         );
 END;
 
--- Internal to judge_newcomer.
---
 -- How far the newcomer's times must move to match the stored run's, if another zone explains that.
+--
+-- Arguments:
+--   newcomer: The row of the run that has just been loaded.
+--   stored: The row of a stored run.
 CREATE FUNCTION zone_shift_ns(newcomer run, stored run) RETURNS bigint
 LANGUAGE sql IMMUTABLE
 RETURN CASE
@@ -80,7 +90,11 @@ RETURN CASE
     ELSE 0
 END;
 
--- Internal: whether one of two runs has all the tasks of the other, by name. Null if one has none.
+-- Whether one of two runs has all the tasks of the other, by name. Null if one has none.
+--
+-- Arguments:
+--   one_run: The id of one run.
+--   other_run: The id of the other.
 CREATE FUNCTION have_nested_tasks(one_run integer, other_run integer) RETURNS boolean
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -93,9 +107,13 @@ BEGIN ATOMIC
     ) AS named;
 END;
 
--- Internal to judge_newcomer.
+-- Whether two accounts start alike. It is for when one has no finished work, so that their work
+-- cannot be compared.
 --
--- For when one of two accounts has no finished work, so that their work cannot be compared.
+-- Arguments:
+--   newcomer: The row of the run that has just been loaded.
+--   stored: The row of a stored run.
+--   is_proven: Whether the two share a unique id.
 CREATE FUNCTION begin_alike(newcomer run, stored run, is_proven boolean) RETURNS boolean
 LANGUAGE plpgsql STABLE
 AS $$
@@ -124,7 +142,12 @@ BEGIN
 END
 $$;
 
--- Internal: whether one of two accounts holds all the work that the other saw finish.
+-- Whether one of two accounts holds all the work that the other saw finish.
+--
+-- Arguments:
+--   newcomer: The row of the run that has just been loaded.
+--   stored: The row of a stored run.
+--   is_proven: Whether the two share a unique id.
 CREATE FUNCTION are_of_one_run(newcomer run, stored run, is_proven boolean)
 RETURNS boolean
 LANGUAGE plpgsql STABLE

@@ -4,6 +4,15 @@
 -- ---
 
 -- The times of a trace's first and last records.
+--
+-- Example: SELECT last_ns - first_ns AS length_ns FROM trace_span(1)
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   first_ns: The time of the first record.
+--   last_ns: The time of the last record.
 CREATE FUNCTION trace_span(of_run integer, OUT first_ns bigint, OUT last_ns bigint)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -21,10 +30,23 @@ BEGIN ATOMIC
         );
 END;
 
--- Internal to activity_edges.
---
 -- Sweeps along each lane in turn, and makes a vertex at each start, end, send, receive and mark.
 -- Each statement in the loop costs a tenth of a second a million rows, so its state is in scalars.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   first_ns: The time of the trace's first record.
+--   last_ns: The time of the trace's last record.
+--   threshold_ns: Gaps shorter than this are absorbed by their neighbours.
+--
+-- Columns:
+--   times: The time of each vertex.
+--   labels: For each vertex, the activity that runs from it to the next.
+--   uses: For each vertex, whether it sends, receives or does both.
+--   lanes: The lanes, in the order of the sweep.
+--   lane_starts: The first vertex of each of those lanes.
+--   sent_at: The vertex at which each message is sent, by its event's id.
+--   received_at: The vertex at which each message is received, by its event's id.
 CREATE FUNCTION activity_vertices(
     of_run integer, first_ns bigint, last_ns bigint, threshold_ns bigint,
     OUT times bigint[],
@@ -178,8 +200,29 @@ BEGIN
 END
 $$;
 
--- The program activity graph of a run, between the times of `trace_span`. A gap has a null
--- `name_id`, and an edge between two lanes is a message.
+-- The program activity graph of a run. An edge is an activity or a gap on one lane, or a message
+-- between two.
+--
+-- Example: SELECT edge.* FROM trace_span(1) AS span, activity_edges(1, span.first_ns, span.last_ns)
+--     AS edge
+--
+-- Arguments:
+--   of_run: The run's id.
+--   first_ns: The time of the trace's first record.
+--   last_ns: The time of the trace's last record.
+--   threshold_ns: Gaps shorter than this are absorbed by their neighbours.
+--
+-- Columns:
+--   edge: The number of the edge. That of a message is below 0.
+--   from_vertex: The vertex at its start.
+--   to_vertex: The vertex at its end.
+--   from_lane: The lane at its start.
+--   to_lane: The lane at its end.
+--   start_ns: When it began.
+--   end_ns: When it ended.
+--   name_id: The ident of the activity. Null for a gap.
+--   operator_id: The ident of the operator, if it has one.
+--   is_waiting: Whether the lane is only waiting.
 CREATE FUNCTION activity_edges(
     of_run integer, first_ns bigint, last_ns bigint, threshold_ns bigint DEFAULT 0
 )
@@ -234,7 +277,22 @@ BEGIN ATOMIC
     WHERE run_id = of_run AND kind = 'message';
 END;
 
--- The same for the whole of a trace, with no threshold.
+-- The edges of `activity_edges` for a whole trace, with no threshold.
+--
+-- Example: SELECT from_lane, sum(end_ns - start_ns) FROM trace_edges(1) WHERE is_waiting GROUP BY
+--     from_lane
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   from_lane: The lane at its start.
+--   to_lane: The lane at its end.
+--   start_ns: When it began.
+--   end_ns: When it ended.
+--   name_id: The ident of the activity. Null for a gap.
+--   operator_id: The ident of the operator, if it has one.
+--   is_waiting: Whether the lane is only waiting.
 CREATE FUNCTION trace_edges(of_run integer)
 RETURNS TABLE (
     from_lane integer, to_lane integer, start_ns bigint, end_ns bigint, name_id integer,

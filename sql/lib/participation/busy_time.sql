@@ -8,8 +8,20 @@
 -- public: [busy_time]
 -- ---
 
--- A run's working time. In a trace each moment counts for the innermost activity; without one,
--- attempts count for their category.
+-- The time that a run's workers spent working. In a trace, each moment counts for the innermost
+-- activity. In any other run, each attempt counts for its category.
+--
+-- Example: SELECT worker, sum(busy_s) FROM busy_time(1) GROUP BY worker
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   worker: The name of the worker.
+--   lane: The name of the thread or core.
+--   operator: The operator or category.
+--   activity: The kind of activity.
+--   busy_s: The time spent on it.
 CREATE FUNCTION busy_time(of_run integer)
 RETURNS TABLE (worker text, lane text, operator text, activity text, busy_s double precision)
 LANGUAGE plpgsql STABLE
@@ -17,14 +29,14 @@ AS $$
 BEGIN
     IF has_entity(of_run, 'activity') THEN
         RETURN QUERY
-        SELECT own.worker, own.name, operator.value, named.value, seconds(summed.busy_ns)
+        SELECT busy_lane.worker, busy_lane.name, operator.value, named.value, seconds(summed.busy_ns)
         FROM (
             SELECT from_lane, name_id, operator_id, sum(end_ns - start_ns)::bigint AS busy_ns
             FROM trace_edges(of_run)
             WHERE from_lane = to_lane AND name_id IS NOT NULL AND NOT is_waiting
             GROUP BY from_lane, name_id, operator_id
         ) AS summed
-        INNER JOIN public.lane AS own ON own.run_id = of_run AND summed.from_lane = own.lane_id
+        INNER JOIN public.lane AS busy_lane ON busy_lane.run_id = of_run AND summed.from_lane = busy_lane.lane_id
         LEFT JOIN ident AS named ON named.run_id = of_run AND summed.name_id = named.id
         LEFT JOIN ident AS operator
             ON operator.run_id = of_run AND summed.operator_id = operator.id;

@@ -6,7 +6,7 @@
 -- log that names no thread and gives phases only as lengths, as Spark's does. It is SnailTrail's
 -- model, which docs/spark.md describes. No rows unless the run has the setting `phases_are_lengths`.
 --
--- Example: SELECT lane, start_ns FROM laid_out_attempts(1)
+-- Example: SELECT lane, bounds_ns FROM laid_out_attempts(1)
 --
 -- Arguments:
 --   of_run: The run.

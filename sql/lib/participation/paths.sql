@@ -5,7 +5,13 @@
 
 -- Critical participation. docs/dataflow.md defines it.
 
--- The shortest round length that cuts a span into 30 or so.
+-- The shortest round length (1, 2 or 5 times a power of ten) that cuts a span into at most 30
+-- windows.
+--
+-- Example: SELECT round_window_ns(1e9::bigint)
+--
+-- Arguments:
+--   span_ns: The length of the span.
 CREATE FUNCTION round_window_ns(span_ns bigint) RETURNS bigint
 LANGUAGE sql IMMUTABLE
 RETURN (
@@ -14,9 +20,13 @@ RETURN (
     WHERE step * 10::numeric ^ power * 30 >= span_ns
 );
 
--- Internal to count_paths.
+-- The logarithm of a sum, from those of its terms.
 --
 -- Path counts pass 1e308 within a few thousand messages, so they are kept as logarithms.
+--
+-- Arguments:
+--   a: The logarithm of one term.
+--   b: The logarithm of the other.
 CREATE FUNCTION log_sum(a double precision, b double precision) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
@@ -24,14 +34,40 @@ RETURN CASE
     ELSE greatest(a, b) + ln(1 + exp(greatest(-700, -abs(a - b))))
 END;
 
--- Whether critical participation applies to a run.
+-- Whether a run's log says when messages were sent and received, which critical participation
+-- needs.
+--
+-- Example: SELECT has_message_times(1)
+--
+-- Arguments:
+--   of_run: The run's id.
 CREATE FUNCTION has_message_times(of_run integer) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN (
     SELECT has_entity(of_run, 'message') OR info ? 'has_all_messages' FROM run WHERE run_id = of_run
 );
 
--- Internal to participation.
+-- Counts the paths through each window of the activity graph, forwards and backwards. The first six
+-- arrays have an item for each edge, trimmed to a window.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   window_s: The length of a window. Null chooses a round one.
+--   threshold_s: Gaps shorter than this are absorbed by their neighbours.
+--
+-- Columns:
+--   first_ns: The time of the trace's first record.
+--   last_ns: The time of the trace's last record.
+--   width: The length of a window, in nanoseconds.
+--   first_window: The number of the first window.
+--   links: The source and target vertices of each edge.
+--   numbers: The number of each edge.
+--   starts: When each edge starts.
+--   ends: When each edge ends.
+--   lanes: The two lanes of each edge.
+--   labels: The name and operator of each edge.
+--   forward: By vertex, the logarithm of the number of paths that reach it.
+--   backward: By vertex, the logarithm of the share of all paths that each of those goes on to.
 CREATE FUNCTION count_paths(
     of_run integer, window_s double precision, threshold_s double precision,
     OUT first_ns bigint, OUT last_ns bigint, OUT width bigint, OUT first_window bigint,
@@ -146,13 +182,35 @@ BEGIN
 END
 $$;
 
--- Each edge of the activity graph but the waits, trimmed to each window, with the share of that
--- window's paths that pass through it: null if the window has none. Its CP is that share times its
--- duration over the window's.
+-- Each edge of the activity graph other than a wait, trimmed to each window that it lies in. An
+-- edge's critical participation is its `path_share` times its duration, divided by the window's
+-- length.
 --
--- Plain SQL, so that it is planned into its caller and computes only the columns that are used.
--- Each array is read through a subquery, which is evaluated once. As a column, it would travel with
--- every row through the caller's sorts and hashes, and fill the disk.
+-- This is plain SQL, so that it is planned into its caller and computes only the columns that are
+-- used. Each array is read through a subquery, which is evaluated once. As a column, an array would
+-- travel with every row through the caller's sorts and hashes, and fill the disk.
+--
+-- Example: SELECT name_id, sum(path_share * (end_ns - start_ns)) FROM participation(1) GROUP BY
+--     name_id
+--
+-- Arguments:
+--   of_run: The run's id.
+--   window_s: The length of a window. Null chooses a round one.
+--   threshold_s: Gaps shorter than this are absorbed by their neighbours.
+--
+-- Columns:
+--   window_number: The window, counted from the epoch.
+--   window_start_ns: When the window starts.
+--   window_end_ns: When the window ends.
+--   edge: The number of the edge. That of a message is below 0.
+--   from_lane: The lane at its start.
+--   to_lane: The lane at its end.
+--   start_ns: When it began.
+--   end_ns: When it ended.
+--   name_id: The ident of the activity. Null for a gap.
+--   operator_id: The ident of the operator, if it has one.
+--   path_share: The share of the window's paths that pass through the edge. Null if the window has
+--     no path.
 CREATE FUNCTION participation(
     of_run integer, window_s double precision DEFAULT NULL, threshold_s double precision DEFAULT 0
 )

@@ -4,8 +4,14 @@
 -- guarded: [path_starts]
 -- ---
 
--- Internal to critical_attempts: the task that ended last, and by task or stage, the tasks that it
--- waited for though no edge says so.
+-- What critical_attempts() needs before its walk.
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   last_task: The task that ended last, or the oldest that is still running.
+--   waits: For each task or stage, the tasks that it waited for though no edge says so.
 CREATE FUNCTION path_starts(of_run integer, OUT last_task integer, OUT waits jsonb)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -69,9 +75,20 @@ BEGIN ATOMIC
         );
 END;
 
--- From the attempt of a run that ended last, each one that the one after it waited for longest.
+-- The attempts of a run's critical path. It starts at the attempt that ended last, and steps back
+-- each time to the attempt that the present one waited for longest.
 --
 -- It reads only the rows that it passes, through indexes, so it is quick on a run of any size.
+--
+-- Example: SELECT * FROM critical_attempts(1) ORDER BY steps_to_end DESC
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   steps_to_end: 0 for the last attempt, 1 for the one before it, and so on.
+--   task_id: The task.
+--   try: The number of the attempt, from 1.
 CREATE FUNCTION critical_attempts(of_run integer)
 RETURNS TABLE (steps_to_end integer, task_id integer, try integer)
 LANGUAGE plpgsql STABLE SET enable_nestloop = on
@@ -84,7 +101,7 @@ DECLARE
 BEGIN
     -- Only where time stands still can the walk come round, so `seen` goes back no further.
     RETURN QUERY
-    WITH RECURSIVE own AS (
+    WITH RECURSIVE reached AS (
         (
             SELECT
                 0 AS steps, task_id, try, ready_s,
@@ -96,37 +113,37 @@ BEGIN
         UNION ALL
         SELECT
             steps + 1, earlier.task_id, earlier.try, earlier.ready_s, earlier.began_s,
-            least(earliest_s, own.began_s), its.seen, its.passed_on || its.parents
-        FROM own
+            least(earliest_s, reached.began_s), awaited.seen, awaited.passed_on || awaited.parents
+        FROM reached
         CROSS JOIN LATERAL (
             SELECT
-                own.task_id
+                reached.task_id
                 || ARRAY(SELECT parent_id FROM edge WHERE run_id = of_run AND child_id = task_id)
                 || (waits ->> task_id::text)::integer[]
                 || (waits ->> stage_id::text)::integer[] AS parents,
                 -- A recovery task is made when the task that needs it has all else that it awaits.
-                CASE role WHEN 'recovery' THEN own.passed_on ELSE '{}' END AS passed_on,
-                CASE WHEN own.began_s < earliest_s THEN '{}' ELSE own.seen END
-                || jsonb_build_object(task_id, own.try) AS seen
-            FROM task WHERE run_id = of_run AND task_id = own.task_id
+                CASE role WHEN 'recovery' THEN reached.passed_on ELSE '{}' END AS passed_on,
+                CASE WHEN reached.began_s < earliest_s THEN '{}' ELSE reached.seen END
+                || jsonb_build_object(task_id, reached.try) AS seen
+            FROM task WHERE run_id = of_run AND task_id = reached.task_id
             LIMIT 1
-        ) AS its
+        ) AS awaited
         CROSS JOIN LATERAL (
             SELECT
                 task_id, try, ready_s,
                 coalesce(dispatch_s, start_s, abort_s, done_s, 'infinity') AS began_s
             FROM (
-                SELECT unnest(parents) AS id, own.began_s AS by_s
+                SELECT unnest(parents) AS id, reached.began_s AS by_s
                 UNION ALL
-                SELECT unnest(its.passed_on), own.ready_s
+                SELECT unnest(awaited.passed_on), reached.ready_s
             ) AS candidate
             CROSS JOIN LATERAL (
                 SELECT * FROM attempt
                 WHERE
                     run_id = of_run AND task_id = id
-                    AND try < coalesce((its.seen ->> id::text)::integer, 2147483647)
+                    AND try < coalesce((awaited.seen ->> id::text)::integer, 2147483647)
                     AND by_s >= CASE
-                        WHEN id = own.task_id THEN least(dispatch_s, start_s, abort_s, done_s)
+                        WHEN id = reached.task_id THEN least(dispatch_s, start_s, abort_s, done_s)
                         ELSE stopped_s(attempt)
                     END
                 ORDER BY try DESC
@@ -137,6 +154,6 @@ BEGIN
         ) AS earlier
     )
 
-    SELECT steps, task_id, try FROM own;
+    SELECT steps, task_id, try FROM reached;
 END
 $$;

@@ -10,8 +10,20 @@
 -- guarded: [critical_phases]
 -- ---
 
--- Internal to critical_phases: in order, the instants at which an attempt of the path enters a
--- phase, with the stretch of the run that falls to that attempt.
+-- The instants at which an attempt of the critical path enters a phase, in order.
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   mark: The number of the instant.
+--   task_id: The task.
+--   try: The number of the attempt, from 1.
+--   worker_id: The worker.
+--   phase: The phase that begins.
+--   at_s: The instant.
+--   from_s: The start of the stretch of the run that falls to this attempt.
+--   to_s: The end of that stretch.
 CREATE FUNCTION path_marks(of_run integer)
 RETURNS TABLE (
     mark bigint, task_id integer, try integer, worker_id integer, phase text, at_s float8,
@@ -19,7 +31,7 @@ RETURNS TABLE (
 )
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    WITH whole AS MATERIALIZED (
+    WITH this_run AS MATERIALIZED (
         SELECT
             makespan_s,
             info ? 'submitted_by'
@@ -33,7 +45,7 @@ BEGIN ATOMIC
             least(
                 coalesce(attempt.done_s, abort_s),
                 lead(coalesce(dispatch_s, start_s, abort_s, attempt.done_s)) OVER onward,
-                (SELECT makespan_s FROM whole)
+                (SELECT makespan_s FROM this_run)
             ) AS over_s,
             lag(task_id) OVER onward = task_id AS is_retry,
             outcome <> 'succeeded' OR lead(task_id) OVER onward = task_id AS is_lost
@@ -51,7 +63,7 @@ BEGIN ATOMIC
         ) AS clipped
     ),
 
-    raw AS (
+    phase_start AS (
         SELECT
             spanned.*,
             generate_series(1, 7) AS place,
@@ -62,7 +74,7 @@ BEGIN ATOMIC
             ]) AS time_s,
             unnest(ARRAY[
                 CASE
-                    WHEN (SELECT is_fed FROM whole) OR (stage_id IS NOT NULL AND stage_id NOT IN (
+                    WHEN (SELECT is_fed FROM this_run) OR (stage_id IS NOT NULL AND stage_id NOT IN (
                         SELECT child_id FROM stage_order(of_run) WHERE is_declared
                     )) THEN 'not yet submitted'
                     ELSE 'engine delay'
@@ -72,7 +84,7 @@ BEGIN ATOMIC
                 CASE
                     WHEN requeue_s IS NOT NULL THEN 'lost to a failed attempt'
                     -- Sent on to a grid, it waits in another queue.
-                    WHEN sent_s IS NULL AND stage_id IS NULL AND NOT (SELECT is_fed FROM whole)
+                    WHEN sent_s IS NULL AND stage_id IS NULL AND NOT (SELECT is_fed FROM this_run)
                         THEN 'queued'
                     ELSE 'staging in'
                 END,
@@ -96,7 +108,7 @@ BEGIN ATOMIC
             ELSE usual
         END,
         max(least(to_s, greatest(from_s, time_s))) OVER in_order, from_s, to_s
-    FROM raw
+    FROM phase_start
     WHERE time_s IS NOT NULL
     WINDOW in_order AS (ORDER BY steps_to_end DESC, place)
     UNION ALL
@@ -104,7 +116,12 @@ BEGIN ATOMIC
     HAVING count(*) > 0;
 END;
 
--- Internal to the view critical_phase.
+-- The critical path of one run, cut into phases.
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Its columns are those of the view `critical_phase`.
 CREATE FUNCTION critical_phases(of_run integer)
 RETURNS TABLE (
     task_id integer, try integer, worker_id integer, phase text, start_s float8, end_s float8,
@@ -114,7 +131,7 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH marked AS MATERIALIZED (SELECT * FROM path_marks(of_run)),
 
-    whole AS MATERIALIZED (
+    this_run AS MATERIALIZED (
         SELECT makespan_s, EXISTS (
             SELECT FROM worker WHERE run_id = of_run AND join_s IS NOT NULL
         ) AS has_joins
@@ -153,7 +170,7 @@ BEGIN ATOMIC
             CASE type WHEN 'hold' THEN 'hold' ELSE 'script' END,
             greatest(from_s, start_s), least(to_s, elapsed(0, start_s + duration_s))
         FROM step
-        INNER JOIN (SELECT DISTINCT task_id, try, from_s, to_s FROM marked) AS own
+        INNER JOIN (SELECT DISTINCT task_id, try, from_s, to_s FROM marked) AS on_path
             USING (task_id, try)
         WHERE run_id = of_run AND type IN ('hold', 'pre_script', 'post_script')
             AND start_s IS NOT NULL
@@ -171,7 +188,7 @@ BEGIN ATOMIC
     piece AS (
         SELECT
             at_s,
-            least(lead(at_s) OVER onward, (SELECT makespan_s FROM whole)) AS until_s,
+            least(lead(at_s) OVER onward, (SELECT makespan_s FROM this_run)) AS until_s,
             max(max(mark)) OVER onward AS mark,
             sum(sum(delta) FILTER (WHERE what = 'lull')) OVER onward > 0 AS is_lull,
             sum(sum(delta) FILTER (WHERE what = 'worker')) OVER onward > 0 AS has_workers,
@@ -191,7 +208,7 @@ BEGIN ATOMIC
                 WHEN is_held THEN 'lost to a failed attempt'
                 WHEN is_script THEN 'scripts'
                 WHEN is_stopped AND phase = 'engine delay' THEN 'not yet submitted'
-                WHEN phase <> 'queued' OR is_lull IS NOT TRUE OR NOT (SELECT has_joins FROM whole)
+                WHEN phase <> 'queued' OR is_lull IS NOT TRUE OR NOT (SELECT has_joins FROM this_run)
                     THEN phase
                 WHEN has_workers AND piece.at_s >= join_s THEN 'engine delay'
                 ELSE 'waiting for workers'

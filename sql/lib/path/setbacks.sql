@@ -9,7 +9,12 @@
 -- guarded: [setbacks]
 -- ---
 
--- Internal to the view setback.
+-- The attempts of one run that failed, were lost or repeated lost work.
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Its columns are those of the view `setback`.
 CREATE FUNCTION setbacks(of_run integer)
 RETURNS TABLE (
     task_id integer, try integer, task text, host text, kind text, is_recovery boolean,
@@ -27,7 +32,7 @@ BEGIN ATOMIC
         )
     ),
 
-    own AS MATERIALIZED (
+    setback_attempt AS MATERIALIZED (
         SELECT
             task_id, try, task.name AS task, role, tries, state, outcome, worker_id, attempt.done_s,
             attempt.attrs ->> 'site' AS site, held_cores(attempt) AS cores,
@@ -67,16 +72,16 @@ BEGIN ATOMIC
     )
 
     SELECT
-        own.task_id, own.try, task, coalesce(worker.host, worker.name, site), kind,
-        role = 'recovery', own.try = tries AND state = 'failed', cause, lost_s,
-        elapsed(own.done_s, arrived_s(retry)),
-        coalesce(path_s, 0), lost_s * own.cores / (SELECT usual_cores(of_run))
-    FROM own
+        setback_attempt.task_id, setback_attempt.try, task, coalesce(worker.host, worker.name, site), kind,
+        role = 'recovery', setback_attempt.try = tries AND state = 'failed', cause, lost_s,
+        elapsed(setback_attempt.done_s, arrived_s(retry)),
+        coalesce(path_s, 0), lost_s * setback_attempt.cores / (SELECT usual_cores(of_run))
+    FROM setback_attempt
     LEFT JOIN attempt AS retry
-        ON retry.run_id = of_run AND own.task_id = retry.task_id AND own.try + 1 = retry.try
-    LEFT JOIN worker ON worker.run_id = of_run AND own.worker_id = worker.worker_id
+        ON retry.run_id = of_run AND setback_attempt.task_id = retry.task_id AND setback_attempt.try + 1 = retry.try
+    LEFT JOIN worker ON worker.run_id = of_run AND setback_attempt.worker_id = worker.worker_id
     LEFT JOIN (
         SELECT task_id, try, elapsed(0, sum(duration_s)) AS path_s FROM on_path GROUP BY 1, 2
-    ) AS summed ON own.task_id = summed.task_id AND own.try = summed.try
-    WHERE EXISTS (SELECT FROM own);
+    ) AS summed ON setback_attempt.task_id = summed.task_id AND setback_attempt.try = summed.try
+    WHERE EXISTS (SELECT FROM setback_attempt);
 END;

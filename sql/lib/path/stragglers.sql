@@ -3,7 +3,12 @@
 -- guarded: [path_stragglers]
 -- ---
 
--- Internal to the view straggler.
+-- The tasks on one run's critical path that took over twice their category's median.
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Its columns are those of the view `straggler`.
 CREATE FUNCTION path_stragglers(of_run integer)
 RETURNS TABLE (
     task_id integer, task text, category text, stage_id integer, host text, peers bigint,

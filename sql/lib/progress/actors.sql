@@ -2,7 +2,15 @@
 -- needs: [lib/actors/repetitions, lib/util/time]
 -- ---
 
--- Internal to run_progress.
+-- How far a Kepler run has come, by its firings and its repetition vector.
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   fraction_done: The share of the run that is done, from 0 to 1.
+--   eta_s: The time that it is expected to need still.
+--   reason: Why there is no estimate, if there is none.
 CREATE FUNCTION actor_outlook(
     of_run integer, OUT fraction_done float8, OUT eta_s float8, OUT reason text
 )

@@ -3,7 +3,13 @@
 -- public: [milestones]
 -- ---
 
--- When each task of a run and its sub-workflows succeeded, or if it has none, each activity ended.
+-- The times at which a run finished a piece of work: when each task of it or of a sub-workflow
+-- succeeded, or in a run with no tasks, when each activity ended.
+--
+-- Example: SELECT max(at_s) FROM milestones(1) AS at_s
+--
+-- Arguments:
+--   of_run: The run's id.
 CREATE FUNCTION milestones(of_run integer) RETURNS SETOF double precision
 LANGUAGE plpgsql STABLE
 AS $$
@@ -25,7 +31,16 @@ BEGIN
 END
 $$;
 
--- Internal to run_progress.
+-- How far a run has come, by holding its milestones against those of an earlier run.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   earlier: The name of an earlier run to go by.
+--
+-- Columns:
+--   fraction_done: The share of the run that is done, from 0 to 1.
+--   eta_s: The time that it is expected to need still.
+--   reason: Why there is no estimate, if there is none.
 CREATE FUNCTION outlook_like(
     of_run integer, earlier text, OUT fraction_done float8, OUT eta_s float8, OUT reason text
 )

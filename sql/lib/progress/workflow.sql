@@ -4,13 +4,21 @@
 
 -- How far a run has come, and how long it will take. docs/live.md describes the methods.
 
--- Internal to run_progress.
+-- How far a workflow has come, by its graph and the mean time of each category.
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   done_work_s: The work that is done, in seconds on one slot.
+--   left_work_s: The work that is expected still.
+--   eta_s: The time that it is expected to need still.
 CREATE FUNCTION workflow_outlook(
     of_run integer, OUT done_work_s float8, OUT left_work_s float8, OUT eta_s float8
 )
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    WITH own AS MATERIALIZED (
+    WITH latest_try AS MATERIALIZED (
         SELECT
             task_id, coalesce(category, '') AS category, state, task.done_s, ready_s, cores,
             least(prepare_s, ready_s) AS known_s,
@@ -30,21 +38,21 @@ BEGIN ATOMIC
         SELECT
             category, to_s - from_s AS work_s,
             greatest(0, from_s - coalesce(released_s, known_s)) AS before_s, done_s - to_s AS after_s
-        FROM own
-        LEFT JOIN task_release ON task_release.run_id = of_run AND own.task_id = task_release.task_id
+        FROM latest_try
+        LEFT JOIN task_release ON task_release.run_id = of_run AND latest_try.task_id = task_release.task_id
         WHERE state = 'succeeded' AND from_s IS NOT NULL
     ),
 
     expected AS MATERIALIZED (
         SELECT
-            own.*,
+            latest_try.*,
             coalesce(mean.work_s, (SELECT avg(work_s) FROM past)) AS work_s,
             coalesce((SELECT makespan_s FROM run WHERE run_id = of_run) - from_s, 0) AS spent_s,
             coalesce(mean.after_s, (SELECT avg(after_s) FROM past)) + CASE
                 WHEN from_s IS NOT NULL THEN 0
                 ELSE (SELECT percentile_cont(0.25) WITHIN GROUP (ORDER BY before_s) FROM past)
             END AS latency_s
-        FROM own
+        FROM latest_try
         LEFT JOIN (
             SELECT category, avg(work_s) AS work_s, avg(after_s) AS after_s FROM past GROUP BY 1
         ) AS mean USING (category)
@@ -76,14 +84,14 @@ BEGIN ATOMIC
         SELECT coalesce(
             (SELECT sum(cores) FROM worker
                 WHERE run_id = of_run AND join_s IS NOT NULL AND leave_s IS NULL)
-            / nullif((SELECT avg(cores) FROM own WHERE from_s IS NOT NULL), 0),
+            / nullif((SELECT avg(cores) FROM latest_try WHERE from_s IS NOT NULL), 0),
             (
                 SELECT max(running) FROM (
                     SELECT sum(delta) OVER (ORDER BY at_s) AS running
                     FROM (
-                        SELECT from_s AS at_s, 1 AS delta FROM own WHERE from_s IS NOT NULL
+                        SELECT from_s AS at_s, 1 AS delta FROM latest_try WHERE from_s IS NOT NULL
                         UNION ALL
-                        SELECT to_s, -1 FROM own WHERE from_s IS NOT NULL AND to_s IS NOT NULL
+                        SELECT to_s, -1 FROM latest_try WHERE from_s IS NOT NULL AND to_s IS NOT NULL
                     ) AS change
                 ) AS counted
             )
@@ -109,9 +117,11 @@ BEGIN ATOMIC
     FROM ahead;
 END;
 
--- Internal to run_progress.
+-- Whether a run's program is still keeping a queue filled. If so, the log has shown only a small
+-- part of its work.
 --
--- A program that keeps a queue filled has shown only a sliver of its work at any moment.
+-- Arguments:
+--   of_run: The run's id.
 CREATE FUNCTION is_being_fed(of_run integer) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN (

@@ -6,6 +6,11 @@
 
 -- The mean number of cores that were connected while a run's tasks ran, or where the logs do not
 -- say, the most that were in use at once.
+--
+-- Example: SELECT usual_cores(1)
+--
+-- Arguments:
+--   of_run: The run's id.
 CREATE FUNCTION usual_cores(of_run integer) RETURNS double precision
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -47,7 +52,12 @@ BEGIN ATOMIC
     ));
 END;
 
--- Internal to the view core_use.
+-- How many cores of one run were offered, busy and wanted, over time.
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Its columns are those of the view `core_use`.
 CREATE FUNCTION core_uses(of_run integer)
 RETURNS TABLE (start_s float8, duration_s float8, cores float8, busy float8, waiting float8)
 LANGUAGE sql STABLE

@@ -12,14 +12,25 @@
 -- guarded: [makespan_estimates]
 -- ---
 
--- A run's makespan on each of some numbers of cores, where null is no limit, with its longest chain
--- of execution and its work in core-seconds.
+-- Estimates of a run's makespan on other numbers of cores.
+--
+-- Example: SELECT * FROM makespan_estimates(1, '{1,8,NULL}')
+--
+-- Arguments:
+--   of_run: The run's id.
+--   wanted: The numbers of cores. Null stands for no limit.
+--
+-- Columns:
+--   cores: One of those numbers.
+--   estimate_s: The makespan on so many cores.
+--   chain_s: The run's longest chain of execution.
+--   work_s: The run's work, in core-seconds.
 CREATE FUNCTION makespan_estimates(of_run integer, wanted integer[])
 RETURNS TABLE (cores integer, estimate_s float8, chain_s float8, work_s float8)
 LANGUAGE plpgsql STABLE
 AS $$
 DECLARE
-    own CONSTANT integer := round(usual_cores(of_run));
+    real_cores CONSTANT integer := round(usual_cores(of_run));
     ids integer[];
     widths integer[];
     executions float8[];
@@ -71,7 +82,7 @@ BEGIN
     END IF;
 
     unlimited_s := (SELECT max(end_s) FROM schedule(ids, holds, parents, children, lags => lags));
-    FOREACH cores IN ARRAY own || array_remove(wanted, own) LOOP
+    FOREACH cores IN ARRAY real_cores || array_remove(wanted, real_cores) LOOP
         replayed_s := CASE
             WHEN cores IS NULL THEN unlimited_s
             -- Any greedy schedule lies between the larger of these two and their sum.
@@ -85,10 +96,10 @@ BEGIN
         -- What the replay of the run itself leaves unexplained is taken to stay as it was.
         rest_s := coalesce(rest_s, (SELECT makespan_s FROM run WHERE run_id = of_run) - replayed_s);
         estimate_s := elapsed(0, CASE
-            WHEN cores = own THEN replayed_s + rest_s
+            WHEN cores = real_cores THEN replayed_s + rest_s
             ELSE greatest(replayed_s + rest_s, chain_s, work_s / cores)
         END);
-        IF cores <> own IS NOT FALSE OR own = ANY(wanted) THEN
+        IF cores <> real_cores IS NOT FALSE OR real_cores = ANY(wanted) THEN
             RETURN NEXT;
         END IF;
     END LOOP;

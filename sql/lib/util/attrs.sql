@@ -2,7 +2,9 @@
 -- public: [merged]
 -- ---
 
--- The keys of several objects in one. Nulls are passed over.
+-- Combines JSON objects into one with the keys of all. Nulls are skipped.
+--
+-- Example: SELECT merged(tags) FROM run
 CREATE AGGREGATE merged(jsonb) (SFUNC = jsonb_concat, STYPE = jsonb);
 
 -- An event's attrs without the identifiers among them, whose keys end in `.id`. Null if that leaves

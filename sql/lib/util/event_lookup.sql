@@ -3,7 +3,13 @@
 -- public: [events_naming, events_about]
 -- ---
 
--- The rows of `event` that name an ident. For a task it is quick in a run of any size.
+-- The rows of `event` that refer to an ident. For a task, this is quick in a run of any size.
+--
+-- Example: SELECT * FROM events_naming(1, task_named(1, '1'))
+--
+-- Arguments:
+--   of_run: The run's id.
+--   of_ident: A `task_id`, `worker_id` or `file_id`.
 CREATE FUNCTION events_naming(of_run integer, of_ident integer) RETURNS SETOF event
 LANGUAGE plpgsql STABLE
 AS $$
@@ -33,7 +39,25 @@ BEGIN
 END
 $$;
 
--- The events that name a `task_id`, `worker_id` or `file_id`, in order, with their log and line.
+-- The events that refer to a task, a worker or a file, in order, each with the log line that it
+-- came from.
+--
+-- Example: SELECT * FROM events_about(1, task_named(1, '1'))
+--
+-- Arguments:
+--   of_run: The run's id.
+--   of_ident: A `task_id`, `worker_id` or `file_id`.
+--
+-- Columns:
+--   time_s: When it happened.
+--   event: Its name in the log.
+--   kind: What it means.
+--   duration_s: How long it lasted.
+--   about: The other idents that it refers to.
+--   value: Its number, if it has one.
+--   attrs: Its other facts.
+--   log: The file that it came from.
+--   line: The line of that file.
 CREATE FUNCTION events_about(of_run integer, of_ident integer)
 RETURNS TABLE (
     time_s double precision, event text, kind event_kind, duration_s double precision, about text,

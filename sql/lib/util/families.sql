@@ -3,9 +3,15 @@
 -- public: [invocations_of, steps_of]
 -- ---
 
--- The rows of `invocation` for several runs, read run by run.
+-- The rows of `invocation` for several runs.
 --
--- A condition on several runs does not reach through a view's joins, as one on a single run does.
+-- It reads them run by run, because a condition on several runs does not reach through a view's
+-- joins, as a condition on one run does.
+--
+-- Example: SELECT * FROM invocations_of(run_family(1))
+--
+-- Arguments:
+--   run_ids: The ids of the runs.
 CREATE FUNCTION invocations_of(run_ids integer[]) RETURNS SETOF invocation
 LANGUAGE plpgsql STABLE
 AS $$
@@ -18,7 +24,12 @@ BEGIN
 END
 $$;
 
--- The same for `step`.
+-- The rows of `step` for several runs, read run by run.
+--
+-- Example: SELECT * FROM steps_of(run_family(1))
+--
+-- Arguments:
+--   run_ids: The ids of the runs.
 CREATE FUNCTION steps_of(run_ids integer[]) RETURNS SETOF step
 LANGUAGE plpgsql STABLE
 AS $$

@@ -2,19 +2,34 @@
 -- public: [has_entity, makespan_of, run_family]
 -- ---
 
--- Whether a run has that among its `run_summary.entities`.
+-- Whether a run has rows in a table or view, as `run_summary.entities` records.
+--
+-- Example: SELECT name FROM run WHERE has_entity(run_id, 'transfer')
+--
+-- Arguments:
+--   of_run: The run's id.
+--   entity: The name of the table or view.
 CREATE FUNCTION has_entity(of_run integer, entity text) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN (SELECT entity = ANY(entities) FROM run_summary WHERE run_id = of_run);
 
--- What several findings go by.
-
 -- A run's `makespan_s`.
+--
+-- Example: SELECT makespan_of(1)
+--
+-- Arguments:
+--   of_run: The run's id.
 CREATE FUNCTION makespan_of(of_run integer) RETURNS double precision
 LANGUAGE sql STABLE
 RETURN (SELECT makespan_s FROM run WHERE run_id = of_run);
 
 -- The ids of a run and of all its sub-workflows that are stored.
+--
+-- Example: SELECT name FROM run WHERE run_id = ANY(run_family(1))
+--
+-- Arguments:
+--   of_run: The run's id.
+--   with_subs: If false, only the run itself.
 CREATE FUNCTION run_family(of_run integer, with_subs boolean DEFAULT TRUE)
 RETURNS integer[]
 LANGUAGE sql STABLE SET enable_nestloop = on

@@ -6,6 +6,11 @@
 --
 -- A number with leading zeros stays text, since it may be an id. jsonb sorts text before numbers,
 -- so 08 still comes before 16.
+--
+-- Example: SELECT name FROM run WHERE tags -> 'workers' = tag_value('8')
+--
+-- Arguments:
+--   typed: The value as a user typed it.
 CREATE FUNCTION tag_value(typed text) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
@@ -13,12 +18,22 @@ RETURN CASE
     ELSE to_jsonb(typed)
 END;
 
--- A tag's value as a number, leading zeros or not, else null: `tag_number(tags ->> 'workers')`.
+-- A tag's value as a number, with or without leading zeros. Null if it is no number.
+--
+-- Example: SELECT name FROM run ORDER BY tag_number(tags ->> 'workers')
+--
+-- Arguments:
+--   typed: The value as text.
 CREATE FUNCTION tag_number(typed text) RETURNS numeric
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN typed ~ '^-?[0-9]+(\.[0-9]+)?$' THEN typed::numeric END;
 
 -- An object of texts with `tag_value` applied to each.
+--
+-- Example: SELECT typed_tags('{"workers": "8", "site": "local"}')
+--
+-- Arguments:
+--   typed: An object whose values are texts.
 CREATE FUNCTION typed_tags(typed jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (

@@ -2,9 +2,15 @@
 -- public: [task_named, task_children, task_uses_file]
 -- ---
 
--- The `task_id` of a task, found quickly in a run of any size.
+-- The `task_id` of the task with a name, found quickly in a run of any size.
 --
--- These four are phrased for the indexes of sql/migrations/0003_large_runs.sql.
+-- The functions of this file are phrased for the indexes of sql/migrations/0003_large_runs.sql.
+--
+-- Example: SELECT task_named(1, '1')
+--
+-- Arguments:
+--   of_run: The run's id.
+--   wanted: The name of the task.
 CREATE FUNCTION task_named(of_run integer, wanted text) RETURNS integer
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -16,7 +22,13 @@ BEGIN ATOMIC
     LIMIT 1;
 END;
 
--- Likewise, the `task_id`s of its children.
+-- The `task_id`s of a task's children, found quickly in a run of any size.
+--
+-- Example: SELECT task_children(1, task_named(1, '1'))
+--
+-- Arguments:
+--   of_run: The run's id.
+--   of_task: A `task_id`.
 CREATE FUNCTION task_children(of_run integer, of_task integer) RETURNS integer[]
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -29,7 +41,15 @@ BEGIN ATOMIC
     ) AS child;
 END;
 
--- Whether it reads or is to write a file.
+-- Whether a task reads a file or is to write it.
+--
+-- Example: SELECT name FROM file WHERE run_id = 1 AND task_uses_file(1, task_named(1, '1'),
+--     file_id)
+--
+-- Arguments:
+--   of_run: The run's id.
+--   of_task: A `task_id`.
+--   of_file: A `file_id`.
 CREATE FUNCTION task_uses_file(of_run integer, of_task integer, of_file integer)
 RETURNS boolean
 LANGUAGE sql STABLE

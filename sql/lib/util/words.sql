@@ -3,6 +3,11 @@
 -- ---
 
 -- Seconds for a sentence, such as `2.5 ms`.
+--
+-- Example: SELECT time_text(makespan_s) FROM run
+--
+-- Arguments:
+--   s: The seconds.
 CREATE FUNCTION time_text(s double precision) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
@@ -14,20 +19,36 @@ RETURN CASE
     ELSE round(s::numeric / 3600, 1)::text || ' h'
 END;
 
--- For the sentences of findings and comparisons.
-
 -- A count with its noun, such as `2 retries`.
+--
+-- Example: SELECT count_text(2, 'retry', 'retries')
+--
+-- Arguments:
+--   n: The count.
+--   one: The noun in the singular.
+--   many: The noun in the plural, if that is not the singular with an s.
 CREATE FUNCTION count_text(n numeric, one text, many text DEFAULT NULL) RETURNS text
 LANGUAGE sql STABLE
 RETURN to_char(n, 'FM999,999,999,999,990') || ' '
     || CASE WHEN n = 1 THEN one ELSE coalesce(many, one || 's') END;
 
 -- A share for a sentence, such as `42%`.
+--
+-- Example: SELECT percent_text(21, 50)
+--
+-- Arguments:
+--   part: The part.
+--   whole: The whole.
 CREATE FUNCTION percent_text(part float8, whole float8) RETURNS text
 LANGUAGE sql IMMUTABLE
 RETURN round((100 * part / nullif(whole, 0))::numeric)::text || '%';
 
 -- Bytes for a sentence, such as `1.5 GiB`.
+--
+-- Example: SELECT size_text(memory_bytes) FROM worker
+--
+-- Arguments:
+--   bytes: The bytes.
 CREATE FUNCTION size_text(bytes float8) RETURNS text
 LANGUAGE sql IMMUTABLE
 RETURN CASE
@@ -38,6 +59,12 @@ RETURN CASE
 END;
 
 -- Names for a sentence, such as `tasks 5 to 8` or `a, b, c, d and 7 others`.
+--
+-- Example: SELECT names_text(array_agg(name), 'task') FROM task
+--
+-- Arguments:
+--   names: The names, in any order. Repeats and nulls are dropped.
+--   noun: What they are, in the singular, to put before them.
 CREATE FUNCTION names_text(names text[], noun text DEFAULT NULL) RETURNS text
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -64,7 +91,12 @@ BEGIN ATOMIC
     FROM sorted;
 END;
 
--- Its arguments on one line, with a capital and a full stop. Nulls are passed over.
+-- Joins texts into one line with a capital and a full stop.
+--
+-- Example: SELECT sentence('it took ', time_text(2.5))
+--
+-- Arguments:
+--   parts: The texts. Nulls are skipped.
 CREATE FUNCTION sentence(VARIADIC parts text[]) RETURNS text
 LANGUAGE sql STABLE
 RETURN (
@@ -72,7 +104,13 @@ RETURN (
     FROM rtrim(regexp_replace(array_to_string(parts, ''), '\s+', ' ', 'g'), '. ') AS joined
 );
 
--- True, after a warning unless that is null. `report` prints it, and the page shows it.
+-- Gives the reader of a report a warning, and is always true. `report` prints the warning, and the
+-- page shows it.
+--
+-- Example: SELECT name FROM run WHERE (SELECT tell('these are all the runs'))
+--
+-- Arguments:
+--   message: The warning, or null for none.
 CREATE FUNCTION tell(message text) RETURNS boolean
 LANGUAGE plpgsql STABLE
 AS $$
