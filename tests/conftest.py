@@ -9,10 +9,19 @@ import pytest
 
 from support import citus
 from support.harness import ROOT, STARTED, Cluster, Runsilo
-from support.samples import SHARED
+from support.samples import SHARED, WITHOUT_SAMPLES
+
+# What no install step can provide. With --no-skips, a test that skips for any other reason fails.
+EXPECTED_SKIPS = (
+    WITHOUT_SAMPLES,
+    "RUNSILO_WFCOMMONS does not name",
+    "it takes the right to",
+    "the whole suite is already run by an ordinary user",
+)
 
 
 def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that lacks a program")
     parser.addoption("--citus", action="store_true", help="run on a distributed warehouse")
 
 
@@ -21,6 +30,15 @@ def pytest_sessionstart(session):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if session.config.option.citus and not citus.is_installed():
         pytest.exit(f"the extension citus is not installed in the PostgreSQL of {citus.BIN}", 1)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    if report.skipped and item.config.option.no_skips:
+        _, _, reason = report.longrepr
+        if not any(expected in reason for expected in EXPECTED_SKIPS):
+            report.outcome, report.longrepr = "failed", f"unexpected in CI: {reason}"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -88,5 +106,5 @@ def embedded(tmp_path):
 def samples():
     """The folder of sample logs, which is not part of the repository."""
     if not (SHARED / "samples").is_dir():
-        pytest.skip("no sample logs beside the checkout: set RUNSILO_SHARED to where they are")
+        pytest.skip(WITHOUT_SAMPLES)
     return SHARED / "samples"

@@ -6,9 +6,12 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from support.harness import ROOT
 
 SHARED = Path(os.environ.get("RUNSILO_SHARED", ROOT.parent / "shared"))
+WITHOUT_SAMPLES = "no sample logs beside the checkout: set RUNSILO_SHARED to where they are"
 EXAMPLES = ROOT / "examples"
 DATA = ROOT / "tests" / "data"
 TINY = DATA / "taskvine" / "tiny"
@@ -19,6 +22,12 @@ RELAY = DATA / "chrome" / "relay" / "relay.json"
 LOOP = DATA / "chrome" / "loop" / "loop.json"
 TINY_KEPLER = DATA / "kepler" / "tiny" / "tiny.sql"
 ASSORTED = DATA / "taskvine" / "assorted"
+
+# Stands for the cases of a test that takes its list of cases from the samples, if there are none.
+NO_SAMPLES = pytest.param(
+    None,
+    marks=pytest.mark.skip(f"{WITHOUT_SAMPLES}; this one test stands for a case for each sample"),
+)
 
 
 def unpack(archive, into):

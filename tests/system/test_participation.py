@@ -7,7 +7,7 @@ from pytest import approx
 
 from support import traces
 from support.harness import Runsilo
-from support.samples import RELAY, SHARED, read_csv
+from support.samples import NO_SAMPLES, RELAY, SHARED, read_csv
 
 CASES = SHARED / "samples" / "snailtrail" / "cases.csv"
 SUMMARIES = ("activity", "worker", "operator", "link")
@@ -34,7 +34,7 @@ def loaded(cluster, samples):
         yield silo
 
 
-@pytest.mark.parametrize("case", read_csv(CASES) if CASES.exists() else [None])
+@pytest.mark.parametrize("case", read_csv(CASES) if CASES.exists() else [NO_SAMPLES])
 def test_each_case_of_the_samples(loaded, case):
     right = expected(CASES.parent / case["expected"])
     params = {key: f"{case[key[:-1] + 'ns']}e-9" for key in ("window_s", "threshold_s")}

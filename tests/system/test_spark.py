@@ -8,7 +8,7 @@ from pytest import approx
 
 from support import invariants
 from support.harness import Runsilo, picked
-from support.samples import SHARED, TINY_FLINK, TINY_SPARK, write
+from support.samples import DATA, NO_SAMPLES, SHARED, TINY_FLINK, TINY_SPARK, write
 
 TRUTHS = sorted((SHARED / "samples" / "spark").rglob("*.truth.json"))
 ATTEMPTS = """SELECT task.name, attempt.*, worker.name AS executor, host FROM run
@@ -38,7 +38,7 @@ def loaded(cluster, samples):
         yield silo
 
 
-@pytest.mark.parametrize("path", TRUTHS or [None], ids=lambda path: path and name_of(path))
+@pytest.mark.parametrize("path", TRUTHS or [NO_SAMPLES], ids=lambda path: path and name_of(path))
 def test_a_log_has_its_truth(loaded, path):
     truth, name = json.loads(path.read_text()), name_of(path)
     [run] = loaded.rows("sql", f"SELECT * FROM run WHERE name = '{name}'")
@@ -249,6 +249,18 @@ def test_a_growing_log_replaces_its_run(silo, tmp_path):
     invariants.check_reports(silo)
     path.write_bytes(first + second)
     assert silo.load(path) == [("app-1", "replaced")]
+
+
+@pytest.mark.parametrize("codec", ["lz4", "lzf", "snappy"])
+def test_each_codec_gives_what_the_plain_log_does(silo, tmp_path, codec):
+    packed = DATA / "spark" / "codecs" / f"app-1.{codec}"
+    silo.load(TINY_SPARK, "--name", "plain")
+    silo.load(packed, "--name", "packed", "--strict")
+    for report in ("spark_stages", "task_execution_details"):
+        assert silo.report(report, "packed") == silo.report(report, "plain") != []
+
+    cut = write(tmp_path, {packed.name: packed.read_bytes()[:-300]})
+    assert "stops inside its compressed data" in silo.run("load", cut, "--name", "cut").stderr
 
 
 @pytest.mark.parametrize("codec", ["lz4", "variants/lzf", "variants/snappy"])
