@@ -16,7 +16,10 @@ PKG_CONFIG ?= pkg-config
 PREFIX ?= /usr/local
 JOBS := $(shell nproc)
 
-LIBRARIES := libpq libarchive libpcre2-8 yaml-0.1 libxxhash libmicrohttpd zlib libzstd expat
+# msgpack-c took this name in version 6.
+MSGPACK = $(shell $(PKG_CONFIG) --exists msgpack-c && echo msgpack-c || echo msgpack)
+LIBRARIES = libpq libarchive libpcre2-8 yaml-0.1 libxxhash libmicrohttpd zlib libzstd expat \
+	liblzf libutf8proc $(MSGPACK)
 COMPAT := nl_parser nl_loader nl_dbquery vine_parse vine_report
 FOLDERS := base input parsers db loader report export server cli compat
 
@@ -48,9 +51,6 @@ once = $(eval $(1) := $(shell $(2) 2>/dev/null))$($(1))
 LIBRARY_CFLAGS = $(call once,LIBRARY_CFLAGS,$(PKG_CONFIG) --cflags $(LIBRARIES))
 LIBRARY_LIBS = $(call once,LIBRARY_LIBS,$(PKG_CONFIG) --libs $(LIBRARIES))
 PG_BIN = $(call once,PG_BIN,pg_config --bindir)
-# conda-forge's iconv.h is not the C library's.
-ICONV = $(shell $(CC) $(CPPFLAGS) $(LIBRARY_CFLAGS) -E -dM -include iconv.h -x c /dev/null | \
-	grep -q _LIBICONV_VERSION && echo -liconv)
 PYTHON = $(call once,PYTHON,sh scripts/deps.sh python)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wno-missing-field-initializers
@@ -58,7 +58,7 @@ COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -I. $(LIBRARY_CFLAGS:-I%=-isystem %) $(WA
 	-DRUNSILO_VERSION='"$(VERSION)"' -DBUILT_WITH_PG_BIN='"$(PG_BIN)"' \
 	$(if $(LZ4),-DHAVE_LZ4) $(if $(SNAPPY),-DHAVE_SNAPPY) $(if $(OTF2),-DHAVE_OTF2)
 COMPILE = $(CC) $(COMPILE_FLAGS) $(if $(WERROR),-Werror) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) $(ICONV) -lyajl -lm -pthread \
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lyajl -lm -pthread \
 	$(if $(LZ4),-llz4) $(if $(SNAPPY),-lsnappy) $(if $(OTF2),-lotf2)
 
 BLACK_FLAGS := --line-length 100 scripts tests
@@ -136,28 +136,36 @@ MOSTLY_C := tests/golden $(patsubst %,tests/system/test_%.py, \
 
 test:
 	@sh scripts/deps.sh install build codec run page test
-	@sh scripts/deps.sh try otf2 plot recipe shell pooler browser fuzz
+	@sh scripts/deps.sh $(if $(NO_SKIPS),install,try) otf2 plot recipe shell pooler browser fuzz
 	@sh scripts/deps.sh bpls build/adios2
-	@$(MAKE) suite
 	@$(MAKE) test-versions
+	@$(MAKE) suite
 	@$(MAKE) browser
 	@$(MAKE) suite-sanitized ONLY='$(MOSTLY_C)'
 	@$(MAKE) fuzz
+
+# With NO_SKIPS=1, as in CI, a test that lacks a program fails.
+skip = $(if $(NO_SKIPS),{ echo 'error: unexpected in CI: $(1)'; false; },echo 'SKIPPED: $(1)')
+PYTEST = $(PYTHON) -m pytest -n $(JOBS) --maxprocesses 4 $(if $(NO_SKIPS),--no-skips)
+
+# For the tests that move a warehouse between versions, once test-versions has installed it.
+OLD_POSTGRESQL := $(abspath build/postgresql-14/bin)
+export RUNSILO_OTHER_PG_BIN ?= $(wildcard $(OLD_POSTGRESQL))
 
 # For some of the tests: make suite ONLY='-k quirk'
 suite:
 	@$(MAKE) -j$(JOBS) $(BUILD)/runsilo $(BUILD)/unit-tests
 	$(BUILD)/unit-tests
-	RUNSILO=$(BUILD)/runsilo $(PYTHON) -m pytest -n $(JOBS) --maxprocesses 4 --dist loadfile $(ONLY)
+	RUNSILO=$(BUILD)/runsilo $(PYTEST) --dist loadfile $(ONLY)
 
 # The golden cases on the oldest PostgreSQL that runsilo supports, and on the newest that there is.
 test-versions: all
-	@if ! command -v micromamba >/dev/null; then echo 'SKIPPED: other versions of PostgreSQL'; else \
+	@if ! command -v micromamba >/dev/null; then $(call skip,other versions of PostgreSQL); else \
 		for package in postgresql=14 postgresql; do \
 			folder=$(abspath $(BUILD))/$$(echo $$package | tr = -) && \
 			sh scripts/deps.sh conda $$folder $$package && $$folder/bin/postgres --version && \
 			RUNSILO_PG_BIN=$$folder/bin RUNSILO=$(BUILD)/runsilo \
-				$(PYTHON) -m pytest -q -n $(JOBS) --maxprocesses 4 tests/golden || exit; \
+				$(PYTEST) -q tests/golden || exit; \
 		done; fi
 
 test-citus: all
@@ -170,7 +178,7 @@ test-install: all
 browser: all
 	@if sh scripts/deps.sh install browser; then \
 		cd web && RUNSILO=$(abspath $(BUILD))/runsilo npx playwright test $(ONLY); \
-	else echo 'SKIPPED: the tests in a browser'; fi
+	else $(call skip,the tests in a browser); fi
 
 suite-sanitized:
 	@$(MAKE) suite $(SANITIZED)
@@ -178,13 +186,16 @@ suite-sanitized:
 # For longer, or for some targets: make fuzz SECONDS=300 ONLY='spark tau'
 SECONDS ?= 2
 fuzz: all
-	@if [ -z '$(HAS_FUZZER)' ]; then echo 'SKIPPED: fuzzing, which needs clang with libFuzzer'; else \
+	@if [ -z '$(HAS_FUZZER)' ]; then $(call skip,fuzzing without libFuzzer); else \
 		$(MAKE) -j$(JOBS) $(SANITIZED) $(BUILD)/sanitized/fuzzer && \
 		PYTHONPATH=tests $(PYTHON) tests/fuzz/run.py $(BUILD)/sanitized $(SECONDS) $(ONLY); fi
 
 $(BUILD)/fuzzer: $(BUILD)/obj/tests/fuzz/targets.o $(filter-out %/cli/main.o,$(OBJECTS))
 	@echo '  LINK  $@'
 	@$(LINK) -fsanitize=fuzzer
+
+# These are part of a release, and so never change.
+RELEASED_MIGRATIONS := $(wildcard sql/migrations/000[1-3]_*)
 
 lint:
 	@sh scripts/deps.sh install build codec page test lint
@@ -194,7 +205,7 @@ lint:
 	@echo clang-format
 	@clang-format --dry-run --Werror $(C_FILES)
 	@$(MAKE) tidy
-	sqlfluff lint --processes $(JOBS) queries
+	$(PYTHON) scripts/lint_sql.py $(filter-out $(RELEASED_MIGRATIONS),$(filter %.sql,$(ASSETS)))
 	shellcheck scripts/*.sh packaging/*.sh packaging/*.bash .ci/run
 	black --check --quiet --diff $(BLACK_FLAGS)
 	flake8 scripts tests

@@ -6,10 +6,13 @@ dependencies:
   - expat
   - gnuplot
   - libarchive
+  - liblzf
   - libmicrohttpd
   - libpq
+  - libutf8proc
   - lz4-c
   - make
+  - msgpack-c
   - nodejs
   - openssl
   - pcre2

@@ -3,24 +3,33 @@
 #include <sys/stat.h>
 #include <time.h>
 
+/* False if there is no such day. A log's lines are mostly of one day, so the last is remembered. */
+static bool find_midnight(CivilTime civil, int64_t *ns)
+{
+    static _Thread_local CivilTime last_day;
+    static _Thread_local int64_t last_midnight_ns;
+
+    if (civil.day != last_day.day || civil.month != last_day.month || civil.year != last_day.year) {
+        struct tm day = {
+            .tm_year = civil.year - 1900, .tm_mon = civil.month - 1, .tm_mday = civil.day};
+        time_t midnight = timegm(&day);
+
+        if (day.tm_mday != civil.day || day.tm_mon != civil.month - 1)
+            return false;
+        last_day = civil;
+        last_midnight_ns = midnight * SECOND;
+    }
+    *ns = last_midnight_ns;
+    return true;
+}
+
 bool clock_from_civil(CivilTime civil, int64_t *ns)
 {
-    static const int days_before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
-
-    if (civil.year < 1970 || civil.year > 2099 || civil.month < 1 || civil.month > 12)
+    if (civil.year < 1970 || civil.year > 2099 || civil.hour < 0 || civil.hour > 23 ||
+        civil.minute < 0 || civil.minute > 59 || civil.second < 0 || civil.second > 60 ||
+        !find_midnight(civil, ns))
         return false;
-
-    /* Within these years, every fourth is a leap year. */
-    bool is_leap = civil.year % 4 == 0;
-    int month_start = days_before[civil.month - 1] + (is_leap && civil.month > 2);
-    int month_end = days_before[civil.month] + (is_leap && civil.month > 1);
-    if (civil.day < 1 || civil.day > month_end - month_start || civil.hour < 0 || civil.hour > 23 ||
-        civil.minute < 0 || civil.minute > 59 || civil.second < 0 || civil.second > 60)
-        return false;
-
-    int64_t days =
-        (civil.year - 1970) * 365 + (civil.year - 1969) / 4 + month_start + civil.day - 1;
-    *ns = (days * 24 + civil.hour) * HOUR + civil.minute * MINUTE + civil.second * SECOND;
+    *ns += civil.hour * HOUR + civil.minute * MINUTE + civil.second * SECOND;
     return true;
 }
 

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 char *path_join(const char *folder, const char *name)
 {
     return xasprintf("%s%s%s", folder, span_ends_with(span_of(folder), "/") ? "" : "/", name);
@@ -163,13 +165,11 @@ bool file_read(const char *path, Buffer *out, Error *error)
         out->length--;
 
     Span text = span_from(buffer_span(out), start);
-    if (ok && is_utf16(text))
-        return fail(error, "%s is in UTF-16: save it as UTF-8", path);
     if (text.length > 0 && memchr(text.data, '\n', text.length) == NULL) {
         for (size_t i = start; i < out->length; i++)
             out->data[i] = out->data[i] == '\r' ? '\n' : out->data[i];
     }
-    return ok;
+    return ok && text_check(path, text, error);
 }
 
 bool write_all(int fd, Span bytes)

@@ -41,7 +41,7 @@ const char *temporary_folder(void);
 void folder_remove(const char *path);
 
 /* Appends a whole file, or standard input for "-", less any byte-order mark and any NULs that a
- * crash left at its end. If it has no LF, its CRs become those. */
+ * crash left at its end. If it has no LF, its CRs become those. It must be UTF-8. */
 bool file_read(const char *path, Buffer *out, Error *error);
 
 /* Replaces a small file's content, or adds to it. A new one is private. */
@@ -51,11 +51,5 @@ bool file_write(const char *path, Span bytes, bool appends, Error *error);
 bool write_all(int fd, Span bytes);
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
-/* By its byte-order mark. */
-static inline bool is_utf16(Span start)
-{
-    return span_starts_with(start, "\xFF\xFE") || span_starts_with(start, "\xFE\xFF");
-}
 
 #endif

@@ -1,98 +1,96 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <locale.h>
-#include <wchar.h>
+#include <utf8proc.h>
 
 #include "base/block.h"
 
-#define REPLACEMENT_CHARACTER 0xFFFD
+#define NOT_TEXT (-1)
 
-/* The length of the valid UTF-8 sequence that starts `bytes`, or 0. */
-static size_t decode(Span bytes, uint32_t *code)
+/*
+ * Takes one character off `rest`, and gives its bytes. This is the only place where bytes become
+ * text. At a byte that is not UTF-8, or is NUL, it takes that byte and sets *code to NOT_TEXT.
+ */
+static Span take_character(Span *rest, int32_t *code)
 {
-    static const uint32_t smallest[] = {0, 1, 0x80, 0x800, 0x10000};
-    uint8_t lead = (uint8_t)bytes.data[0];
-    size_t length = lead < 0x80 ? 1 : lead < 0xC0 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+    ssize_t length = utf8proc_iterate((const uint8_t *)rest->data, (ssize_t)rest->length, code);
+    Span character = {rest->data, length > 0 ? (size_t)length : 1};
 
-    if (length == 0 || length > bytes.length || lead > 0xF4)
-        return 0;
-    *code = length == 1 ? lead : lead & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if (((uint8_t)bytes.data[i] & 0xC0) != 0x80)
-            return 0;
-        *code = *code << 6 | ((uint8_t)bytes.data[i] & 0x3F);
+    if (length < 0 || *code == 0)
+        *code = NOT_TEXT;
+    *rest = span_from(*rest, character.length);
+    return character;
+}
+
+/* How many bytes at the start are ASCII and not NUL, as those of nearly all text are. */
+static size_t ascii_length(Span bytes)
+{
+    size_t at = 0;
+
+    while (at + BLOCK_BYTES <= bytes.length &&
+           block_first(block_at(bytes.data + at) <= 0) == BLOCK_BYTES)
+        at += BLOCK_BYTES;
+    while (at < bytes.length && (int8_t)bytes.data[at] > 0)
+        at++;
+    return at;
+}
+
+size_t text_clean_length(Span bytes)
+{
+    for (Span rest = span_from(bytes, ascii_length(bytes)); !span_is_empty(rest);) {
+        int32_t code;
+        Span character = take_character(&rest, &code);
+
+        if (code == NOT_TEXT)
+            return (size_t)(character.data - bytes.data);
     }
-    bool is_surrogate = *code >= 0xD800 && *code <= 0xDFFF;
-    return *code < smallest[length] || *code > 0x10FFFF || is_surrogate ? 0 : length;
-}
-
-/* Takes one character off `rest`, repaired as text_add_clean describes. */
-static uint32_t next_character(Span *rest)
-{
-    uint32_t code = 0;
-    size_t length = decode(*rest, &code);
-
-    if (length == 0) {
-        code = rest->data[0] ? (uint8_t)rest->data[0] : REPLACEMENT_CHARACTER;
-        length = 1;
-    }
-    *rest = span_from(*rest, length);
-    return code;
-}
-
-static void add_character(Buffer *out, uint32_t code)
-{
-    static const uint8_t lead_marks[] = {0x00, 0xC0, 0xE0, 0xF0};
-    int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-    buffer_add_char(out, (char)(lead_marks[trailing] | code >> (6 * trailing)));
-    while (trailing-- > 0)
-        buffer_add_char(out, (char)(0x80 | ((code >> (6 * trailing)) & 0x3F)));
-}
-
-/* Whether it is a block or longer, and all ASCII with no NUL, as nearly all text is. */
-static bool is_plain(Span bytes)
-{
-    if (bytes.length < BLOCK_BYTES)
-        return false;
-
-    Block odd = block_at(bytes.data + bytes.length - BLOCK_BYTES) <= 0;
-    for (size_t at = 0; at + BLOCK_BYTES < bytes.length; at += BLOCK_BYTES)
-        odd |= block_at(bytes.data + at) <= 0;
-    return block_first(odd) == BLOCK_BYTES;
+    return bytes.length;
 }
 
 bool text_is_clean(Span bytes)
 {
-    if (is_plain(bytes))
+    return text_clean_length(bytes) == bytes.length;
+}
+
+bool text_check(const char *path, Span bytes, Error *error)
+{
+    size_t clean = text_clean_length(bytes);
+    int line = 1;
+
+    if (clean == bytes.length)
         return true;
-    for (size_t at = 0, length; at < bytes.length; at += length) {
-        uint32_t code;
-        length = (int8_t)bytes.data[at] > 0 ? 1 : decode(span_from(bytes, at), &code);
-        if (length == 0)
-            return false;
-    }
-    return true;
+    for (size_t i = 0; i < clean; i++)
+        line += bytes.data[i] == '\n';
+    error_set(error, "%s:%d: byte 0x%02x is not UTF-8 text", path, line,
+              (uint8_t)bytes.data[clean]);
+    error_hint(error, ADVICE_ON_ENCODING, path);
+    return false;
 }
 
 void text_add_clean(Buffer *out, Span bytes)
 {
-    while (!span_is_empty(bytes))
-        add_character(out, next_character(&bytes));
+    for (size_t clean; (clean = text_clean_length(bytes)) < bytes.length;) {
+        buffer_add_bytes(out, bytes.data, clean);
+        buffer_printf(out, "\\x%02x", (uint8_t)bytes.data[clean]);
+        bytes = span_from(bytes, clean + 1);
+    }
+    buffer_add_span(out, bytes);
 }
 
 void text_add_printable(Buffer *out, Span bytes)
 {
     while (!span_is_empty(bytes)) {
-        uint32_t code = next_character(&bytes);
+        int32_t code;
+        Span character = take_character(&bytes, &code);
 
-        if (code == '\n' || code == '\t')
+        if (code == NOT_TEXT)
+            text_add_clean(out, character);
+        else if (code == '\n' || code == '\t')
             buffer_add(out, code == '\n' ? "\\n" : "\\t");
-        else if (code < 0x20 || (code >= 0x7F && code < 0xA0))
-            buffer_printf(out, "\\x%02x", code);
+        else if (utf8proc_category(code) == UTF8PROC_CATEGORY_CC)
+            buffer_printf(out, "\\x%02x", (unsigned)code);
         else
-            add_character(out, code);
+            buffer_add_span(out, character);
     }
 }
 
@@ -114,15 +112,18 @@ void text_add_json(Buffer *out, Span bytes)
         if (span_is_empty(bytes))
             break;
 
-        uint32_t code = next_character(&bytes);
-        if (code == '"' || code == '\\')
+        int32_t code;
+        Span character = take_character(&bytes, &code);
+        if (code == NOT_TEXT)
+            buffer_printf(out, "\\\\x%02x", (uint8_t)character.data[0]);
+        else if (code == '"' || code == '\\')
             buffer_printf(out, "\\%c", (char)code);
         else if (code == '\n')
             buffer_add(out, "\\n");
-        else if (code < 0x20)
-            buffer_printf(out, "\\u%04x", code);
+        else if (code < ' ')
+            buffer_printf(out, "\\u%04x", (unsigned)code);
         else
-            add_character(out, code);
+            buffer_add_span(out, character);
     }
     buffer_add_char(out, '"');
 }
@@ -142,22 +143,13 @@ void text_add_percent_decoded(Buffer *out, Span bytes)
     }
 }
 
-/* Output is UTF-8 whatever the user's locale, so widths are looked up in a UTF-8 one. */
-static size_t character_width(uint32_t code)
+/* Takes one character off `rest`, and gives the columns that it fills. */
+static size_t take_width(Span *rest)
 {
-    static locale_t utf8;
+    int32_t code;
 
-    if (code < 0x300)
-        return 1;
-    if (utf8 == NULL)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    if (utf8 == NULL)
-        return 1;
-
-    locale_t before = uselocale(utf8);
-    int width = wcwidth((wchar_t)code);
-    uselocale(before);
-    return width < 0 ? 1 : (size_t)width;
+    take_character(rest, &code);
+    return code < 0x7F ? 1 : (size_t)utf8proc_charwidth(code);
 }
 
 size_t text_width(Span text)
@@ -165,7 +157,7 @@ size_t text_width(Span text)
     size_t width = 0;
 
     while (!span_is_empty(text))
-        width += character_width(next_character(&text));
+        width += take_width(&text);
     return width;
 }
 
@@ -175,7 +167,7 @@ Span text_fit(Span text, size_t width)
     size_t kept = 0;
 
     for (size_t used = 0; !span_is_empty(rest); kept = text.length - rest.length) {
-        used += character_width(next_character(&rest));
+        used += take_width(&rest);
         if (used > width)
             break;
     }

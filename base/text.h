@@ -3,17 +3,29 @@
 #define BASE_TEXT_H
 
 #include "base/buffer.h"
+#include "base/error.h"
 
-/* True for valid UTF-8 with no NUL, which is what PostgreSQL accepts. */
+/* A format for printf, which takes the file's path. */
+#define ADVICE_ON_ENCODING                                                                         \
+    "if it is in another encoding, convert it first, with `iconv -f UTF-16 -t UTF-8 %s`, or with " \
+    "-f LATIN1 or whichever it is"
+
+/* Clean text is valid UTF-8 with no NUL, which is what PostgreSQL accepts. */
 bool text_is_clean(Span bytes);
 
-/* Appends clean text: a byte that is not UTF-8 is read as Latin-1, and NUL becomes U+FFFD. */
+/* How many bytes come before the first that is not clean text. */
+size_t text_clean_length(Span bytes);
+
+/* Fails, naming the line, unless a file's content is clean text. */
+bool text_check(const char *path, Span bytes, Error *error);
+
+/* Appends clean text. Any byte that is not is spelled out, as in caf\xe9, so nothing is lost. */
 void text_add_clean(Buffer *out, Span bytes);
 
 /* Appends clean text with control characters spelled out (\n, \x1b), so a terminal runs none. */
 void text_add_printable(Buffer *out, Span bytes);
 
-/* Appends a JSON string, quotes included. */
+/* Appends clean text as a JSON string. For rows and tuples; json_writer.h is for all else. */
 void text_add_json(Buffer *out, Span bytes);
 
 /* Appends bytes with each %XX replaced by the byte that it stands for. */

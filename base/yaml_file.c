@@ -2,12 +2,10 @@
 
 #include <stdarg.h>
 
-#include "base/text.h"
-
 #define DEEPEST_YAML 50
 
 /* libyaml takes quadratic time on deep nesting, so that is looked for first. */
-static bool check_depth(YamlFile *file, Buffer *text)
+static bool check_depth(YamlFile *file, Span text)
 {
     yaml_parser_t parser;
     yaml_event_t event;
@@ -15,7 +13,7 @@ static bool check_depth(YamlFile *file, Buffer *text)
     bool ok = true, has_more = true;
 
     yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)buffer_text(text), text->length);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text.data, text.length);
     while (ok && has_more && yaml_parser_parse(&parser, &event)) {
         depth += event.type == YAML_SEQUENCE_START_EVENT || event.type == YAML_MAPPING_START_EVENT;
         depth -= event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT;
@@ -31,19 +29,18 @@ static bool check_depth(YamlFile *file, Buffer *text)
 
 bool yaml_open(YamlFile *file, Span text, const char *what)
 {
-    Buffer clean = {0};
     yaml_parser_t parser;
 
-    text_add_clean(&clean, text);
+    if (span_is_empty(text))
+        text = span_of("");
     yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)buffer_text(&clean), clean.length);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text.data, text.length);
 
     bool ok =
-        check_depth(file, &clean) && (yaml_parser_load(&parser, &file->document) ||
-                                      fail(file->error, "%s:%zu: %s is not YAML: %s", file->path,
-                                           parser.problem_mark.line + 1, what, parser.problem));
+        check_depth(file, text) && (yaml_parser_load(&parser, &file->document) ||
+                                    fail(file->error, "%s:%zu: %s is not YAML: %s", file->path,
+                                         parser.problem_mark.line + 1, what, parser.problem));
     yaml_parser_delete(&parser);
-    buffer_free(&clean);
     return ok;
 }
 

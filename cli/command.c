@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <getopt.h>
 #include <stdio.h>
 
 #include "base/suggest.h"
@@ -7,13 +8,44 @@
 #define HELP_WIDTH 80
 #define OPTION_HELP_COLUMN 22
 
-static const Option *find_option(const Command *command, Span word)
-{
-    bool is_long = span_skip(&word, "--");
+/* getopt_long() gives this and the option's index for an option that has no letter. */
+#define FIRST_LONG_CODE 256
 
+/* A command's options as getopt_long() takes them. */
+typedef struct {
+    char *letters;
+    ARRAY(struct option) names;
+} Getopt;
+
+static Getopt getopt_of(const Command *command)
+{
+    Getopt table = {0};
+    Buffer letters = {0};
+
+    buffer_add(&letters, "+:");
     for (const Option *option = command->options; option->name != NULL; option++) {
-        if (is_long ? span_equals(word, option->name) : word.data[1] == option->letter)
-            return option;
+        int code = option->letter ? option->letter : FIRST_LONG_CODE + (int)table.names.count;
+
+        if (option->letter != 0)
+            buffer_printf(&letters, "%c%s", option->letter, option->argument ? ":" : "");
+        array_push(&table.names,
+                   (struct option){option->name, option->argument ? required_argument : no_argument,
+                                   NULL, code});
+    }
+    array_push(&table.names, (struct option){0});
+    table.letters = buffer_take(&letters);
+    return table;
+}
+
+/* Abbreviations are refused, so that a new option cannot change what a script means. */
+static const Option *option_of(const Command *command, const Getopt *table, int code, Span typed)
+{
+    bool is_long = span_skip(&typed, "--");
+
+    for (size_t i = 0; command->options[i].name != NULL; i++) {
+        if (table->names.items[i].val == code &&
+            (!is_long || span_equals(typed, command->options[i].name)))
+            return &command->options[i];
     }
     return NULL;
 }
@@ -32,30 +64,30 @@ static bool reject_option(const Command *command, Span word, Error *error)
     return false;
 }
 
-/* Takes --name, --name VALUE, --name=VALUE, -n, -n VALUE or -nVALUE. Moves *at past a VALUE. */
-static bool parse_option(Args *args, char *const **at, Error *error)
+/* Takes the option that `words` start with. Gives how many words it took, or 0 on failure. */
+static int take_option(Args *args, const Getopt *table, char *const *words, Error *error)
 {
-    const char *word = **at;
-    bool is_long = word[1] == '-';
-    Span name = {word, is_long ? strcspn(word, "=") : 2};
-    const char *attached = word[name.length] ? word + name.length + is_long : NULL;
-    const Option *option = find_option(args->command, name);
+    char *argv[] = {"runsilo", words[0], words[1], NULL};
+    Span typed = {words[0], words[0][1] == '-' ? strcspn(words[0], "=") : 2};
+
+    optind = 0; /* starts afresh */
+
+    int code = getopt_long(words[1] ? 3 : 2, argv, table->letters, table->names.items, NULL);
+    bool is_misused = code == '?' || code == ':';
+    const Option *option = option_of(args->command, table, is_misused ? optopt : code, typed);
 
     if (option == NULL && args->command->passes_options_on) {
-        array_push(&args->operands, word);
-        return true;
+        array_push(&args->operands, words[0]);
+        return 1;
     }
     if (option == NULL)
-        return reject_option(args->command, name, error);
-    if (option->argument == NULL && attached != NULL)
+        return reject_option(args->command, typed, error);
+    if (code == ':')
+        return fail_usage(error, "--%s needs a value: %s", option->name, option->argument);
+    if (code == '?' || optind == 1)
         return fail_usage(error, "--%s takes no value", option->name);
-    if (option->argument != NULL && attached == NULL) {
-        if ((*at)[1] == NULL)
-            return fail_usage(error, "--%s needs a value: %s", option->name, option->argument);
-        attached = *++*at;
-    }
-    array_push(&args->settings, (Setting){option, attached});
-    return true;
+    array_push(&args->settings, (Setting){option, optarg});
+    return optind - 1;
 }
 
 /* No option has a space in its name, so SQL that starts with a comment is an operand. */
@@ -67,19 +99,26 @@ static bool is_option(const char *word)
 
 bool args_parse(Args *args, const Command *command, char *const *words, Error *error)
 {
+    Getopt table = getopt_of(command);
     bool takes_options = true;
+    int taken = 1;
 
     *args = (Args){.command = command};
-    for (char *const *at = words; *at != NULL; at++) {
+    for (char *const *at = words; taken > 0 && *at != NULL; at += taken) {
+        taken = 1;
         if (!takes_options || !is_option(*at))
             array_push(&args->operands, *at);
         else if (strcmp(*at, "--") == 0)
             takes_options = false;
         else if (strcmp(*at, "--help") == 0 || strcmp(*at, "-h") == 0)
             args->wants_help = true;
-        else if (!parse_option(args, &at, error))
-            return false;
+        else
+            taken = take_option(args, &table, at, error);
     }
+    free(table.letters);
+    free(table.names.items);
+    if (taken == 0)
+        return false;
     if (args->wants_help)
         return true;
     if (args->operands.count < command->fewest_operands)

@@ -5,7 +5,7 @@
 #include "base/child.h"
 #include "base/files.h"
 #include "export/output.h"
-#include "input/reader.h"
+#include "input/spool.h"
 
 #define PRINT_DPI 300
 #define SCREEN_DPI 96

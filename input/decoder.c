@@ -1,5 +1,6 @@
 #include "input/decoder.h"
 
+#include <lzf.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -144,37 +145,6 @@ static BlockEnd unpack_snappy(Decoder *decoder, Span *packed)
 #endif
 }
 
-/* Each step is up to 32 bytes as they are, or a length and a distance back into the output. */
-static bool expand_lzf(Span body, char *out, size_t size)
-{
-    const uint8_t *in = (const uint8_t *)body.data;
-    size_t at = 0, written = 0;
-
-    while (at < body.length) {
-        size_t control = in[at++], length = control >> 5;
-
-        if (length == 0) {
-            if (control >= body.length - at || control >= size - written)
-                return false;
-            memcpy(out + written, in + at, control + 1);
-            at += control + 1;
-            written += control + 1;
-            continue;
-        }
-        if (length == 7 && at < body.length)
-            length += in[at++];
-        if (at == body.length)
-            return false;
-
-        size_t distance = ((control & 31) << 8 | in[at++]) + 1;
-        if (distance > written || length + 2 > size - written)
-            return false;
-        for (size_t i = 0; i < length + 2; i++, written++)
-            out[written] = out[written - distance];
-    }
-    return written == size;
-}
-
 /* "ZV"; whether it is packed; its size; if packed, its plain size; the data. */
 static BlockEnd unpack_lzf(Decoder *decoder, Span *packed)
 {
@@ -193,36 +163,44 @@ static BlockEnd unpack_lzf(Decoder *decoder, Span *packed)
         return end;
 
     size_t size = number_at(start, 5, 2, true);
-    return expand_lzf(body, add_room(decoder, size), size) ? BLOCK_DONE : BLOCK_DAMAGED;
+    if (size == 0 || body.length == 0)
+        return BLOCK_DAMAGED;
+
+    size_t written =
+        lzf_decompress(body.data, (unsigned)body.length, add_room(decoder, size), (unsigned)size);
+    return written == size ? BLOCK_DONE : BLOCK_DAMAGED;
 }
 
-static const Codec *codec_of(Span start)
+static const Codec *codec_of(int fd)
 {
     static const Codec codecs[] = {{"zstd", "", SPAN("\x28\xb5\x2f\xfd"), unpack_zstd},
                                    {"LZ4", "liblz4-dev", SPAN(LZ4_MAGIC), unpack_lz4},
                                    {"Snappy", "libsnappy-dev", SPAN(SNAPPY_MAGIC), unpack_snappy},
                                    {"LZF", "", SPAN("ZV\0"), unpack_lzf},
                                    {"LZF", "", SPAN("ZV\1"), unpack_lzf}};
+    char start[MAGIC_SIZE];
+    ssize_t length = pread(fd, start, sizeof(start), 0);
 
     for (size_t i = 0; i < LENGTH(codecs); i++) {
-        if (start.length >= codecs[i].magic.length &&
-            memcmp(start.data, codecs[i].magic.data, codecs[i].magic.length) == 0)
+        if (length >= (ssize_t)codecs[i].magic.length &&
+            memcmp(start, codecs[i].magic.data, codecs[i].magic.length) == 0)
             return &codecs[i];
     }
     return NULL;
 }
 
-bool decoder_recognises(Span start)
+bool decoder_recognises(int fd)
 {
-    return codec_of(start) != NULL;
+    return codec_of(fd) != NULL;
 }
 
-Decoder *decoder_new(int fd, Span start)
+Decoder *decoder_new(int fd)
 {
-    Decoder *decoder = decoder_recognises(start) ? xcalloc(1, sizeof(*decoder)) : NULL;
+    const Codec *codec = codec_of(fd);
+    Decoder *decoder = codec ? xcalloc(1, sizeof(*decoder)) : NULL;
 
     if (decoder != NULL)
-        *decoder = (Decoder){codec_of(start), fd};
+        *decoder = (Decoder){.codec = codec, .fd = fd};
     return decoder;
 }
 

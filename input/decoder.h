@@ -12,11 +12,13 @@
 
 typedef struct Decoder Decoder;
 
-/* By a file's first 8 bytes. */
-bool decoder_recognises(Span start);
+/* How many of a file's first bytes tell its compression. */
+#define MAGIC_SIZE 8
 
-/* Reads from the file's offset on. Null if that is not the start of such a stream. */
-Decoder *decoder_new(int fd, Span start);
+bool decoder_recognises(int fd);
+
+/* Null if the file is no such stream. */
+Decoder *decoder_new(int fd);
 
 /* As read() does, but with the cause of a failure in `error`. */
 ssize_t decoder_read(Decoder *decoder, char *out, size_t size, Error *error);

@@ -1,29 +1,22 @@
 #include "input/reader.h"
 
 #include <archive.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/interrupt.h"
+#include "input/compression.h"
 #include "input/decoder.h"
 
-#define MAGIC_SIZE 8
 #define BLOCK_SIZE ((size_t)128 * 1024)
-
-#define EXPANSION_ALWAYS_ALLOWED (INT64_C(512) << 20)
-#define GREATEST_EXPANSION 500
 
 struct Reader {
     char *path;
     int fd;
     Decoder *decoder; /* a compressed file has one of these two */
     struct archive *decompressor;
-    iconv_t from_utf16; /* or this, or none */
     Buffer buffer;
     size_t consumed;  /* bytes at the start of the buffer that were handed out */
     int64_t position; /* of the buffer's end */
@@ -33,62 +26,6 @@ struct Reader {
     bool failed;
     Error error;
 };
-
-static const struct {
-    const char *extension;
-    Span magic;
-    int (*enable)(struct archive *);
-} compressions[] = {
-    {".gz", {"\x1f\x8b", 2}, archive_read_support_filter_gzip},
-    {".bz2", {"BZh", 3}, archive_read_support_filter_bzip2},
-    {".xz", {"\xfd\x37zXZ", 5}, archive_read_support_filter_xz},
-    {".zst", {"\x28\xb5\x2f\xfd", 4}, archive_read_support_filter_zstd},
-    {".lz4", {"\x04\x22\x4d\x18", 4}, archive_read_support_filter_lz4},
-};
-
-Span name_without_compression(Span name)
-{
-    for (size_t i = 0; i < LENGTH(compressions); i++) {
-        if (span_drop(&name, compressions[i].extension))
-            break;
-    }
-    return name;
-}
-
-char *path_or_compressed(const char *path)
-{
-    for (size_t i = 0; i < LENGTH(compressions) && !path_is_file(path); i++) {
-        char *longer = xasprintf("%s%s", path, compressions[i].extension);
-
-        if (path_is_file(longer))
-            return longer;
-        free(longer);
-    }
-    return xstrdup(path);
-}
-
-void reader_enable_compression(struct archive *archive)
-{
-    for (size_t i = 0; i < LENGTH(compressions); i++)
-        compressions[i].enable(archive);
-}
-
-static Span read_magic(int fd, char bytes[MAGIC_SIZE])
-{
-    ssize_t count = pread(fd, bytes, MAGIC_SIZE, 0);
-    return (Span){bytes, count > 0 ? (size_t)count : 0};
-}
-
-static bool is_compressed(int fd)
-{
-    Span start = read_magic(fd, (char[MAGIC_SIZE]){0});
-
-    for (size_t i = 0; i < LENGTH(compressions); i++) {
-        if (memcmp(start.data, compressions[i].magic.data, compressions[i].magic.length) == 0)
-            return true;
-    }
-    return decoder_recognises(start) || is_utf16(start);
-}
 
 static void fail_to_decompress(Reader *reader)
 {
@@ -104,7 +41,7 @@ static void start_decompressing(Reader *reader)
     struct archive_entry *entry;
 
     reader->decompressor = archive_read_new();
-    reader_enable_compression(reader->decompressor);
+    compression_enable(reader->decompressor);
     archive_read_support_format_raw(reader->decompressor);
     archive_read_support_format_empty(reader->decompressor);
     if (archive_read_open_fd(reader->decompressor, reader->fd, BLOCK_SIZE) != ARCHIVE_OK) {
@@ -121,41 +58,6 @@ static void start_decompressing(Reader *reader)
     } else if (status != ARCHIVE_OK) {
         fail_to_decompress(reader);
     }
-}
-
-static void start_converting(Reader *reader)
-{
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-
-    if ((intptr_t)converter == -1)
-        reader->failed = !fail_errno(&reader->error, "cannot read the UTF-16 of %s", reader->path);
-    else
-        reader->from_utf16 = converter;
-}
-
-/* As read() does. What is not converted, for want of room or of its other half, is read again. */
-static ssize_t read_utf16(Reader *reader, char *out, size_t size)
-{
-    char block[4096], *in = block;
-    ssize_t count = read(reader->fd, block, sizeof(block));
-    size_t left = count < 0 ? 0 : (size_t)count, room = size;
-
-    bool is_wrong =
-        iconv(reader->from_utf16, &in, &left, &out, &room) == (size_t)-1 && errno == EILSEQ;
-    if (count < 0 || (is_wrong && room == size))
-        return -1;
-    lseek(reader->fd, -(off_t)left, SEEK_CUR);
-    return (ssize_t)(size - room);
-}
-
-bool reader_check_expansion(int64_t compressed, int64_t expanded, Error *error)
-{
-    if (expanded <= EXPANSION_ALWAYS_ALLOWED || expanded / GREATEST_EXPANSION <= compressed)
-        return true;
-    error_set(error, "it decompresses to over %d MiB, and past the limit of %d times its size",
-              (int)(EXPANSION_ALWAYS_ALLOWED >> 20), GREATEST_EXPANSION);
-    error_hint(error, "if it is a real log, decompress it first");
-    return false;
 }
 
 Reader *reader_of_pipe(int fd, const char *name)
@@ -177,10 +79,8 @@ Reader *reader_open(const char *path, Error *error)
     }
 
     Reader *reader = reader_of_pipe(fd, path);
-    reader->decoder = decoder_new(fd, read_magic(fd, (char[MAGIC_SIZE]){0}));
-    if (is_utf16(read_magic(fd, (char[MAGIC_SIZE]){0})))
-        start_converting(reader);
-    else if (reader->decoder == NULL && is_compressed(fd))
+    reader->decoder = decoder_new(fd);
+    if (reader->decoder == NULL && fd_is_compressed(fd))
         start_decompressing(reader);
     return reader;
 }
@@ -194,6 +94,18 @@ static void translate_line_ends(Reader *reader, char *bytes, size_t count)
     reader->has_read = true;
     for (size_t i = 0; reader->ends_lines_with_cr && i < count; i++)
         bytes[i] = bytes[i] == '\r' ? '\n' : bytes[i];
+}
+
+/* As read() does, from wherever the bytes come. */
+static ssize_t read_bytes(Reader *reader, char *out, size_t size)
+{
+    if (reader->decoder != NULL)
+        return decoder_read(reader->decoder, out, size, &reader->error);
+    if (reader->decompressor != NULL)
+        return archive_read_data(reader->decompressor, out, size);
+    if (reader->end != 0)
+        return pread(reader->fd, out, size, reader->position);
+    return read(reader->fd, out, size);
 }
 
 /* Drops what was handed out and reads up to `size` more bytes. False if none came. */
@@ -216,11 +128,7 @@ static bool refill(Reader *reader, size_t size)
     buffer_grow(buffer, size);
 
     char *space = buffer->data + buffer->length;
-    ssize_t count = reader->decoder ? decoder_read(reader->decoder, space, size, &reader->error)
-                    : reader->decompressor ? archive_read_data(reader->decompressor, space, size)
-                    : reader->from_utf16   ? read_utf16(reader, space, size)
-                    : reader->end != 0     ? pread(reader->fd, space, size, reader->position)
-                                           : read(reader->fd, space, size);
+    ssize_t count = read_bytes(reader, space, size);
     if (count < 0 && reader->decompressor != NULL) {
         fail_to_decompress(reader);
     } else if (count < 0 && reader->decoder != NULL) {
@@ -235,7 +143,8 @@ static bool refill(Reader *reader, size_t size)
         reader->position += count;
     }
     if (count > 0 && (reader->decoder != NULL || reader->decompressor != NULL) &&
-        !reader_check_expansion(lseek(reader->fd, 0, SEEK_CUR), reader->position, &reader->error)) {
+        !compression_check_expansion(lseek(reader->fd, 0, SEEK_CUR), reader->position,
+                                     &reader->error)) {
         error_context(&reader->error, "%s", reader->path);
         reader->failed = true;
     }
@@ -361,8 +270,6 @@ bool reader_close(Reader *reader, Error *error)
 
     archive_read_free(reader->decompressor);
     decoder_free(reader->decoder);
-    if (reader->from_utf16 != NULL)
-        iconv_close(reader->from_utf16);
     close(reader->fd);
     buffer_free(&reader->buffer);
     free(reader->path);
@@ -393,7 +300,7 @@ bool reader_size(const char *path, int64_t *size, Error *error)
 
     if (reader == NULL)
         return false;
-    if (!is_compressed(reader->fd) && fstat(reader->fd, &status) == 0) {
+    if (!fd_is_compressed(reader->fd) && fstat(reader->fd, &status) == 0) {
         *size = status.st_size;
     } else {
         while (refill(reader, BLOCK_SIZE))
@@ -401,43 +308,4 @@ bool reader_size(const char *path, int64_t *size, Error *error)
         *size = reader->position;
     }
     return reader_close(reader, error);
-}
-
-static bool copy_into(int fd, const char *path, Error *error)
-{
-    Reader *reader = reader_open(path, error);
-    bool is_written = true;
-
-    if (reader == NULL)
-        return false;
-    while (is_written && refill(reader, BLOCK_SIZE)) {
-        is_written = write_all(fd, unread(reader)) ||
-                     fail_errno(error, "cannot copy %s to %s", path, temporary_folder());
-        reader->consumed = reader->buffer.length;
-    }
-    return reader_close(reader, error) && is_written;
-}
-
-bool spool_make(Spool *spool, const char *path, Error *error)
-{
-    char *name = path_join(temporary_folder(), "runsilo-XXXXXX");
-
-    spool->fd = mkostemp(name, O_CLOEXEC);
-    if (spool->fd < 0)
-        error_set_errno(error, "cannot create a file in %s", temporary_folder());
-    else
-        unlink(name);
-    free(name);
-    snprintf(spool->path, sizeof(spool->path), "/proc/self/fd/%d", spool->fd);
-    return spool->fd >= 0 && (path == NULL || copy_into(spool->fd, path, error));
-}
-
-bool path_is_compressed(const char *path)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool answer = fd >= 0 && is_compressed(fd);
-
-    if (fd >= 0)
-        close(fd);
-    return answer;
 }

@@ -1,6 +1,6 @@
 /*
  * input/reader.h: streams a log: plain, or compressed with gzip, bzip2, xz, lz4 or as in
- * decoder.h. What is common to all text input is settled here: a byte-order mark, UTF-16, CRLF or
+ * decoder.h. What is common to all text input is settled here: a byte-order mark, CRLF or
  * CR, and the NULs that a crash leaves at the edge of a line.
  */
 #ifndef INPUT_READER_H
@@ -68,34 +68,5 @@ bool reader_head(const char *path, Buffer *head, Error *error);
 
 /* The size of a file after decompression, for which a compressed one is read through. */
 bool reader_size(const char *path, int64_t *size, Error *error);
-
-/* A decompressed copy of a file or pipe, which has no name and so cannot be left behind. */
-typedef struct {
-    int fd;
-    char path[32]; /* opens it anew */
-} Spool;
-
-/* With a null path it starts empty. The caller closes `fd`. */
-bool spool_make(Spool *spool, const char *path, Error *error);
-
-/*
- * False if so much has come of so few compressed bytes that it cannot be a log. Those of real runs
- * shrink to between a 5th and a 100th.
- */
-bool reader_check_expansion(int64_t compressed, int64_t expanded, Error *error);
-
-bool path_is_compressed(const char *path);
-
-/* The path, or where that is no file, one that is with .gz or the like added. The caller frees it.
- */
-char *path_or_compressed(const char *path);
-
-/* A file's name without a final .gz, .zst or the like. */
-Span name_without_compression(Span name);
-
-struct archive;
-
-/* Lets libarchive undo the compressions above, and no other. */
-void reader_enable_compression(struct archive *archive);
 
 #endif

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "input/reader.h"
+#include "input/spool.h"
 
 #define LARGEST_IN_MEMORY ((size_t)16 << 20)
 #define USES_BETWEEN_RELEASES 65536

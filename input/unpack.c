@@ -8,6 +8,7 @@
 
 #include "base/files.h"
 #include "base/interrupt.h"
+#include "input/compression.h"
 #include "input/reader.h"
 
 #define BLOCK_SIZE ((size_t)256 * 1024)
@@ -68,8 +69,8 @@ static bool write_member(Unpacking *unpacking, const char *path, ssize_t count, 
     bool written = fd >= 0;
     while (written && count > 0 && !interrupted()) {
         unpacking->written += count;
-        if (!reader_check_expansion(archive_filter_bytes(unpacking->archive, -1),
-                                    unpacking->written, error)) {
+        if (!compression_check_expansion(archive_filter_bytes(unpacking->archive, -1),
+                                         unpacking->written, error)) {
             close(fd);
             return false;
         }
@@ -143,7 +144,7 @@ bool unpack(const char *archive, const char *folder, UnpackFilter *keep, void *c
                            xrealloc(NULL, BLOCK_SIZE)};
 
     /* Not every format: libarchive would take a log of key=value lines for an mtree. */
-    reader_enable_compression(unpacking.archive);
+    compression_enable(unpacking.archive);
     archive_read_support_format_tar(unpacking.archive);
     archive_read_support_format_zip(unpacking.archive);
 

@@ -9,7 +9,7 @@
 
 #include "base/dict.h"
 #include "base/json.h"
-#include "base/text.h"
+#include "base/json_writer.h"
 
 #define BLOCK_SIZE ((size_t)256 << 10)
 #define DIGEST_SIZE 17
@@ -42,7 +42,7 @@ static bool has_changed(const char *shown, Error *error)
     return false;
 }
 
-static bool add_log(Buffer *json, const SourceFile *file, Error *error)
+static bool put_log(JsonWriter *json, const SourceFile *file, Error *error)
 {
     char digest[DIGEST_SIZE];
     struct stat now;
@@ -52,20 +52,27 @@ static bool add_log(Buffer *json, const SourceFile *file, Error *error)
     if (now.st_ino != file->inode || now.st_size < file->disk_bytes ||
         !digest_start(file->path, now.st_size, digest))
         return has_changed(file->shown, error);
-    buffer_add_char(json, json->length == 0 ? '{' : ',');
-    text_add_json(json, span_of(file->name));
-    buffer_printf(json, ":{\"bytes\":%" PRId64 ",\"digest\":\"%s\"}", (int64_t)now.st_size, digest);
+    json_open_object(json, file->name);
+    json_put_int(json, "bytes", now.st_size);
+    json_put_text(json, "digest", digest);
+    json_close_object(json);
     return true;
 }
 
 bool log_digests_take(const Source *source, char **json, Error *error)
 {
     Buffer text = {0};
-    bool ok = true;
+    JsonWriter *writer = json_writer_new(&text);
+    bool ok = true, has_any = false;
 
-    array_each(file, &source->files)
-        ok = ok && (!file->is_main_log || add_log(&text, file, error));
-    *json = ok && text.length > 0 ? xasprintf("%s}", buffer_text(&text)) : NULL;
+    json_open_object(writer, NULL);
+    array_each(file, &source->files) {
+        ok = ok && (!file->is_main_log || put_log(writer, file, error));
+        has_any |= file->is_main_log;
+    }
+    json_close_object(writer);
+    json_writer_free(writer);
+    *json = ok && has_any ? xstrdup(buffer_text(&text)) : NULL;
     buffer_free(&text);
     return ok;
 }

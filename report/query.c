@@ -1,7 +1,6 @@
 #include "report/query.h"
 
 #include "base/sql_header.h"
-#include "base/text.h"
 #include "report/yaml_json.h"
 
 typedef struct {
@@ -209,11 +208,8 @@ static bool uses_run_id(const char *sql)
 Query *query_parse(const char *name, const char *path, const char *text, Error *error)
 {
     Query *query = xcalloc(1, sizeof(*query));
-    Buffer clean = {0};
 
-    text_add_clean(&clean, span_of(text));
-    query->sql = arena_copy(&query->arena, buffer_span(&clean));
-    buffer_free(&clean);
+    query->sql = arena_copy(&query->arena, span_of(text));
     query->title = query->name = arena_copy(&query->arena, span_of(name));
     query->path = arena_copy(&query->arena, span_of(path));
     query->description = "";

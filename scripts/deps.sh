@@ -23,6 +23,9 @@ build library  zlib        zlib1g-dev         zlib
 build library  libzstd     libzstd-dev        zstd
 build header   yajl/yajl_parse.h libyajl-dev  yajl
 build library  expat       libexpat1-dev      expat
+build library  liblzf      liblzf-dev         liblzf
+build library  libutf8proc libutf8proc-dev    libutf8proc
+build header   msgpack.h   libmsgpack-dev     msgpack-c
 codec header   lz4.h       liblz4-dev         lz4-c
 codec header   snappy-c.h  libsnappy-dev      snappy
 otf2  header   otf2/otf2.h libotf2-trace-dev  -

@@ -88,7 +88,9 @@ def describe_report(name: str, header: Row) -> list[str]:
 
 def reports() -> str:
     findings = sorted(ROOT.glob("queries/findings/*.sql"))
-    paths = sorted(set(ROOT.glob("queries/*/*.sql")) - set(findings))
+    paths = sorted(
+        set(ROOT.glob("queries/*/*.sql")) - set(findings) - set(ROOT.glob("queries/details/*"))
+    )
     headers = {path: read_header(path) for path in paths}
     parts = [
         "# Reports",

@@ -1,5 +1,4 @@
 #include "base/files.h"
-#include "base/text.h"
 #include "cli/shared.h"
 #include "db/warehouse.h"
 #include "report/results.h"
@@ -7,17 +6,13 @@
 static bool read_sql(const Args *args, Buffer *sql, Error *error)
 {
     const char *path = args_value(args, "file");
-    Buffer bytes = {0};
 
     if ((path != NULL) == (args->operands.count > 0))
         return fail_usage(error, "sql needs either a QUERY or -f FILE");
-    if (path == NULL)
-        buffer_add(&bytes, args->operands.items[0]);
-
-    bool ok = path == NULL || file_read(path, &bytes, error);
-    text_add_clean(sql, buffer_span(&bytes));
-    buffer_free(&bytes);
-    return ok;
+    if (path != NULL)
+        return file_read(path, sql, error);
+    buffer_add(sql, args->operands.items[0]);
+    return true;
 }
 
 static bool run(const Args *args, Error *error)

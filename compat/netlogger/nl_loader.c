@@ -7,6 +7,7 @@
 #include "compat/netlogger/classic.h"
 #include "compat/netlogger/restore.h"
 #include "export/bp.h"
+#include "input/spool.h"
 #include "parsers/netlogger/netlogger.h"
 
 typedef struct {

@@ -9,6 +9,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "compat/netlogger/classic.h"
+#include "input/spool.h"
 #include "parsers/common/bp/line.h"
 #include "parsers/dagman/dag.h"
 #include "parsers/dagman/jobstate.h"

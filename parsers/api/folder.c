@@ -5,6 +5,7 @@
 
 #include "base/dict.h"
 #include "base/files.h"
+#include "input/compression.h"
 #include "parsers/api/parser.h"
 
 Site site_inside(const Site *folder, const char *name)

@@ -25,6 +25,7 @@ struct Sink {
     SinkOutput output;
     SinkTotals totals;
     int64_t rejected_lines;
+    char *not_utf8; /* the first file with such bytes, or null */
     bool failed;
     Error error;
 
@@ -156,12 +157,14 @@ Place sink_place(const Sink *sink)
     return (Place){sink->file_ident, sink->line.number};
 }
 
-static void add_clean(Buffer *out, Span text)
+/* Remembers where the first text came from that is not UTF-8, for warn_of_encoding(). */
+static void add_clean(Sink *sink, Buffer *out, Span text)
 {
-    if (text_is_clean(text))
-        buffer_add_span(out, text);
-    else
-        text_add_clean(out, text);
+    size_t start = out->length;
+
+    text_add_clean(out, text);
+    if (out->length - start > text.length && sink->not_utf8 == NULL)
+        sink->not_utf8 = xstrdup(sink->file ? sink->file->shown : sink->source->shown);
 }
 
 /* The text without its secrets, which lasts until the next call. */
@@ -186,7 +189,7 @@ void sink_problem(Sink *sink, Problem problem)
     Buffer clean[LENGTH(texts)] = {0};
 
     for (size_t i = 0; i < LENGTH(texts); i++) {
-        add_clean(&clean[i], masked(sink, *texts[i]));
+        add_clean(sink, &clean[i], masked(sink, *texts[i]));
         *texts[i] = buffer_span(&clean[i]);
     }
     sink->totals.problems++;
@@ -234,7 +237,7 @@ Ident sink_ident(Sink *sink, const char *domain, Span value)
     sink->scratch.length = 0;
     buffer_add(&sink->scratch, domain);
     buffer_add_char(&sink->scratch, ' ');
-    add_clean(&sink->scratch, value);
+    add_clean(sink, &sink->scratch, value);
 
     Ident ident = dict_add(&sink->idents, buffer_span(&sink->scratch), &added);
     if (added)
@@ -260,7 +263,7 @@ static void add_attr(Sink *sink, Span key, Span text, double number)
 {
     size_t start = sink->attr_text.length;
 
-    add_clean(&sink->attr_text, masked_value(sink, key, text));
+    add_clean(sink, &sink->attr_text, masked_value(sink, key, text));
     array_push(&sink->attrs, (Attr){.key = key, .number = number});
     array_push(&sink->attr_extents, (Extent){start, sink->attr_text.length - start});
 }
@@ -330,18 +333,26 @@ static void store_ident(Sink *sink, Ident *ident)
     *ident = *stored;
 }
 
-static void mask_name_and_pairs(Sink *sink, Event *event)
+/* Replaces a text of the event that is being emitted by a clean copy of `text`, if that differs. */
+static void replace_text(Sink *sink, Span *original, Span text)
+{
+    if (span_same(text, *original) && text_is_clean(text))
+        return;
+    sink->scratch.length = 0;
+    add_clean(sink, &sink->scratch, text);
+    *original = arena_span(&sink->event_texts, buffer_span(&sink->scratch));
+}
+
+static void clean_name_and_pairs(Sink *sink, Event *event)
 {
     arena_free(&sink->event_texts);
     sink->pairs.count = 0;
-    if (secrets_may_be_in(event->name))
-        event->name = span_of(arena_copy(&sink->event_texts, masked(sink, event->name)));
+    replace_text(sink, &event->name, masked(sink, event->name));
     for (size_t i = 0; i < event->pair_count; i++) {
         Pair pair = event->pairs[i];
-        Span value = masked_value(sink, pair.key, pair.value);
 
-        if (!span_same(value, pair.value))
-            pair.value = span_of(arena_copy(&sink->event_texts, value));
+        replace_text(sink, &pair.value, masked_value(sink, pair.key, pair.value));
+        replace_text(sink, &pair.key, pair.key);
         array_push(&sink->pairs, pair);
     }
     if (event->pair_count > 0)
@@ -366,7 +377,7 @@ static void emit_one(Sink *sink, const Event *event)
     }
     out.attrs = sink->attrs.items;
     out.attr_count = sink->attrs.count;
-    mask_name_and_pairs(sink, &out);
+    clean_name_and_pairs(sink, &out);
 
     if (!sink->failed && ++sink->totals.events == INT32_MAX)
         sink->failed = !fail(&sink->error, "the run has more than 2^31 events");
@@ -439,6 +450,15 @@ void sink_remark(Sink *sink, const char *topic, const char *text)
     emit_about_run(sink, "runsilo.note", KIND_NOTE, topic, span_of(text));
 }
 
+static void warn_of_encoding(Sink *sink)
+{
+    if (sink->not_utf8 != NULL)
+        sink_note(
+            sink, "encoding",
+            "%s has bytes that are not UTF-8 text, which are stored as \\xNN; " ADVICE_ON_ENCODING,
+            sink->not_utf8, sink->not_utf8);
+}
+
 static void name_any_cycle(Sink *sink)
 {
     Idents cycle = cycle_among(&sink->edges, sink->idents.keys.count);
@@ -461,6 +481,7 @@ bool sink_finish(Sink *sink, SinkTotals *totals, Error *error)
 {
     close_file(sink);
     name_any_cycle(sink);
+    warn_of_encoding(sink);
     status_clear();
     if (sink->rejected_lines > PROBLEMS_SHOWN)
         say("warning: %s: %" PRId64 " more lines skipped", sink->source->name,
@@ -477,6 +498,7 @@ bool sink_finish(Sink *sink, SinkTotals *totals, Error *error)
     free(sink->attr_extents.items);
     buffer_free(&sink->attr_text);
     buffer_free(&sink->scratch);
+    free(sink->not_utf8);
     buffer_free(&sink->masked);
     dict_free(&sink->masked_idents);
     free(sink->masked_counts.items);

@@ -1,5 +1,6 @@
 /* Works out which files of a folder belong to which workflow. */
 #include "base/files.h"
+#include "input/compression.h"
 #include "parsers/dagman/jobstate.h"
 #include "parsers/dagman/records.h"
 #include "parsers/dagman/workflow.h"

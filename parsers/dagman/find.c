@@ -1,4 +1,5 @@
 /* Finds the workflows in a folder, and then the logs that belong to none. */
+#include "input/compression.h"
 #include "input/unpack.h"
 #include "parsers/dagman/jobstate.h"
 #include "parsers/dagman/kickstart.h"

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "input/compression.h"
 #include "parsers/dagman/kickstart.h"
 #include "parsers/dagman/workflow.h"
 

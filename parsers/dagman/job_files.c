@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "input/compression.h"
 #include "parsers/dagman/submit.h"
 #include "parsers/dagman/workflow.h"
 

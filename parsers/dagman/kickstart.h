@@ -1,7 +1,8 @@
 /*
  * parsers/dagman/kickstart.h: what pegasus-kickstart writes of each program that it runs. An
  * output file may hold many records, in XML or YAML, among any other text, and the job's captured
- * output can make a record invalid. So this scans for records and reads a few fields by position.
+ * output can make a record invalid, so that expat and libyaml would refuse just the records of the
+ * jobs that failed. So this scans for records and reads a few fields by position.
  * It never reads a job's environment.
  */
 #ifndef PARSERS_DAGMAN_KICKSTART_H

@@ -1,4 +1,5 @@
 /* Gives each kickstart record to its attempt. The file's name is the only link to the node. */
+#include "input/compression.h"
 #include "parsers/dagman/kickstart.h"
 #include "parsers/dagman/workflow.h"
 

@@ -6,6 +6,7 @@
 
 #include "base/assets.h"
 #include "base/files.h"
+#include "input/compression.h"
 #include "input/unpack.h"
 #include "parsers/described/emitter.h"
 #include "parsers/described/rows.h"

@@ -1,4 +1,8 @@
-/* parsers/described/rows.h: CSV with any usual separator, and JSON Lines, as a format's fields. */
+/*
+ * parsers/described/rows.h: CSV with any usual separator, and JSON Lines, as a format's fields.
+ * It splits cells itself because conda-forge, on which a build without root depends, has no CSV
+ * library for C.
+ */
 #ifndef PARSERS_DESCRIBED_ROWS_H
 #define PARSERS_DESCRIBED_ROWS_H
 

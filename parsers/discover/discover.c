@@ -5,6 +5,8 @@
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/message.h"
+#include "base/text.h"
+#include "input/compression.h"
 #include "input/unpack.h"
 #include "parsers/described/described.h"
 #include "parsers/discover/parsers.h"
@@ -54,19 +56,29 @@ static bool is_first_visit(Dict *seen, const char *location, const char *uid)
     return added;
 }
 
+/* Call it for each file that no parser wants. A head may end inside a character. */
+static void remember_if_not_text(Discovery *discovery, Span shown, Span head)
+{
+    const size_t longest_character = 4;
+
+    if (discovery->not_text == NULL && text_clean_length(head) + longest_character <= head.length)
+        discovery->not_text = xstrndup(shown.data, shown.length);
+}
+
 /* Only what a parser can use is unpacked, so a stray archive of data costs no disk. */
 static bool is_worth_unpacking(void *context, Span name, Span head)
 {
-    const Discovery *discovery = context;
+    Discovery *discovery = context;
 
     /* What a compressed member holds shows only once it is on disk. */
-    if (unpack_recognises(head) || is_utf16(head) ||
-        name_without_compression(name).length < name.length || span_ends_with(name, ".tgz"))
+    if (unpack_recognises(head) || name_without_compression(name).length < name.length ||
+        span_ends_with(name, ".tgz"))
         return true;
     for (const Parser *const *parser = parsers; *parser != NULL; parser++) {
         if (uses(discovery, *parser) && (*parser)->wants(name, head))
             return true;
     }
+    remember_if_not_text(discovery, name, head);
     return false;
 }
 
@@ -160,10 +172,12 @@ static void search_entry(Discovery *discovery, Folder *folder, Entry *entry)
         array_push(&discovery->links, site);
         return;
     }
-    if (unpack_recognises(folder_head(folder, entry)))
+    if (unpack_recognises(folder_head(folder, entry))) {
         search_archive(discovery, &site, entry->name);
-    else if (!entry->is_unreadable)
+    } else if (!entry->is_unreadable) {
+        remember_if_not_text(discovery, span_of(site.shown), folder_head(folder, entry));
         pass_over(discovery, &site);
+    }
     site_free(&site);
 }
 
@@ -221,6 +235,11 @@ static void report_nothing_found(Discovery *discovery, const char *path)
     error_hint(&error,
                "a path is a log, a run's folder, a folder of runs, or a tar or zip archive; "
                "--parser NAME --dry-run shows why a file is not of a format");
+    if (discovery->not_text != NULL)
+        error_hint(&error, "%s is not UTF-8 text; " ADVICE_ON_ENCODING, discovery->not_text,
+                   discovery->not_text);
+    free(discovery->not_text);
+    discovery->not_text = NULL;
     report_failure(discovery, &error);
     buffer_free(&wanted);
 }
@@ -348,4 +367,5 @@ void discovery_free(Discovery *discovery)
 {
     dict_free(&discovery->runs_seen);
     free(discovery->links.items);
+    free(discovery->not_text);
 }

@@ -1,4 +1,6 @@
-/* parsers/kepler/sql_tokens.h: the words of a SQL dump, as PostgreSQL, HSQLDB and MySQL write it.
+/*
+ * parsers/kepler/sql_tokens.h: the words of a SQL dump, as PostgreSQL, HSQLDB and MySQL write it.
+ * No library reads all three dialects, and giving a stranger's dump to a database would run it.
  */
 #ifndef PARSERS_KEPLER_SQL_TOKENS_H
 #define PARSERS_KEPLER_SQL_TOKENS_H

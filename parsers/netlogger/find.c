@@ -4,6 +4,8 @@
 
 #include "base/date.h"
 #include "base/text.h"
+#include "input/compression.h"
+#include "input/spool.h"
 #include "parsers/netlogger/meaning.h"
 #include "parsers/netlogger/netlogger.h"
 

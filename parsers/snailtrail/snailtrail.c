@@ -1,6 +1,7 @@
 /* SnailTrail's traces: bare MessagePack integers, seven to a record. A record's number is its line.
  */
 #include <inttypes.h>
+#include <msgpack.h>
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -39,38 +40,43 @@ typedef enum {
     READ_BAD
 } ReadEnd;
 
-/* Takes a record off `rest`, unless that is too short for it. At a bad byte, `rest` starts there.
- */
+/* Takes an integer off `rest`, if that starts with a whole one. */
+static ReadEnd read_integer(Span *rest, int64_t *number)
+{
+    const size_t longest_integer = 9;
+    size_t offered = rest->length < longest_integer ? rest->length : longest_integer, used = 0;
+    msgpack_unpacked value;
+
+    if (span_is_empty(*rest))
+        return READ_CUT;
+    /* These begin long arrays and maps, for which the library would first make room. */
+    if ((uint8_t)rest->data[0] >= 0xdc && (uint8_t)rest->data[0] <= 0xdf)
+        return READ_BAD;
+    msgpack_unpacked_init(&value);
+
+    msgpack_unpack_return status = msgpack_unpack_next(&value, rest->data, offered, &used);
+    bool is_integer =
+        status == MSGPACK_UNPACK_SUCCESS && (value.data.type == MSGPACK_OBJECT_POSITIVE_INTEGER ||
+                                             value.data.type == MSGPACK_OBJECT_NEGATIVE_INTEGER);
+    *number = value.data.via.i64;
+    msgpack_unpacked_destroy(&value);
+    if (!is_integer)
+        return status == MSGPACK_UNPACK_CONTINUE && offered < longest_integer ? READ_CUT : READ_BAD;
+    *rest = span_from(*rest, used);
+    return READ_WHOLE;
+}
+
+/* Takes a record off `rest`, unless it is cut short. At a bad byte, `rest` starts there. */
 static ReadEnd read_record(Span *rest, int64_t fields[FIELDS])
 {
-    const uint8_t *bytes = (const uint8_t *)rest->data;
-    size_t at = 0;
+    Span unread = *rest;
+    ReadEnd end = READ_WHOLE;
 
-    for (int i = 0; i < FIELDS; i++) {
-        if (at == rest->length)
-            return READ_CUT;
-
-        uint8_t tag = bytes[at++];
-        if (tag < 0x80 || tag >= 0xe0) {
-            fields[i] = tag < 0x80 ? tag : tag - 256;
-            continue;
-        }
-        if (tag < 0xcc || tag > 0xd3) {
-            *rest = span_from(*rest, at - 1);
-            return READ_BAD;
-        }
-
-        size_t end = at + ((size_t)1 << (tag & 3));
-        if (end > rest->length)
-            return READ_CUT;
-
-        uint64_t bits = tag >= 0xd0 && bytes[at] >= 0x80 ? UINT64_MAX : 0;
-        for (; at < end; at++)
-            bits = bits << 8 | bytes[at];
-        fields[i] = (int64_t)bits;
-    }
-    *rest = span_from(*rest, at);
-    return READ_WHOLE;
+    for (int i = 0; i < FIELDS && end == READ_WHOLE; i++)
+        end = read_integer(&unread, &fields[i]);
+    if (end != READ_CUT)
+        *rest = unread;
+    return end;
 }
 
 static bool has_known_types(const int64_t fields[FIELDS])

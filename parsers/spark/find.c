@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/files.h"
+#include "input/compression.h"
 #include "parsers/spark/spark.h"
 
 #define ROLLING_PREFIX "eventlog_v2_"

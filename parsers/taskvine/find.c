@@ -1,6 +1,8 @@
 #include <inttypes.h>
 
 #include "base/files.h"
+#include "base/text.h"
+#include "input/compression.h"
 #include "parsers/taskvine/debug_clock.h"
 #include "parsers/taskvine/model.h"
 
@@ -118,6 +120,22 @@ static void add_identity(Source *source, VineLog log, char *uid)
         free(uid);
 }
 
+/* A log that is left out only because of its encoding must not pass for one that is missing. */
+static bool check_is_text(Folder *into, Folder *from, Entry *entry)
+{
+    if (entry == NULL)
+        return true;
+
+    char *shown = path_join(from->site.shown, entry->name);
+    Error error;
+    bool ok = text_check(shown, span_until(folder_head(from, entry), "\n"), &error);
+
+    if (!ok)
+        array_push(&into->failures, error);
+    free(shown);
+    return ok;
+}
+
 /* `entries` has a place for each role. A log that has no first line yet counts as missing. */
 static void add_run(Folder *into, Folder *from, Entry *entries[], Span name, const Site *site)
 {
@@ -143,6 +161,8 @@ static void add_run(Folder *into, Folder *from, Entry *entries[], Span name, con
                         : NULL;
         add_identity(source, log, uid ? uid : identify(into, array_last(&source->files), head));
     }
+    if (ok && source->uid != NULL && source_file(source, VINE_TRANSACTIONS) == NULL)
+        ok = check_is_text(into, from, entries[VINE_TRANSACTIONS]);
     if (!ok || source->uid == NULL) {
         folder_drop_source(into);
         return;

@@ -3,6 +3,7 @@
 
 #include "base/dict.h"
 #include "base/files.h"
+#include "input/compression.h"
 #include "parsers/tau/tau.h"
 
 /* A folder with more is one of runs, and not one of a run's formats. */

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "input/compression.h"
 #include "parsers/tau/tau.h"
 
 enum {

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "input/compression.h"
 #include "parsers/common/tracer/lanes.h"
 #include "parsers/common/tracer/tracer.h"
 #include "parsers/tensorflow/xplane.h"

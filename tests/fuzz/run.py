@@ -68,7 +68,6 @@ def compressed(log):
         "lz4": b"LZ4Block\x16" + struct.pack("<III", size, size, 0) + log,
         "lzf": b"ZV\0" + struct.pack(">H", size) + log + b"ZV\1\0\5\0\7\1ab\x60\1",
         "snappy": b"\x82SNAPPY\0" + struct.pack(">III", 1, 1, 4) + b"\2\4{}",
-        "utf16": log.decode().encode("utf-16"),
         "tar": tar.getvalue()[:4096],
         "zip": zipped.getvalue(),
     }

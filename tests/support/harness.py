@@ -23,7 +23,9 @@ STARTED = []
 csv.field_size_limit(1 << 30)
 
 ACROSS_RUNS = ("across", "compare")
-REPORT_FILES = sorted(set(ROOT.glob("queries/*/*.sql")) - set(ROOT.glob("queries/findings/*")))
+REPORT_FILES = sorted(
+    path for path in ROOT.glob("queries/*/*.sql") if path.parent.name not in ("findings", "details")
+)
 
 
 class Runsilo:

@@ -29,7 +29,7 @@ def stocked(silo, tmp_path):
 
 @pytest.mark.parametrize("programs", ["RUNSILO_PG_BIN", "RUNSILO_OTHER_PG_BIN"])
 def test_to_an_embedded_database_and_back(stocked, embedded, cluster, tmp_path, programs):
-    if "OTHER" in programs and programs not in os.environ:
+    if "OTHER" in programs and not os.environ.get(programs):
         pytest.skip(f"{programs} names no other version of PostgreSQL")
     other = embedded().but(RUNSILO_PG_BIN=os.environ.get(programs, ""))
     before = contents(stocked)

@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from support.harness import REPORT_FILES, finish
-from support.samples import ASSORTED, EXAMPLES, TINY
+from support.samples import ASSORTED, EXAMPLES, TINY, write
 
 COMMANDS = [
     "load",

@@ -127,13 +127,34 @@ def test_a_cut_log_is_incomplete_or_refused(silo, logs, tmp_path):
     invariants.check_entities(silo)
 
 
-def test_latin_1_is_repaired(silo, tmp_path):
-    logs = {
-        name: data.replace(b"INDEX", b"\xc9TAPE")
-        for name, data in files_of(LOGS["nextflow"]).items()
-    }
-    silo.load(write(tmp_path, logs))
-    assert silo.value("SELECT name FROM task ORDER BY ordinal LIMIT 1") == "ÉTAPE"
+def test_bytes_that_are_not_utf_8_are_spelled_out_and_the_way_to_convert_is_told(silo, tmp_path):
+    trace = LOGS["nextflow"].read_bytes().replace(b"INDEX", b"\xc9TAPE")
+    warning = silo.run("load", write(tmp_path, {"trace.txt": trace})).stderr
+    assert f"{tmp_path}/trace.txt has bytes that are not UTF-8" in warning and "iconv" in warning
+    assert silo.value("SELECT name FROM task ORDER BY ordinal LIMIT 1") == r"\xc9TAPE"
+
+
+def test_so_are_those_of_a_bp_line(silo, tmp_path):
+    silo.run("load", write(tmp_path, {"x.bp": b'ts=1 event=caf\xe9 drink="th\xe9"\n'}))
+    assert silo.sql("SELECT name FROM netlogger.event") == [(r"caf\xe9",)]
+    assert silo.sql("SELECT name, value FROM netlogger.attr") == [("drink", r"th\xe9")]
+
+
+def test_a_log_in_utf_16_is_never_left_out_in_silence(silo, logs, tmp_path):
+    main = [name for name in logs if len(logs) == 1 or re.search(r"(\.dag|vine-logs/.*)$", name)]
+    assert main
+    for number, name in enumerate(main):
+        data = logs[name]
+        folder = write(tmp_path / str(number), {**logs, name: data.decode().encode("utf-16")})
+        said = silo.run("load", folder, "--name", number, status=None).stderr
+        assert "iconv -f UTF-16 -t UTF-8" in said and os.path.basename(name) in said, name
+
+
+@pytest.mark.parametrize("encoding, line", [("latin-1", 2), ("utf-16", 1)])
+def test_a_query_in_another_encoding_is_refused(silo, tmp_path, encoding, line):
+    write(tmp_path, {"mine.sql": "SELECT\n'thé'".encode(encoding)})
+    said = silo.run("sql", "-f", tmp_path / "mine.sql", status=1).stderr
+    assert f"mine.sql:{line}: byte 0x" in said and "is not UTF-8" in said and "iconv" in said
 
 
 @pytest.mark.parametrize("way", SAVED)

@@ -94,7 +94,7 @@ def test_the_syntax_of_a_line(silo, tmp_path):
         'ts=5 event=d open="never',
         "just words",
     ]
-    silo.run("load", write(tmp_path, {"x.bp": "\n".join(lines).encode("latin-1")}))
+    silo.run("load", write(tmp_path, {"x.bp": "\n".join(lines)}))
     assert silo.sql("SELECT time, name, level FROM netlogger.event ORDER BY id") == [
         (1.5, "a", "warn"),
         (2, "b", None),

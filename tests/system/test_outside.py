@@ -32,8 +32,8 @@ def test_each_function_gives_what_its_report_does(silo):
 def test_views_with_names_and_dates(silo):
     silo.load(TINY)
     assert silo.sql(
-        "SELECT at::text, task, worker FROM named_event WHERE kind = 'attempt.ready' ORDER BY 2"
-    )[0] == ("2023-11-14 22:13:21+00", "1", "alpha:1001")
+        "SELECT at::text, task, worker FROM named_event WHERE kind = 'attempt.dispatch' ORDER BY 2"
+    )[0] == ("2023-11-14 22:13:24+00", "1", "alpha:1001")
     assert silo.value("SELECT to_at::text FROM dated_worker WHERE host = 'beta'") == (
         "2023-11-14 22:13:38+00"
     )

@@ -299,7 +299,7 @@ def test_bad_lines_are_named_counted_and_kept(silo, tmp_path):
     )
     assert silo.sql("SELECT file, line, content FROM load_problem ORDER BY 1 DESC, 2") == [
         *(("vine-logs/transactions", number, line) for number, line in enumerate(bad, 2)),
-        ("vine-logs/debug", 4, "caf\u00e9\ufffd!"),
+        ("vine-logs/debug", 4, r"caf\xe9\x00!"),
     ]
     assert picked(silo.summary(), "tasks", "attempts", "skipped_lines") == (4, 6, 4)
 

@@ -62,7 +62,7 @@ TEST(doubles_print_as_briefly_as_they_read_back)
     ASSERT_BUFFER(&out, "0.1 -3 0.30000000000000004 1e+21 -9223372036854775808");
 }
 
-TEST(bad_bytes_are_read_as_latin1)
+TEST(bytes_that_are_not_text_are_spelled_out)
 {
     Buffer out = {0};
 
@@ -72,7 +72,7 @@ TEST(bad_bytes_are_read_as_latin1)
     CU_ASSERT_FALSE(text_is_clean(span_of("\xED\xA0\x80"))); /* a surrogate */
     CU_ASSERT_FALSE(text_is_clean(span_of("\xE2\x82")));     /* cut short */
     text_add_clean(&out, BYTES("caf\xE9\0\xC3\xA9"));
-    ASSERT_BUFFER(&out, "caf\xC3\xA9\xEF\xBF\xBD\xC3\xA9");
+    ASSERT_BUFFER(&out, "caf\\xe9\\x00\xC3\xA9");
 }
 
 TEST(text_is_escaped_for_json_and_for_terminals)
@@ -80,7 +80,7 @@ TEST(text_is_escaped_for_json_and_for_terminals)
     Buffer out = {0};
 
     text_add_json(&out, BYTES("\"\\\n\x01\0"));
-    ASSERT_BUFFER(&out, "\"\\\"\\\\\\n\\u0001\xEF\xBF\xBD\"");
+    ASSERT_BUFFER(&out, "\"\\\"\\\\\\n\\u0001\\\\x00\"");
     text_add_printable(&out, span_of("\x1B[2J\n\xC2\x9B"));
     ASSERT_BUFFER(&out, "\\x1b[2J\\n\\x9b");
     text_add_percent_decoded(&out, span_of("my%20file%zz%4"));

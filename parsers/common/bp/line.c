@@ -2,7 +2,6 @@
 
 #include "base/block.h"
 #include "base/date.h"
-#include "base/text.h"
 #include "input/unpack.h"
 
 /* For a byte or a block of them. */
@@ -120,12 +119,8 @@ static const char *split_pairs(BpLine *line, const char *at, const char *end)
 const char *bp_split(BpLine *line, Span text)
 {
     line->ts = line->name = (Span){0};
-    line->pairs.count = line->unescaped.length = line->stray.length = line->repaired.length = 0;
+    line->pairs.count = line->unescaped.length = line->stray.length = 0;
     line->has_own = false;
-    if (!text_is_clean(text)) {
-        text_add_clean(&line->repaired, text);
-        text = buffer_span(&line->repaired);
-    }
     /* So that it does not move while values point into it. */
     if (line->unescaped.capacity <= text.length)
         buffer_grow(&line->unescaped, text.length);
@@ -252,7 +247,6 @@ bool bp_recognises(Span head)
 void bp_line_free(BpLine *line)
 {
     free(line->pairs.items);
-    buffer_free(&line->repaired);
     buffer_free(&line->unescaped);
     buffer_free(&line->stray);
     buffer_free(&line->last_ts);

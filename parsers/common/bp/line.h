@@ -14,7 +14,7 @@ typedef struct {
     Span ts, name;
     ARRAY(Pair) pairs; /* all others, in order. Text between pairs is kept under the key _text. */
     bool has_own;      /* a key starts with "rs.", besides rs.file and rs.line */
-    Buffer repaired, unescaped, stray;
+    Buffer unescaped, stray;
     Buffer last_ts; /* most lines have the time of the one before */
     int64_t last_ns;
 } BpLine;

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "input/spool.h"
 #include "parsers/common/tracer/tracer.h"
 
 /* Of a lane, for the context of calls that end in the next batch. */

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/interrupt.h"
+#include "input/spool.h"
 
 #define READ_AHEAD 1024
 
