@@ -11,7 +11,7 @@ WITH this_run AS MATERIALIZED (
             SELECT FROM activity AS called
             INNER JOIN activity AS calling
                 ON calling.run_id = :run_id AND called.lane_id = calling.lane_id
-                AND called.caller = calling.ordinal
+                    AND called.caller = calling.ordinal
             WHERE
                 called.run_id = :run_id
                 AND coalesce(called.end_ns > calling.end_ns, calling.end_ns IS NOT NULL)
@@ -21,11 +21,16 @@ WITH this_run AS MATERIALIZED (
 ),
 
 word AS MATERIALIZED (
-    SELECT id, value FROM ident WHERE run_id = :run_id
+    SELECT
+        id,
+        value
+    FROM ident WHERE run_id = :run_id
 ),
 
 slice AS MATERIALIZED (
-    SELECT *, (SELECT pid FROM this_run) + dense_rank() OVER (ORDER BY worker_id) AS pid
+    SELECT
+        *,
+        (SELECT pid FROM this_run) + dense_rank() OVER (ORDER BY worker_id) AS pid
     FROM attempt_slices(:run_id)
 ),
 
@@ -33,20 +38,36 @@ slice AS MATERIALIZED (
 traced (ph, lane_id, at_ns, dur_ns, name_id, operator_id, id) AS MATERIALIZED (
     SELECT
         CASE WHEN kind = 'mark' THEN 'i' WHEN dur_ns IS NULL THEN 'B' ELSE 'X' END,
-        worker, time_ns, dur_ns, data, peer, NULL::integer
+        worker,
+        time_ns,
+        dur_ns,
+        data,
+        peer,
+        NULL::integer
     FROM event
     WHERE
         run_id = :run_id AND worker IS NOT NULL AND kind IN ('span', 'mark')
         AND (kind = 'mark' OR NOT (SELECT is_tangled FROM this_run))
     UNION ALL
-    SELECT 'X', from_lane, start_ns, end_ns - start_ns, name_id, operator_id, NULL
+    SELECT
+        'X',
+        from_lane,
+        start_ns,
+        end_ns - start_ns,
+        name_id,
+        operator_id,
+        NULL
     FROM trace_edges(:run_id)
     WHERE (SELECT is_tangled FROM this_run) AND from_lane = to_lane AND name_id IS NOT NULL
     UNION ALL
     SELECT
-        unnest('{X,s,X,f}'::text[]), unnest(ARRAY[peer, peer, worker, worker]),
-        time_ns + dur_ns * unnest('{0,0,1,1}'::integer[]), unnest('{0,NULL,0,NULL}'::bigint[]),
-        data, NULL, unnest(ARRAY[NULL, id, NULL, id])
+        unnest('{X,s,X,f}'::text[]),
+        unnest(ARRAY[peer, peer, worker, worker]),
+        time_ns + dur_ns * unnest('{0,0,1,1}'::integer[]),
+        unnest('{0,NULL,0,NULL}'::bigint[]),
+        data,
+        NULL,
+        unnest(ARRAY[NULL, id, NULL, id])
     FROM event
     WHERE run_id = :run_id AND kind = 'message'
 ),
@@ -66,25 +87,68 @@ dependency AS (
 
 listed (ph, pid, tid, at_ns, dur_ns, name, cat, id, args) AS MATERIALIZED (
     SELECT
-        'M', pid, NULL::integer, NULL::bigint, NULL::bigint, 'process_name', NULL, NULL::bigint,
+        'M',
+        pid,
+        NULL::integer,
+        NULL::bigint,
+        NULL::bigint,
+        'process_name',
+        NULL,
+        NULL::bigint,
         json_build_object('name', name)
     FROM this_run WHERE EXISTS (SELECT FROM traced)
     UNION ALL
-    SELECT 'M', (SELECT pid FROM this_run), id, NULL, NULL, 'thread_name', NULL, NULL,
+    SELECT
+        'M',
+        (SELECT pid FROM this_run),
+        id,
+        NULL,
+        NULL,
+        'thread_name',
+        NULL,
+        NULL,
         json_build_object('name', value)
     FROM word WHERE id IN (SELECT lane_id FROM traced)
     UNION ALL
     SELECT
-        'M', pid, NULL, NULL, NULL, 'process_name', NULL, NULL,
+        'M',
+        pid,
+        NULL,
+        NULL,
+        NULL,
+        'process_name',
+        NULL,
+        NULL,
         json_build_object('name', concat_ws(' ', :label, coalesce(value, 'unknown worker')))
-    FROM (SELECT DISTINCT pid, worker_id FROM slice) AS used LEFT JOIN word ON worker_id = id
-    UNION ALL
-    SELECT 'M', pid, lane, NULL, NULL, 'thread_name', NULL, NULL,
-        json_build_object('name', 'lane ' || lane)
-    FROM (SELECT DISTINCT pid, lane FROM slice) AS used
+    FROM (SELECT DISTINCT
+        pid,
+        worker_id
+        FROM slice) AS used LEFT JOIN word ON worker_id = id
     UNION ALL
     SELECT
-        'X', pid, lane, from_ns, to_ns - from_ns, task.name, task.category, NULL,
+        'M',
+        pid,
+        lane,
+        NULL,
+        NULL,
+        'thread_name',
+        NULL,
+        NULL,
+        json_build_object('name', 'lane ' || lane)
+    FROM (SELECT DISTINCT
+        pid,
+        lane
+        FROM slice) AS used
+    UNION ALL
+    SELECT
+        'X',
+        pid,
+        lane,
+        from_ns,
+        to_ns - from_ns,
+        task.name,
+        task.category,
+        NULL,
         json_build_object('try', slice.try, 'outcome', outcome, 'reason', reason, 'exit_code',
             exit_code)
     FROM slice
@@ -92,25 +156,53 @@ listed (ph, pid, tid, at_ns, dur_ns, name, cat, id, args) AS MATERIALIZED (
     INNER JOIN attempt
         ON attempt.run_id = :run_id AND slice.task_id = attempt.task_id AND slice.try = attempt.try
     UNION ALL
-    SELECT 'X', pid, lane, start_ns, end_ns - start_ns, 'executing', 'phase', NULL, NULL
+    SELECT
+        'X',
+        pid,
+        lane,
+        start_ns,
+        end_ns - start_ns,
+        'executing',
+        'phase',
+        NULL,
+        NULL
     FROM slice WHERE end_ns - start_ns < to_ns - from_ns
     UNION ALL
-    SELECT ph, pid, tid, at_ns, NULL, 'dependency', 'dependency',
-        (SELECT flow_id FROM this_run) + (1::bigint << 31) + id, NULL
+    SELECT
+        ph,
+        pid,
+        tid,
+        at_ns,
+        NULL,
+        'dependency',
+        'dependency',
+        (SELECT flow_id FROM this_run) + (1::bigint << 31) + id,
+        NULL
     FROM dependency
     UNION ALL
     SELECT
-        ph, (SELECT pid FROM this_run), lane_id, at_ns - (SELECT origin_ns FROM this_run), dur_ns,
+        ph,
+        (SELECT pid FROM this_run),
+        lane_id,
+        at_ns - (SELECT origin_ns FROM this_run),
+        dur_ns,
         coalesce(named.value, ''),
         CASE WHEN traced.id IS NULL THEN operator.value ELSE 'message' END,
-        (SELECT flow_id FROM this_run) + traced.id, NULL
+        (SELECT flow_id FROM this_run) + traced.id,
+        NULL
     FROM traced
     LEFT JOIN word AS named ON name_id = named.id
     LEFT JOIN word AS operator ON operator_id = operator.id
     UNION ALL
     SELECT
-        'C', (SELECT pid FROM this_run), NULL, time_ns - (SELECT origin_ns FROM this_run), NULL,
-        concat_ws(' ', process.value, named.value), NULL, NULL,
+        'C',
+        (SELECT pid FROM this_run),
+        NULL,
+        time_ns - (SELECT origin_ns FROM this_run),
+        NULL,
+        concat_ws(' ', process.value, named.value),
+        NULL,
+        NULL,
         json_build_object('value', event.value)
     FROM event
     INNER JOIN word AS named ON data = named.id
@@ -121,6 +213,6 @@ listed (ph, pid, tid, at_ns, dur_ns, name, cat, id, args) AS MATERIALIZED (
 SELECT json_strip_nulls(json_build_object(
     'ph', ph, 'pid', pid, 'tid', tid, 'ts', at_ns * 0.001, 'dur', dur_ns * 0.001, 'name', name,
     'cat', cat, 'id', id, 'bp', CASE ph WHEN 'f' THEN 'e' END, 'args', args
-))
+    ))
 FROM listed
-ORDER BY at_ns NULLS FIRST, ph <> 'B', dur_ns DESC NULLS LAST, ph = 'f', pid, tid;
+ORDER BY at_ns ASC NULLS FIRST, ph != 'B', dur_ns DESC NULLS LAST, ph = 'f', pid ASC, tid ASC;

@@ -14,8 +14,7 @@ SELECT
     file,
     line,
     (
-        SELECT
-            string_agg(
+        SELECT string_agg(
                 CASE jsonb_typeof(attr.value) WHEN 'number' THEN 'n' ELSE 't' END
                 || octet_length(attr.key) || ':' || attr.key
                 || octet_length(attr.value #>> '{}') || ':' || (attr.value #>> '{}'),
@@ -24,8 +23,7 @@ SELECT
         FROM jsonb_each(attrs) AS attr
     ) AS attrs,
     CASE WHEN pairs IS NOT NULL THEN (
-        SELECT
-            coalesce(
+        SELECT coalesce(
                 string_agg(
                     't' || octet_length(pair.key) || ':' || pair.key
                     || octet_length(pair.value) || ':' || pair.value,
@@ -34,7 +32,7 @@ SELECT
                 ''
             )
         FROM jsonb_each_text(pairs) AS pair
-    ) END AS pairs
+        ) END AS pairs
 FROM event
 WHERE run_id = :run_id
 ORDER BY id;

@@ -12,7 +12,7 @@ SELECT
     is_proven,
     (stored).is_provisional
     OR is_newer_parser(:parser_version, (stored).parser_version)
-    OR coalesce((stored).info ->> 'format_id' <> :format_id, FALSE) AS is_stale
+    OR coalesce((stored).info ->> 'format_id' != :format_id, FALSE) AS is_stale
 -- The collation of session_user would pass to the other arguments, and rule out their indexes.
 FROM possible_copies(
     session_user COLLATE "default", :uid, :system, :known_as::text[], :own_source, NULL

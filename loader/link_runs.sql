@@ -21,7 +21,7 @@ child AS MATERIALIZED (
     WHERE
         run_id = :run_id
         OR (
-            uid = ANY((SELECT child_uids FROM this_run)::text[])
+            uid = any((SELECT child_uids FROM this_run)::text[])
             AND owner IS NOT DISTINCT FROM (SELECT owner FROM this_run)
         )
 ),
@@ -34,7 +34,7 @@ link AS MATERIALIZED (
             FROM run AS parent
             WHERE
                 parent.child_uids @> ARRAY[child.uid] AND parent.child_uids IS NOT NULL
-                AND parent.owner IS NOT DISTINCT FROM child.owner AND parent.run_id <> child.run_id
+                AND parent.owner IS NOT DISTINCT FROM child.owner AND parent.run_id != child.run_id
                 AND parent.info ->> 'uid_scope' IS NOT DISTINCT FROM child.uid_scope
             ORDER BY
                 starts_with(child.name, parent.name || '/') DESC,
@@ -47,4 +47,4 @@ link AS MATERIALIZED (
 
 UPDATE run
 SET parent_run_id = (SELECT link.parent_run_id FROM link WHERE link.run_id = run.run_id)
-WHERE run_id = ANY(ARRAY(SELECT run_id FROM link WHERE parent_run_id IS NOT NULL));
+WHERE run_id = any(ARRAY(SELECT run_id FROM link WHERE parent_run_id IS NOT NULL));

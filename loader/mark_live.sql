@@ -9,18 +9,19 @@ WITH marks AS (
 ),
 
 judged AS (
-    SELECT CASE
-        WHEN :is_kept OR (has_stop AND (SELECT state FROM run WHERE run_id = :run_id) = 'complete')
-            THEN 2
-        WHEN has_start OR (SELECT unfinished_tasks FROM run_summary WHERE run_id = :run_id) > 0
-            THEN 1
-        ELSE 0
-    END AS log_end
+    SELECT -- noqa: L036
+        CASE
+            WHEN :is_kept THEN 2
+            WHEN has_stop AND (SELECT state FROM run WHERE run_id = :run_id) = 'complete' THEN 2
+            WHEN has_start THEN 1
+            WHEN (SELECT unfinished_tasks FROM run_summary WHERE run_id = :run_id) > 0 THEN 1
+            ELSE 0
+        END AS log_end
     FROM marks
 ),
 
-marked AS (
-    UPDATE run
+marked AS ( -- noqa: L045
+    UPDATE run -- noqa: PRS
     SET
         is_provisional = TRUE,
         state = CASE WHEN log_end < 2 THEN 'live' ELSE state END,

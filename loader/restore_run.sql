@@ -21,7 +21,7 @@ stored AS MATERIALIZED (
 ),
 
 added AS (
-    INSERT INTO run (
+    INSERT INTO run ( -- noqa: PRS
         run_id, owner, name, system, state, uid, known_as, is_provisional, given_name, source, logs,
         log_bytes, events, skipped_lines, parser, parser_version, parse_options, tags, loaded_at
     )
@@ -35,6 +35,16 @@ added AS (
     RETURNING run_id
 )
 
-SELECT added.run_id, given.name, TRUE, given.system FROM added, given
+SELECT
+    added.run_id,
+    given.name,
+    TRUE,
+    given.system
+FROM added, given
 UNION ALL
-SELECT run_id, name, FALSE, NULL FROM stored;
+SELECT
+    run_id,
+    name,
+    FALSE,
+    NULL
+FROM stored;

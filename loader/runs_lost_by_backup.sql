@@ -17,7 +17,8 @@ WITH earlier AS (
 stored AS (
     SELECT
         -- A warehouse whose upgrade has failed may not have the column known_as.
-        jsonb_array_elements_text(to_jsonb(uid) || coalesce(to_jsonb(run) -> 'known_as', '[]')) AS uid,
+        jsonb_array_elements_text(to_jsonb(uid) || coalesce(to_jsonb(run) -> 'known_as', '[]'))
+        AS uid,
         events,
         log_bytes,
         loaded_at
@@ -33,5 +34,8 @@ matched AS (
     GROUP BY earlier.number
 )
 
-SELECT CASE WHEN bool_or(is_same_load) THEN 0 ELSE count(*) FILTER (WHERE is_held IS NOT TRUE) END AS lost
+SELECT CASE
+    WHEN bool_or(is_same_load) THEN 0
+    ELSE count(*) FILTER (WHERE is_held IS NOT TRUE)
+    END AS lost
 FROM matched;

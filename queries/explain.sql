@@ -14,15 +14,37 @@
 -- chart: {type: findings, y: cost_s}
 -- ---
 -- These stand in for the views of the same names, so that each is worked out once for all findings.
-WITH critical_phase AS MATERIALIZED (
-    SELECT :run_id AS run_id, * FROM critical_phases(:run_id)
+WITH critical_phase AS MATERIALIZED ( -- noqa: L045
+    SELECT
+        :run_id AS run_id,
+        *
+    FROM critical_phases(:run_id)
 ),
-setback AS MATERIALIZED (SELECT :run_id AS run_id, * FROM setbacks(:run_id)),
-core_use AS MATERIALIZED (SELECT :run_id AS run_id, * FROM core_uses(:run_id)),
-straggler AS MATERIALIZED (SELECT :run_id AS run_id, * FROM path_stragglers(:run_id)),
+
+setback AS MATERIALIZED ( -- noqa: L045
+    SELECT
+        :run_id AS run_id,
+        *
+    FROM setbacks(:run_id)
+),
+
+core_use AS MATERIALIZED ( -- noqa: L045
+    SELECT
+        :run_id AS run_id,
+        *
+    FROM core_uses(:run_id)
+),
+
+straggler AS MATERIALIZED ( -- noqa: L045
+    SELECT
+        :run_id AS run_id,
+        *
+    FROM path_stragglers(:run_id)
+),
 
 found (finding, cost_s, message, next_step, report) AS MATERIALIZED (
-{{findings}})
+    {{findings}}
+)
 
 SELECT
     finding,

@@ -1,7 +1,6 @@
 -- Defines report.:name, whose arguments are :list and whose columns have :names and :types.
 WITH result AS (
-    SELECT
-        format(
+    SELECT format(
             'RETURNS TABLE (%s) LANGUAGE sql STABLE AS ',
             string_agg(format('%I %s', label, type_id::oid::regtype), ', ' ORDER BY place)
         ) AS clause
@@ -32,8 +31,7 @@ definition (schema_name, function_name, arguments, body) AS (
         END AS body
 )
 
-SELECT
-    define_object(
+SELECT define_object(
         'FUNCTION', schema_name, function_name::name,
         format('(%s) %s%L', arguments, (SELECT clause FROM result), body), :about, :is_per_run
     )

@@ -3,7 +3,7 @@ SELECT
     (
         SELECT string_agg(need, ' and ')
         FROM string_to_table(:needs, ',') AS need
-        WHERE need <> ALL(run_summary.entities)
+        WHERE need != all(run_summary.entities)
     ) AS missing,
     (SELECT string_agg(value, '; ') FROM jsonb_each_text(run.notes)) AS notes
 FROM run

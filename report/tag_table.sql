@@ -1,6 +1,9 @@
 -- For --with-tags: each tag of the runs :ids, by column. The run 0 has those on which all agree.
 WITH chosen AS (
-    SELECT run_id, tags FROM run WHERE :ids IS NULL OR run_id = ANY(:ids::integer[])
+    SELECT
+        run_id,
+        tags
+    FROM run WHERE :ids IS NULL OR run_id = any(:ids::integer[])
 ),
 
 cell AS (
@@ -14,7 +17,12 @@ cell AS (
 
 SELECT * FROM cell
 UNION ALL
-SELECT name, is_numeric, 0, min(value) FROM cell
+SELECT
+    name,
+    is_numeric,
+    0,
+    min(value)
+FROM cell
 GROUP BY name, is_numeric
 HAVING count(*) = (SELECT count(*) FROM chosen) AND min(value) = max(value)
 ORDER BY name;

@@ -6,7 +6,7 @@ FROM (
         relkind = 'v' AS is_view,
         oid::regclass::text AS name,
         obj_description(oid, 'pg_class') AS description,
-        ARRAY(
+        array(
             SELECT json_build_object(
                 'name', attname,
                 'type', format_type(atttypid, NULL),

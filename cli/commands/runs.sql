@@ -14,7 +14,7 @@ WITH listed AS MATERIALIZED (
         run.tags
     FROM run
     INNER JOIN run_summary USING (run_id)
-    WHERE :ids IS NULL OR run.run_id = ANY(:ids::integer[])
+    WHERE :ids IS NULL OR run.run_id = any(:ids::integer[])
 )
 
 SELECT listed.*
@@ -22,7 +22,7 @@ FROM listed
 CROSS JOIN LATERAL (
     SELECT CASE
         WHEN starts_with(:sort, 'tag:') THEN tags ->> substr(:sort, 5)
-        WHEN :sort <> 'id' THEN to_jsonb(listed) ->> :sort
-    END AS key
+        WHEN :sort != 'id' THEN to_jsonb(listed) ->> :sort
+        END AS key
 ) AS sort
 ORDER BY tag_number(sort.key), sort.key COLLATE "C", listed.id;

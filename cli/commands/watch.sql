@@ -1,17 +1,20 @@
 -- What `watch` shows of a run and its sub-workflows. Among others, a sub-workflow has no row, since
 -- its parent sums it. :seen is the number of anomalies that it showed last.
 WITH this_run AS MATERIALIZED (
-    SELECT run.*, run_family(run_id) AS family, entities
+    SELECT
+        run.*,
+        run_family(run_id) AS family,
+        entities
     FROM run INNER JOIN run_summary USING (run_id)
     WHERE run_id = :run_id
 ),
 
-progress AS MATERIALIZED (SELECT * FROM run_progress(:run_id, :like)),
+progress AS MATERIALIZED (SELECT * FROM run_progress(:run_id, :like)
+),
 
 last_try AS MATERIALIZED (
-    SELECT
-        CASE
-            WHEN task.state <> 'unfinished' THEN task.state
+    SELECT CASE
+            WHEN task.state != 'unfinished' THEN task.state
             WHEN try IS NULL THEN 'not submitted'
             WHEN coalesce(end_s, reported_s) IS NOT NULL THEN 'retrieving'
             WHEN requeue_s IS NOT NULL AND resume_s IS NULL THEN 'held or evicted'
@@ -21,7 +24,7 @@ last_try AS MATERIALIZED (
     FROM task
     LEFT JOIN attempt USING (run_id, task_id)
     WHERE
-        run_id = ANY((SELECT family FROM this_run)::integer[]) AND is_users_task(role)
+        run_id = any((SELECT family FROM this_run)::integer[]) AND is_users_task(role)
         AND coalesce(try, 0) = tries
 ),
 
@@ -33,7 +36,7 @@ failure AS MATERIALIZED (
     FROM attempt
     INNER JOIN task USING (run_id, task_id)
     INNER JOIN run USING (run_id)
-    WHERE run_id = ANY((SELECT family FROM this_run)::integer[])
+    WHERE run_id = any((SELECT family FROM this_run)::integer[])
         AND is_failure(attempt.outcome)
 ),
 
@@ -50,14 +53,18 @@ anomaly AS MATERIALIZED (
 ),
 
 waiting AS (
-    SELECT DISTINCT ON (link) link, written - read AS tokens
+    SELECT DISTINCT ON (link)
+        link,
+        written - read AS tokens
     FROM link_levels(:run_id)
-    ORDER BY link, time_ns DESC
+    ORDER BY link ASC, time_ns DESC
 ),
 
 line (place, age, label, text) AS MATERIALIZED (
     SELECT
-        1, 0, 'progress',
+        1,
+        0,
+        'progress',
         concat_ws(
             ', ', done || coalesce(' of ' || total || ' tasks', '') || ' done',
             time_text(elapsed_s) || ' elapsed',
@@ -65,49 +72,96 @@ line (place, age, label, text) AS MATERIALIZED (
         )
     FROM progress
     UNION ALL
-    SELECT 2, 0, 'no ETA', reason FROM progress
+    SELECT
+        2,
+        0,
+        'no ETA',
+        reason
+    FROM progress
     UNION ALL
-    SELECT 3, 0, 'includes', nullif(cardinality(family) - 1, 0) || ' sub-workflow(s)' FROM this_run
+    SELECT
+        3,
+        0,
+        'includes',
+        nullif(cardinality(family) - 1, 0) || ' sub-workflow(s)'
+    FROM this_run
     UNION ALL
-    SELECT 4, 0, 'tasks', string_agg(tasks || ' ' || state, ', ' ORDER BY array_position(
-        ARRAY['not submitted', 'queued', 'held or evicted', 'running', 'retrieving', 'succeeded'],
-        state
-    ))
-    FROM (SELECT state, count(*) AS tasks FROM last_try GROUP BY state) AS counted
+    SELECT
+        4,
+        0,
+        'tasks',
+        string_agg(tasks || ' ' || state, ', ' ORDER BY array_position(
+            '{not submitted, queued, held or evicted, running, retrieving, succeeded}'::text[],
+            state
+            ))
+    FROM (SELECT
+        state,
+        count(*) AS tasks
+        FROM last_try GROUP BY state) AS counted
     UNION ALL
-    SELECT 5, 0, 'workers', count(*) FILTER (WHERE leave_s IS NULL) || ' connected, '
+    SELECT
+        5,
+        0,
+        'workers',
+        count(*) FILTER (WHERE leave_s IS NULL) || ' connected, '
         || count(*) FILTER (WHERE leave_reason = 'lost') || ' lost'
     FROM worker WHERE run_id = :run_id AND join_s IS NOT NULL HAVING count(*) > 0
     UNION ALL
-    SELECT 6, 0, 'queues',
-        string_agg(tokens || ' before ' || to_port, ', ' ORDER BY tokens DESC, link)
+    SELECT
+        6,
+        0,
+        'queues',
+        string_agg(tokens || ' before ' || to_port, ', ' ORDER BY tokens DESC, link ASC)
     FROM waiting INNER JOIN link_names(:run_id) USING (link) WHERE tokens > 0
     UNION ALL
-    SELECT 7, 0, 'failures', count(*) || ' attempt(s)' FROM failure HAVING count(*) > 0
+    SELECT
+        7,
+        0,
+        'failures',
+        count(*) || ' attempt(s)'
+    FROM failure HAVING count(*) > 0
     UNION ALL
-    SELECT 7, age, '', text FROM failure WHERE age <= 5
+    SELECT
+        7,
+        age,
+        '',
+        text
+    FROM failure WHERE age <= 5
     UNION ALL
-    SELECT 8, 0, 'errors', string_agg(value, '; ') FROM this_run, jsonb_each_text(notes)
+    SELECT
+        8,
+        0,
+        'errors',
+        string_agg(value, '; ')
+    FROM this_run, jsonb_each_text(notes)
     WHERE key LIKE 'error %'
     UNION ALL
-    SELECT 9, 0, 'anomalies',
+    SELECT
+        9,
+        0,
+        'anomalies',
         count(*) || coalesce(', ' || nullif(greatest(0, count(*) - :seen), 0) || ' new', '')
     FROM anomaly HAVING count(*) > 0
     UNION ALL
-    SELECT 9, age, '', text FROM anomaly WHERE age <= 5
+    SELECT
+        9,
+        age,
+        '',
+        text
+    FROM anomaly WHERE age <= 5
 )
 
 SELECT
     name,
     concat_ws(', ', state, outcome),
-    extract(epoch FROM coalesce(
+    extract(EPOCH FROM coalesce(
         (
             SELECT max(started_at + makespan_s * interval '1 second') FROM run
-            WHERE run_id = ANY((SELECT family FROM this_run)::integer[])
+            WHERE run_id = any((SELECT family FROM this_run)::integer[])
         ),
         loaded_at
     )),
-    (SELECT CASE WHEN fraction_done = 1 AND state <> 'complete' THEN 0.99 ELSE fraction_done END
+    (SELECT CASE WHEN fraction_done = 1 AND state != 'complete' THEN 0.99 ELSE fraction_done END
         FROM progress),
     (
         SELECT string_agg(format('  %-10s %s', label, translate(text, E'\n', ' ')),
@@ -116,4 +170,4 @@ SELECT
     ),
     (SELECT count(*) FROM anomaly)
 FROM this_run
-WHERE NOT (:is_among_others AND parent_run_id IS NOT NULL);
+WHERE not(:is_among_others AND parent_run_id IS NOT NULL);

@@ -1,4 +1,3 @@
-
 -- NetLogger's three tables. Classic queries join them with no run, so ids are unique across runs.
 -- A run from BP files shows its lines. Any other shows the events that stand in its logs.
 
@@ -46,7 +45,7 @@ UNION ALL
 SELECT
     (event.run_id::bigint << 32) + event.id,
     CASE
-        WHEN ident.name <> 'task' OR run.system NOT IN ('dagman', 'pegasus') THEN ident.name
+        WHEN ident.name != 'task' OR run.system NOT IN ('dagman', 'pegasus') THEN ident.name
         WHEN event.kind IS DISTINCT FROM 'task.edge' THEN 'comp'
         WHEN slot.is_peer THEN 'comp.parent'
         ELSE 'comp.child'
@@ -86,7 +85,7 @@ SELECT
 FROM public.event
 CROSS JOIN LATERAL jsonb_each_text(coalesce(event.pairs, event.attrs)) AS pair
 WHERE
-    pair.key NOT LIKE '%.id' AND pair.key <> 'level'
+    pair.key NOT LIKE '%.id' AND pair.key != 'level'
     AND (event.pairs IS NOT NULL OR event.name NOT LIKE 'runsilo.%');
 
 -- For nl_dbquery: copies one of the three views to a temporary table, for your runs with a `db`

@@ -1,6 +1,6 @@
--- What each file of vine/ may use, besides `report`: the rows of our report of the same name.
+-- What each file of tables/ may use, besides `report`: the rows of our report of the same name.
 -- In those files, rows that end in column_name and value are turned into columns.
-base AS MATERIALIZED (
+base AS MATERIALIZED ( -- noqa: PRS
     SELECT coalesce(min(dispatch_s), 0) AS first_s FROM attempt WHERE run_id = :run_id
 ),
 

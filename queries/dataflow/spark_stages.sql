@@ -40,7 +40,7 @@ WITH tried AS (
         attempt.outcome,
         attempt.usage,
         (attempt.usage -> 'run_s')::numeric AS run_s,
-        scheduler_delay_ns(attempt) AS delay_ns
+        scheduler_delay_ns(attempt) AS delay_ns -- noqa: L027
     FROM attempt
     INNER JOIN task USING (run_id, task_id)
     WHERE attempt.run_id = :run_id AND task.stage_id IS NOT NULL

@@ -17,10 +17,10 @@ WITH around AS MATERIALIZED (
 clipped AS (
     SELECT
         *,
-        greatest(start_ns, min(start_ns) FILTER (WHERE part <> 'stack') OVER ()) AS from_ns,
+        greatest(start_ns, min(start_ns) FILTER (WHERE part != 'stack') OVER ()) AS from_ns,
         least(
             start_ns + inclusive_ns,
-            max(start_ns + coalesce(inclusive_ns, 0)) FILTER (WHERE part <> 'stack') OVER ()
+            max(start_ns + coalesce(inclusive_ns, 0)) FILTER (WHERE part != 'stack') OVER ()
         ) AS to_ns
     FROM around
 )

@@ -6,4 +6,9 @@
 --   name: {type: text}
 -- chart: {type: figures}
 -- ---
-SELECT type, size_bytes, created_s, source FROM file WHERE run_id = :run_id AND name = :name;
+SELECT
+    type,
+    size_bytes,
+    created_s,
+    source
+FROM file WHERE run_id = :run_id AND name = :name;

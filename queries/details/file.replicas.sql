@@ -7,9 +7,14 @@
 -- needs: [replica]
 -- chart: {type: table}
 -- ---
-SELECT copy, worker.name AS worker, add_s, drop_s, size_bytes
+SELECT
+    replica.copy,
+    worker.name AS worker,
+    replica.add_s,
+    replica.drop_s,
+    replica.size_bytes
 FROM replica
 INNER JOIN worker USING (run_id, worker_id)
 WHERE run_id = :run_id
-    AND file_id = (SELECT file_id FROM file WHERE run_id = :run_id AND name = :name)
-ORDER BY copy;
+    AND replica.file_id = (SELECT file_id FROM file WHERE run_id = :run_id AND name = :name)
+ORDER BY replica.copy;

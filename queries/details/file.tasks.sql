@@ -6,10 +6,14 @@
 --   name: {type: text}
 -- chart: {type: table}
 -- ---
-SELECT name AS task, CASE WHEN is_output THEN 'writes' ELSE 'reads' END AS use, category, role,
-    state
+SELECT
+    task.name AS task,
+    CASE WHEN task_file.is_output THEN 'writes' ELSE 'reads' END AS use,
+    task.category,
+    task.role,
+    task.state
 FROM task_file
 INNER JOIN task USING (run_id, task_id)
 WHERE run_id = :run_id
-    AND file_id = (SELECT file_id FROM file WHERE run_id = :run_id AND name = :name)
-ORDER BY NOT is_output, ordinal;
+    AND task_file.file_id = (SELECT file_id FROM file WHERE run_id = :run_id AND name = :name)
+ORDER BY NOT task_file.is_output, task.ordinal;

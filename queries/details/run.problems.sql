@@ -5,4 +5,9 @@
 --   run_id: {type: run}
 -- chart: {type: table}
 -- ---
-SELECT file AS log, line, reason, content FROM load_problem WHERE run_id = :run_id ORDER BY 1, 2;
+SELECT
+    file AS log,
+    line,
+    reason,
+    content
+FROM load_problem WHERE run_id = :run_id ORDER BY 1, 2;

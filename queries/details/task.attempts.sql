@@ -7,8 +7,19 @@
 -- chart: {type: table}
 -- ---
 SELECT
-    try, outcome, worker.name AS worker, ready_s, dispatch_s, start_s, end_s, done_s, execution_s,
-    exit_code, attempt_cause.reason, cause, attempt.attrs ->> 'stderr_tail' AS stderr_tail
+    try,
+    attempt.outcome,
+    worker.name AS worker,
+    attempt.ready_s,
+    attempt.dispatch_s,
+    attempt.start_s,
+    attempt.end_s,
+    attempt.done_s,
+    attempt.execution_s,
+    attempt.exit_code,
+    attempt_cause.reason,
+    attempt_cause.cause,
+    attempt.attrs ->> 'stderr_tail' AS stderr_tail
 FROM attempt
 LEFT JOIN worker USING (run_id, worker_id)
 LEFT JOIN attempt_cause USING (run_id, task_id, try)

@@ -6,9 +6,14 @@
 --   name: {type: text}
 -- chart: {type: table}
 -- ---
-SELECT name AS task, category, state, tries, done_s
+SELECT
+    name AS task,
+    category,
+    state,
+    tries,
+    done_s
 FROM task
 WHERE
     run_id = :run_id
-    AND task_id = ANY((SELECT task_children(:run_id, task_named(:run_id, :name)))::integer[])
+    AND task_id = any((SELECT task_children(:run_id, task_named(:run_id, :name)))::integer[])
 ORDER BY ordinal;

@@ -6,5 +6,14 @@
 --   name: {type: text}
 -- chart: {type: table}
 -- ---
-SELECT time_s, event, log, line, about, duration_s, value, attrs, kind
+SELECT
+    time_s,
+    event,
+    log,
+    line,
+    about,
+    duration_s,
+    value,
+    attrs,
+    kind
 FROM events_about(:run_id, (SELECT task_named(:run_id, :name)));

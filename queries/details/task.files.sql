@@ -8,13 +8,19 @@
 -- chart: {type: table}
 -- ---
 WITH used AS MATERIALIZED (
-    SELECT DISTINCT data AS file_id, kind = 'task.writes' AS is_output
+    SELECT DISTINCT
+        data AS file_id,
+        kind = 'task.writes' AS is_output
     FROM events_naming(:run_id, task_named(:run_id, :name))
     WHERE kind IN ('task.reads', 'task.writes')
 )
 
-SELECT name AS file, CASE WHEN is_output THEN 'writes' ELSE 'reads' END AS use, size_bytes, source
+SELECT
+    file.name AS file,
+    CASE WHEN used.is_output THEN 'writes' ELSE 'reads' END AS use,
+    file.size_bytes,
+    file.source
 FROM used
 INNER JOIN file USING (file_id)
-WHERE run_id = :run_id AND file.file_id = ANY(ARRAY(SELECT file_id FROM used))
-ORDER BY is_output, name;
+WHERE file.run_id = :run_id AND file.file_id = any(array(SELECT file_id FROM used))
+ORDER BY used.is_output, file.name;

@@ -6,10 +6,15 @@
 --   name: {type: text}
 -- chart: {type: table}
 -- ---
-SELECT name AS task, category, state, tries, done_s
+SELECT
+    name AS task,
+    category,
+    state,
+    tries,
+    done_s
 FROM task
-WHERE run_id = :run_id AND task_id = ANY(ARRAY(
+WHERE run_id = :run_id AND task_id = any(ARRAY(
     SELECT parent_id FROM edge
     WHERE run_id = :run_id AND child_id = (SELECT task_named(:run_id, :name))
-))
+    ))
 ORDER BY ordinal;

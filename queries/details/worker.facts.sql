@@ -6,5 +6,13 @@
 --   name: {type: text}
 -- chart: {type: figures}
 -- ---
-SELECT host, cores, memory_bytes, disk_bytes, join_s, leave_s, leave_reason, leave_detail
+SELECT
+    host,
+    cores,
+    memory_bytes,
+    disk_bytes,
+    join_s,
+    leave_s,
+    leave_reason,
+    leave_detail
 FROM worker WHERE run_id = :run_id AND name = :name;

@@ -7,10 +7,14 @@
 -- needs: [replica]
 -- chart: {type: table}
 -- ---
-SELECT file.name AS file, add_s, drop_s, replica.size_bytes
+SELECT
+    file.name AS file,
+    replica.add_s,
+    replica.drop_s,
+    replica.size_bytes
 FROM replica
 INNER JOIN file USING (run_id, file_id)
 WHERE
     run_id = :run_id
-    AND worker_id = (SELECT worker_id FROM worker WHERE run_id = :run_id AND name = :name)
-ORDER BY add_s, file.name;
+    AND replica.worker_id = (SELECT worker_id FROM worker WHERE run_id = :run_id AND name = :name)
+ORDER BY replica.add_s, file.name;

@@ -15,7 +15,7 @@ WITH open AS (
         CASE
             WHEN attempt_trouble.is_held THEN 'held'
             WHEN attempt.end_s IS NOT NULL THEN 'ended'
-            WHEN arrived_s(attempt) IS NOT NULL THEN 'sent'
+            WHEN arrived_s(attempt) IS NOT NULL THEN 'sent' -- noqa: L027
             ELSE 'queued'
         END AS state,
         coalesce(

@@ -24,8 +24,7 @@ WITH own AS (
 ),
 
 wanted AS (
-    SELECT
-        coalesce(
+    SELECT coalesce(
             regexp_split_to_array(nullif(:'cores', ''), '[ ,]+')::integer[],
             array_agg(DISTINCT greatest(1, round((SELECT cores FROM own) * 2 ^ power))::integer)
         ) AS list

@@ -44,7 +44,7 @@ SELECT
     attempt.outcome,
     attempt.reason,
     attempt.exit_code,
-    arrived_s(attempt) AS from_s,
+    arrived_s(attempt) AS from_s, -- noqa: L027
     coalesce(attempt.done_s, attempt.abort_s) AS to_s,
     attempt.ready_s,
     attempt.start_s,

@@ -29,7 +29,7 @@ SELECT
     attempt.execution_s,
     elapsed(
         attempt.dispatch_s,
-        left_s(attempt)
+        left_s(attempt) -- noqa: L027
     ) AS on_worker_s,
     task.category,
     task.role,

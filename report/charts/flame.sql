@@ -14,7 +14,7 @@ visible AS MATERIALIZED (
 SELECT json_build_object(
     'total', (SELECT count(*) FROM listed),
     'in_view', (SELECT count(*) FROM visible),
-    'rows', ARRAY(
+    'rows', array(
         SELECT to_json(ARRAY[{{columns}}]) FROM visible AS report
         WHERE (SELECT count(*) FROM visible) <= 1000 OR span_s * :view_width >= coalesce(
             :view_to - :view_from, (SELECT max(start_s + span_s) - min(start_s) FROM listed)

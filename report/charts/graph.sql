@@ -3,8 +3,15 @@
 -- critical path or in trouble first.
 WITH member AS MATERIALIZED (
     SELECT
-        task.task_id, task.ordinal, report.subgraph, report.task, report.state, report.execution_s,
-        report.failures, report.recoveries, coalesce(report.category, '') AS category,
+        task.task_id,
+        task.ordinal,
+        report.subgraph,
+        report.task,
+        report.state,
+        report.execution_s,
+        report.failures,
+        report.recoveries,
+        coalesce(report.category, '') AS category,
         task.task_id IN (SELECT task_id FROM critical_attempts(:run_id)) AS is_critical
     FROM ({{report}}) AS report
     INNER JOIN task ON task.run_id = :run_id AND task.name = report.task
@@ -16,7 +23,8 @@ chosen AS MATERIALIZED (
         count(*) OVER () AS all_tasks,
         count(*) OVER (PARTITION BY category) AS alike,
         row_number() OVER (
-            PARTITION BY category ORDER BY is_critical DESC, state = 'succeeded', failures DESC, ordinal
+            PARTITION BY category
+            ORDER BY is_critical DESC, state = 'succeeded', failures DESC, ordinal ASC
         ) AS place
     FROM member
     WHERE subgraph = :view_group
@@ -38,13 +46,19 @@ node AS MATERIALIZED (
             ) AS is_open,
             CASE WHEN category_rank <= 60 THEN category ELSE '(smaller categories)' END AS fold
         FROM (
-            SELECT *, dense_rank() OVER (ORDER BY alike DESC, category) AS category_rank FROM chosen
+            SELECT
+                *,
+                dense_rank() OVER (ORDER BY alike DESC, category ASC) AS category_rank
+            FROM chosen
         ) AS ranked
     ) AS judged
 ),
 
 use AS MATERIALIZED (
-    SELECT DISTINCT node.key, node.is_open, event.data AS file_id,
+    SELECT DISTINCT
+        node.key,
+        node.is_open,
+        event.data AS file_id,
         event.kind = 'task.writes' AS writes
     FROM event
     INNER JOIN node ON event.task = node.task_id
@@ -70,12 +84,15 @@ link AS (
     FROM use
     INNER JOIN shown_file USING (file_id)
     UNION ALL
-    SELECT parent.key, child.key, count(*)
+    SELECT
+        parent.key,
+        child.key,
+        count(*)
     FROM edge
     INNER JOIN node AS parent ON edge.parent_id = parent.task_id
     INNER JOIN node AS child ON edge.child_id = child.task_id
     WHERE
-        edge.run_id = :run_id AND parent.key <> child.key
+        edge.run_id = :run_id AND parent.key != child.key
         AND NOT ((parent.is_open OR child.is_open) AND EXISTS (SELECT FROM shown_file))
     GROUP BY parent.key, child.key
 )
@@ -83,14 +100,14 @@ link AS (
 SELECT json_build_object(
     'total', (SELECT count(*) FROM member),
     'subgraphs', (SELECT max(subgraph) FROM member),
-    'sizes', ARRAY(
+    'sizes', array(
         SELECT ARRAY[subgraph, count(*), sum(failures)::bigint, sum(is_critical::integer)]
         FROM member
         GROUP BY subgraph HAVING subgraph <= 500 OR subgraph = :view_group OR bool_or(is_critical)
         ORDER BY subgraph
     ),
     'hidden_files', (SELECT count(*) FROM near_file) - (SELECT count(*) FROM shown_file),
-    'nodes', ARRAY(
+    'nodes', array(
         SELECT json_build_object(
             'key', key,
             'kind', CASE WHEN is_open THEN 'task' ELSE 'fold' END,
@@ -105,12 +122,12 @@ SELECT json_build_object(
             'execution_s', max(execution_s)
         )
         FROM node GROUP BY key, is_open ORDER BY min(ordinal)
-    ) || ARRAY(
+    ) || array(
         SELECT json_build_object(
             'key', 'f' || file_id, 'kind', 'file', 'name', name, 'source', source,
             'size_bytes', size_bytes
         )
         FROM shown_file ORDER BY file_id
     ),
-    'links', ARRAY(SELECT json_build_array(source, target, edges) FROM link ORDER BY source, target)
+    'links', array(SELECT json_build_array(source, target, edges) FROM link ORDER BY source, target)
 )

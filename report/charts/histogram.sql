@@ -19,16 +19,16 @@ extent AS MATERIALIZED (
 bin AS (
     SELECT
         least(39, floor((x - (SELECT low FROM extent)) / (SELECT width FROM extent))) AS number,
-        count(*) AS rows
+        count(*) AS row_count
     FROM visible
-    GROUP BY 1
+    GROUP BY number
 )
 
 SELECT json_build_object(
     'total', (SELECT count(*) FROM point),
     'in_view', in_view,
-    'bins', ARRAY(
-        SELECT ARRAY[low + number * width, low + (number + 1) * width, rows]
+    'bins', array(
+        SELECT ARRAY[low + number * width, low + (number + 1) * width, row_count]
         FROM bin ORDER BY number
     )
 )

@@ -4,7 +4,16 @@
 -- the highest path share, and only the most critical messages are kept.
 WITH listed AS MATERIALIZED (
     SELECT
-        edge, worker, lane, receiver, activity, operator, start_s, duration_s, path_share, cp,
+        edge,
+        worker,
+        lane,
+        receiver,
+        activity,
+        operator,
+        start_s,
+        duration_s,
+        path_share,
+        cp,
         start_s + duration_s AS end_s
     FROM ({{report}}) AS report
 ),
@@ -16,7 +25,10 @@ visible AS NOT MATERIALIZED (
 
 lane AS MATERIALIZED (
     SELECT DISTINCT unnest(ARRAY[lane, receiver]) AS name
-    FROM (SELECT lane, receiver FROM listed GROUP BY lane, receiver, NULL::xid) AS linked
+    FROM (SELECT
+        lane,
+        receiver
+        FROM listed GROUP BY lane, receiver, NULL::xid) AS linked
 ),
 
 grain AS MATERIALIZED (
@@ -31,13 +43,14 @@ grain AS MATERIALIZED (
 ),
 
 bar AS (
-    SELECT json_build_array(
-        lane, min(start_s), max(end_s), count(*),
-        (array_agg(activity))[array_position(array_agg(duration_s), max(duration_s))],
-        CASE WHEN min(operator) = max(operator) THEN min(operator) END,
-        max(path_share), sum(cp), min(worker)
-    ) AS fields,
-    min(start_s) AS start_s
+    SELECT
+        json_build_array(
+            lane, min(start_s), max(end_s), count(*),
+            (array_agg(activity))[array_position(array_agg(duration_s), max(duration_s))],
+            CASE WHEN min(operator) = max(operator) THEN min(operator) END,
+            max(path_share), sum(cp), min(worker)
+        ) AS fields,
+        min(start_s) AS start_s
     FROM visible
     WHERE receiver IS NULL
     GROUP BY
@@ -51,9 +64,9 @@ SELECT json_build_object(
     'total', (SELECT count(*) FROM listed),
     'activities', activities,
     'messages', messages,
-    'lanes', ARRAY(SELECT name FROM lane WHERE name IS NOT NULL),
-    'bars', ARRAY(SELECT fields FROM bar ORDER BY start_s),
-    'arrows', ARRAY(
+    'lanes', array(SELECT name FROM lane WHERE name IS NOT NULL),
+    'bars', array(SELECT fields FROM bar ORDER BY start_s),
+    'arrows', array(
         SELECT json_build_array(
             lane, receiver, min(start_s), max(end_s), activity, max(path_share), max(cp)
         )

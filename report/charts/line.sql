@@ -16,24 +16,33 @@ kept AS MATERIALIZED (
 ),
 
 point AS (
-    SELECT * FROM listed WHERE {{timed}} UNION ALL SELECT * FROM kept
+    SELECT * FROM listed WHERE {{timed}}
+    UNION ALL
+    SELECT * FROM kept
 ),
 
 extent AS (
     SELECT
-        0 AS low, makespan_s AS high, 5 * attempts AS rows,
+        0 AS low,
+        makespan_s AS high,
+        5 * attempts AS row_count,
         CASE WHEN {{has_series}} THEN workers ELSE 1 END AS series_count
     FROM run INNER JOIN run_summary USING (run_id)
     WHERE {{timed}} AND run_id = :run_id
     UNION ALL
-    SELECT min(x), max(x), count(*), count(DISTINCT series) FROM kept HAVING NOT {{timed}}
+    SELECT
+        min(x),
+        max(x),
+        count(*),
+        count(DISTINCT series)
+    FROM kept HAVING NOT {{timed}}
 ),
 
 grain AS MATERIALIZED (
     SELECT
         coalesce(:view_from, low) AS low,
         nullif(coalesce(:view_to, high) - coalesce(:view_from, low), 0) / greatest(10, least(
-            CASE WHEN rows > 5000 THEN :view_width / 2 END,
+            CASE WHEN row_count > 5000 THEN :view_width / 2 END,
             40000 / (1 + {{count}}) / greatest(1, series_count)
         )) AS width
     FROM extent
@@ -42,12 +51,12 @@ grain AS MATERIALIZED (
 bin AS MATERIALIZED (
     SELECT
         series,
-        count(*) AS rows,
+        count(*) AS row_count,
         abs(key) < 'infinity' AS is_in_view,
         min(x) AS x,
-        ARRAY[min(x), max(x), count(*)
-            , min(y{{n}}), max(y{{n}}), (array_agg(y{{n}}))[array_position(array_agg(x), CASE WHEN key = 'infinity' THEN min(x) ELSE max(x) END)], sum(y{{n}}) / count(y{{n}})
-        ] AS numbers
+        ARRAY[min(x), max(x), count(*)]
+        || ARRAY[min(y{{n}}), max(y{{n}}), (array_agg(y{{n}}))[array_position(array_agg(x), CASE WHEN key = 'infinity' THEN min(x) ELSE max(x) END)], sum(y{{n}}) / count(y{{n}})]
+        AS numbers
     FROM (
         SELECT
             *,
@@ -63,10 +72,10 @@ bin AS MATERIALIZED (
 )
 
 SELECT json_build_object(
-    'total', coalesce(sum(rows), 0),
-    'in_view', coalesce(sum(rows) FILTER (WHERE is_in_view), 0),
-    'bin_width', CASE WHEN bool_or(rows > 1 AND is_in_view) THEN (SELECT width FROM grain) END,
-    'series', ARRAY(
+    'total', coalesce(sum(row_count), 0),
+    'in_view', coalesce(sum(row_count) FILTER (WHERE is_in_view), 0),
+    'bin_width', CASE WHEN bool_or(row_count > 1 AND is_in_view) THEN (SELECT width FROM grain) END,
+    'series', array(
         SELECT json_build_object('name', series, 'bins', array_agg(numbers ORDER BY x))
         FROM bin
         GROUP BY series

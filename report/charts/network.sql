@@ -5,5 +5,5 @@ WITH listed AS MATERIALIZED (
 
 SELECT json_build_object(
     'total', (SELECT count(*) FROM listed),
-    'rows', ARRAY(SELECT to_json(ARRAY[{{columns}}]) FROM listed AS report)
+    'rows', array(SELECT to_json(ARRAY[{{columns}}]) FROM listed AS report)
 )

@@ -18,14 +18,16 @@ visible AS NOT MATERIALIZED (
 
 extent AS (
     SELECT
-        count(*) AS rows,
+        count(*) AS row_count,
         min(_x) AS low,
         max(_x) AS high,
-        coalesce(:view_low, least(0
-            , min(_y{{n}})
+        coalesce(:view_low, least(
+            min(_y{{n}}),
+            0
         )) AS bottom,
-        coalesce(:view_high, greatest(NULL
-            , max(_y{{n}})
+        coalesce(:view_high, greatest(
+            max(_y{{n}}),
+            NULL
         )) AS top
     FROM visible
     GROUP BY _series, NULL::xid -- as in line.sql
@@ -33,8 +35,8 @@ extent AS (
 
 grid AS MATERIALIZED (
     SELECT
-        coalesce(sum(rows), 0) AS in_view,
-        sum(rows) > 3000 AS is_thinned,
+        coalesce(sum(row_count), 0) AS in_view,
+        sum(row_count) > 3000 AS is_thinned,
         count(*) <= 12 AS has_few_series,
         min(low) AS low,
         min(bottom) AS bottom,
@@ -49,9 +51,10 @@ cell AS (
         count(*) AS _count
     FROM visible
     GROUP BY
-        CASE WHEN NOT (SELECT is_thinned FROM grid) THEN _row END,
+        CASE WHEN not(SELECT is_thinned FROM grid) THEN _row END,
         floor((_x - (SELECT low FROM grid)) / (SELECT cell_width FROM grid)),
-        _y{{n}} IS NULL, least(51, greatest(-1, floor((_y{{n}} - (SELECT bottom FROM grid)) / (SELECT cell_height FROM grid)))),
+        _y{{n}} IS NULL,
+        least(51, greatest(-1, floor((_y{{n}} - (SELECT bottom FROM grid)) / (SELECT cell_height FROM grid)))), -- noqa: L016
         CASE WHEN (SELECT has_few_series FROM grid) THEN _series END,
         _flag,
         NULL::xid
@@ -60,7 +63,7 @@ cell AS (
 SELECT json_build_object(
     'total', (SELECT count(*) FROM point),
     'in_view', in_view,
-    'rows', ARRAY(
+    'rows', array(
         SELECT to_json(ARRAY[{{columns}}, to_json(_x), to_json(_count)])
         FROM point AS report
         INNER JOIN cell USING (_row)

@@ -25,7 +25,11 @@ grain AS MATERIALIZED (
 ),
 
 cell AS (
-    SELECT min(_row) AS _row, min(_x) AS _from, max(_x_end) AS _to, count(*) AS _count
+    SELECT
+        min(_row) AS _row,
+        min(_x) AS _from,
+        max(_x_end) AS _to,
+        count(*) AS _count
     FROM visible
     GROUP BY _series, coalesce(floor(_x / (SELECT width FROM grain)), _row)
 )
@@ -33,7 +37,7 @@ cell AS (
 SELECT json_build_object(
     'total', (SELECT count(*) FROM point),
     'in_view', in_view,
-    'rows', ARRAY(
+    'rows', array(
         SELECT to_json(ARRAY[{{columns}}, to_json(_from), to_json(_to), to_json(_count)])
         FROM point AS report
         INNER JOIN cell USING (_row)

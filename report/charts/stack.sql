@@ -25,7 +25,7 @@ part AS (
         json_build_array(
             x, x_end,
             CASE WHEN max(rank) <= 7 OR (SELECT count(*) FROM ranked) = 8 THEN min(point.series) END
-            , sum(y{{n}})
+            , sum(y{{n}}) -- noqa: L019
         ) AS fields
     FROM point
     INNER JOIN ranked ON coalesce(point.series, '') = coalesce(ranked.series, '')
@@ -36,5 +36,5 @@ part AS (
 SELECT json_build_object(
     'total', (SELECT count(*) FROM point),
     'series', (SELECT count(*) FROM ranked),
-    'rows', ARRAY(SELECT fields FROM part ORDER BY rank, x)
+    'rows', array(SELECT fields FROM part ORDER BY rank, x)
 )

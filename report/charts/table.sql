@@ -5,7 +5,7 @@ WITH listed AS MATERIALIZED (
 
 SELECT json_build_object(
     'total', (SELECT count(*) FROM listed),
-    'rows', ARRAY(
+    'rows', array(
         SELECT to_json(ARRAY[{{columns}}]) FROM listed AS report
         OFFSET :view_offset LIMIT :view_limit
     )

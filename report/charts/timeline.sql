@@ -3,13 +3,30 @@
 -- Such a bar has the sums of its attempts' three phases. Each ends with whether it is on the
 -- critical path.
 WITH listed AS MATERIALIZED (
-    SELECT is_attempt::integer AS attempts, *
+    SELECT
+        is_attempt::integer AS attempts,
+        *
     FROM ({{timeline_rows}}) AS own
     WHERE NOT :is_summarized
     UNION ALL
     SELECT
-        attempts, is_attempt, is_critical, lane, try, cores, from_s, start_s, end_s, execution_s,
-        until_s, worker, task, category, role, outcome, reason
+        attempts,
+        is_attempt,
+        is_critical,
+        lane,
+        try,
+        cores,
+        from_s,
+        start_s,
+        end_s,
+        execution_s,
+        until_s,
+        worker,
+        task,
+        category,
+        role,
+        outcome,
+        reason
     FROM timeline_between(
         :run_id, coalesce(:view_from, '-infinity'), coalesce(:view_to, 'infinity')
     )
@@ -44,7 +61,8 @@ grain AS MATERIALIZED (
             nullif(coalesce(:view_to, max(until_s)) - coalesce(:view_from, min(from_s)), 0)
             / greatest(10, least(:view_width / 2, 6000 / (SELECT sum(lanes) FROM band)))
         END AS width,
-        (SELECT until_s - from_s FROM visible ORDER BY 1 DESC OFFSET 200 LIMIT 1) AS long_s
+        (SELECT until_s - from_s FROM visible ORDER BY until_s - from_s DESC OFFSET 200 LIMIT 1)
+        AS long_s
     FROM visible
 ),
 
@@ -64,7 +82,7 @@ bar AS (
                 sum(coalesce(start_s, from_s) - from_s),
                 sum(coalesce(end_s, until_s) - coalesce(start_s, from_s)),
                 sum(until_s - coalesce(end_s, until_s))
-            ]::real[] END,
+                ]::real[] END,
             is_critical
         ) AS fields
     FROM visible
@@ -83,7 +101,7 @@ SELECT json_build_object(
     'total', (SELECT coalesce(sum(attempts), 0) FROM listed),
     'in_view', in_view,
     'bin_width', width,
-    'workers', ARRAY(SELECT to_json(band) FROM band ORDER BY from_s, worker),
-    'bars', ARRAY(SELECT fields FROM bar ORDER BY worker, lane, from_s)
+    'workers', array(SELECT to_json(band) FROM band ORDER BY from_s, worker),
+    'bars', array(SELECT fields FROM bar ORDER BY worker, lane, from_s)
 )
 FROM grain

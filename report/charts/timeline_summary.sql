@@ -14,8 +14,25 @@ SELECT
 FROM (SELECT * FROM listed ORDER BY from_s) AS sorted
 UNION ALL
 SELECT
-    :run_id, -1, count(*), NULL, NULL, max(lane), NULL, NULL, NULL, NULL, NULL,
-    NULL, NULL, worker, NULL, NULL, NULL, NULL, NULL
+    :run_id,
+    -1,
+    count(*),
+    NULL,
+    NULL,
+    max(lane),
+    NULL,
+    NULL,
+    NULL,
+    NULL,
+    NULL,
+    NULL,
+    NULL,
+    worker,
+    NULL,
+    NULL,
+    NULL,
+    NULL,
+    NULL
 FROM listed
 WHERE is_attempt
 GROUP BY worker

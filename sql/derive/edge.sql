@@ -14,7 +14,7 @@ WITH pair AS (
         event.task
     FROM event
     INNER JOIN file ON event.run_id = file.run_id AND event.data = file.file_id
-    WHERE event.run_id = :run_id AND event.kind = 'task.reads' AND file.producer_id <> event.task
+    WHERE event.run_id = :run_id AND event.kind = 'task.reads' AND file.producer_id != event.task
 ),
 
 engines_own AS MATERIALIZED (

@@ -43,5 +43,5 @@ LEFT JOIN fact ON named.id = fact.file_id
 LEFT JOIN producer ON named.id = producer.file_id
 LEFT JOIN ident AS type
     ON type.run_id = :run_id AND type.name = 'file_type'
-    AND coalesce(fact.type, producer.type) = type.id
+        AND coalesce(fact.type, producer.type) = type.id
 WHERE named.run_id = :run_id AND named.name = 'file';

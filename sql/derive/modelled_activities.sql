@@ -3,8 +3,8 @@
 -- ---
 
 -- The activities and messages of a run whose log has only the lengths of its attempts' phases. They
--- are events like those of any trace, but are named runsilo.modelled, and erase_run() takes them for
--- entities. A run that came with them from an export keeps those.
+-- are events like those of any trace, but are named runsilo.modelled, and erase_run() takes them
+-- for entities. A run that came with them from an export keeps those.
 INSERT INTO event (run_id, id, name, kind, time_ns, dur_ns, seq, worker, data, peer)
 WITH word AS MATERIALIZED (
     SELECT

@@ -65,12 +65,12 @@ note AS (
 
 kinds AS MATERIALIZED (
     SELECT
-        EXISTS (
+        EXISTS(
             SELECT FROM event WHERE run_id = :run_id AND kind = 'span' AND worker IS NOT NULL
         ) AS has_spans,
-        EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'span.total') AS has_totals,
-        EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'span.model') AS is_reduced,
-        EXISTS (
+        EXISTS(SELECT FROM event WHERE run_id = :run_id AND kind = 'span.total') AS has_totals,
+        EXISTS(SELECT FROM event WHERE run_id = :run_id AND kind = 'span.model') AS is_reduced,
+        EXISTS(
             SELECT FROM event WHERE run_id = :run_id AND kind IN ('send', 'receive')
         ) AS has_halves
 ),
@@ -104,7 +104,7 @@ present (entity, is_present) AS (
         'call_path',
         (SELECT has_calls OR (has_totals AND EXISTS (
             SELECT FROM ident WHERE run_id = :run_id AND name = 'path'
-        )) FROM traced)
+            )) FROM traced)
     ),
     (
         'counter',
@@ -118,7 +118,7 @@ present (entity, is_present) AS (
     (
         'replica_change',
         EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'replica')
-        AND NOT EXISTS (SELECT FROM note WHERE 'removals' = ANY(topics))
+        AND NOT EXISTS (SELECT FROM note WHERE 'removals' = any(topics))
     )
 )
 
@@ -136,7 +136,7 @@ SELECT
     attempts.execution_s,
     workers.total,
     workers.lost,
-    ARRAY(SELECT entity FROM present WHERE is_present)
+    array(SELECT entity FROM present WHERE is_present)
 FROM tasks
 CROSS JOIN attempts
 CROSS JOIN workers;

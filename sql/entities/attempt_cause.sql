@@ -29,7 +29,7 @@ WITH lost_input AS NOT MATERIALIZED (
     FROM attempt
     INNER JOIN transfer
         ON attempt.run_id = transfer.run_id AND attempt.worker_id = transfer.to_worker_id
-        AND transfer.end_s BETWEEN attempt.dispatch_s - 0.01 AND attempt.done_s
+            AND transfer.end_s BETWEEN attempt.dispatch_s - 0.01 AND attempt.done_s
     WHERE
         attempt.outcome = 'failed' AND transfer.error IS NOT NULL
         AND task_uses_file(attempt.run_id, attempt.task_id, transfer.file_id)
@@ -82,4 +82,4 @@ LEFT JOIN worker USING (run_id, worker_id)
 WHERE
     is_failure(attempt.outcome)
     OR trouble.run_id IS NOT NULL
-    OR (attempt.outcome = 'succeeded' AND (attempt.exit_code <> 0 OR attempt.abort_s IS NOT NULL));
+    OR (attempt.outcome = 'succeeded' AND (attempt.exit_code != 0 OR attempt.abort_s IS NOT NULL));

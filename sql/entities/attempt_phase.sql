@@ -33,44 +33,71 @@ RETURN CASE WHEN now() IS NOT NULL THEN constant END;
 CREATE VIEW attempt_phase AS
 SELECT * FROM (
     SELECT
-        run_id, task_id, try, worker_id, unfolded('preparing') AS phase,
+        run_id,
+        task_id,
+        try,
+        worker_id,
+        unfolded('preparing') AS phase,
         prepare_s AS start_s,
         least(ready_s, collected_s, done_s) AS end_s
     FROM attempt
     UNION ALL
     SELECT
-        run_id, task_id, try, worker_id, unfolded('waiting'),
+        run_id,
+        task_id,
+        try,
+        worker_id,
+        unfolded('waiting'),
         ready_s,
         least(dispatch_s, start_s, end_s, abort_s, collected_s, done_s)
     FROM attempt
     UNION ALL
     SELECT
-        run_id, task_id, try, worker_id,
+        run_id,
+        task_id,
+        try,
+        worker_id,
         CASE WHEN requeue_s IS NULL THEN 'committing' ELSE 'executing' END,
         dispatch_s,
         coalesce(requeue_s, start_s, least(sent_s, end_s), dispatch_s)
     FROM attempt
     UNION ALL
     SELECT
-        run_id, task_id, try, worker_id, unfolded('waiting'),
+        run_id,
+        task_id,
+        try,
+        worker_id,
+        unfolded('waiting'),
         requeue_s,
         least(resume_s, end_s, abort_s, done_s)
     FROM attempt
     UNION ALL
     SELECT
-        run_id, task_id, try, worker_id, unfolded('sent'),
+        run_id,
+        task_id,
+        try,
+        worker_id,
+        unfolded('sent'),
         CASE WHEN start_s IS NULL THEN coalesce(sent_s, dispatch_s) END,
         least(end_s, left_s(attempt))
     FROM attempt
     UNION ALL
     SELECT
-        run_id, task_id, try, worker_id, unfolded('executing'),
+        run_id,
+        task_id,
+        try,
+        worker_id,
+        unfolded('executing'),
         CASE WHEN requeue_s IS NULL THEN start_s ELSE resume_s END,
         stopped_s(attempt)
     FROM attempt
     UNION ALL
     SELECT
-        run_id, task_id, try, worker_id, unfolded('retrieving'),
+        run_id,
+        task_id,
+        try,
+        worker_id,
+        unfolded('retrieving'),
         coalesce(end_s, reported_s),
         CASE WHEN abort_s < reported_s THEN done_s ELSE least(abort_s, done_s) END
     FROM attempt

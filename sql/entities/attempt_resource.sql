@@ -36,7 +36,9 @@ SELECT
 FROM attempt
 LEFT JOIN (
     SELECT
-        run_id, task_id, try,
+        run_id,
+        task_id,
+        try,
         elapsed(0, sum(cpu_s)) AS cpu_s,
         elapsed(0, sum(duration_s)) AS wall_s,
         max(memory_bytes) AS memory_bytes

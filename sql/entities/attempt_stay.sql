@@ -2,7 +2,8 @@
 -- public: [arrived_s, stopped_s, left_s, held_cores, is_failure]
 -- ---
 
--- An attempt's stay on its worker. Engines log different steps, and these functions choose among them.
+-- An attempt's stay on its worker. Engines log different steps, and these functions choose among
+-- them.
 
 -- When an attempt took its place on a worker: its dispatch, or where that is not logged, its start.
 -- Null if it never got there.
@@ -26,8 +27,8 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN least((of_attempt).end_s, (of_attempt).abort_s, (of_attempt).done_s);
 
 -- When an attempt gave up its place on its worker. Null while it is there. An engine that sends
--- attempts to workers itself, and so logs `sent_s`, keeps the place until it hears of the end. Under
--- a batch system, the place is free at the end itself.
+-- attempts to workers itself, and so logs `sent_s`, keeps the place until it hears of the end.
+-- Under a batch system, the place is free at the end itself.
 --
 -- Example: SELECT left_s(attempt) - arrived_s(attempt) AS on_worker_s FROM attempt
 --

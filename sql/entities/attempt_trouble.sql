@@ -35,14 +35,13 @@ SELECT
     ) AS cause
 FROM step
 CROSS JOIN LATERAL (
-    SELECT
-        coalesce(program, type || coalesce(' ' || ordinal, ''))
+    SELECT coalesce(program, type || coalesce(' ' || ordinal, ''))
         || CASE
             WHEN exit_code > 0 THEN ' exited with ' || exit_code
-            WHEN exit_code < -1 THEN ' was ended by signal ' || -exit_code
+            WHEN exit_code < -1 THEN ' was ended by signal ' || abs(exit_code)
             ELSE ' failed'
         END
         || coalesce(' (' || detail || ')', '') AS fault
 ) AS trouble
-WHERE type IN ('hold', 'cut_off') OR (has_failed AND type <> 'post_script')
+WHERE type IN ('hold', 'cut_off') OR (has_failed AND type != 'post_script')
 GROUP BY run_id, task_id, try;

@@ -15,4 +15,10 @@
 --   waiting: Wanted by first tries that are submitted, have all their parents done, and will be
 --     dispatched.
 CREATE VIEW core_use AS
-SELECT run_id, (each).* FROM (SELECT run_id, core_uses(run_id) AS each FROM run) AS listed;
+SELECT
+    run_id,
+    (each).*
+FROM (SELECT
+    run_id,
+    core_uses(run_id) AS each
+    FROM run) AS listed;

@@ -15,12 +15,20 @@
 --     category.
 CREATE VIEW host_pace AS
 SELECT
-    run_id, host, category, attempts, execution_s,
+    run_id,
+    host,
+    category,
+    attempts,
+    execution_s,
     exp(mean_log - (sum(attempts * mean_log) OVER alike - attempts * mean_log)
         / nullif(sum(attempts) OVER alike - attempts, 0)) AS slowness
 FROM (
     SELECT
-        run_id, worker.host, category, count(*) AS attempts, sum(execution_s) AS execution_s,
+        run_id,
+        worker.host,
+        category,
+        count(*) AS attempts,
+        sum(execution_s) AS execution_s,
         avg(ln(execution_s)) AS mean_log
     FROM attempt
     INNER JOIN task USING (run_id, task_id)

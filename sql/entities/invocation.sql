@@ -51,5 +51,5 @@ FROM attempt
 INNER JOIN task USING (run_id, task_id)
 LEFT JOIN step
     ON attempt.run_id = step.run_id AND attempt.task_id = step.task_id AND attempt.try = step.try
-    AND step.type = 'invocation'
+        AND step.type = 'invocation'
 WHERE step.type IS NOT NULL OR coalesce(attempt.end_s, attempt.abort_s) IS NOT NULL;

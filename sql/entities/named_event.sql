@@ -24,11 +24,22 @@
 --   line: Its line in that file.
 CREATE VIEW named_event AS
 SELECT
-    run.run_id, run.name AS run,
+    run.run_id,
+    run.name AS run,
     instant(started_at, seconds(time_ns - origin_ns)) AS at,
-    seconds(time_ns - origin_ns) AS time_s, seconds(dur_ns) AS duration_s,
-    event.name, kind, task.value AS task, worker.value AS worker, data.value AS data,
-    peer.value AS peer, seq, event.value, attrs, log.value AS log, line
+    seconds(time_ns - origin_ns) AS time_s,
+    seconds(dur_ns) AS duration_s,
+    event.name,
+    kind,
+    task.value AS task,
+    worker.value AS worker,
+    data.value AS data,
+    peer.value AS peer,
+    seq,
+    event.value,
+    attrs,
+    log.value AS log,
+    line
 FROM event
 INNER JOIN run ON event.run_id = run.run_id
 LEFT JOIN ident AS task ON event.run_id = task.run_id AND event.task = task.id

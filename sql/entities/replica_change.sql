@@ -22,7 +22,9 @@ SELECT
     delta,
     size_bytes
 FROM (
-    SELECT replica.*, generate_series(CASE WHEN drop_s IS NULL THEN 1 ELSE -1 END, 1, 2) AS delta
+    SELECT
+        replica.*,
+        generate_series(CASE WHEN drop_s IS NULL THEN 1 ELSE -1 END, 1, 2) AS delta
     FROM replica
     INNER JOIN run USING (run_id)
     WHERE add_s IS NOT NULL AND NOT run.notes ? 'removals'

@@ -3,8 +3,8 @@
 -- public: [scheduler_delay_ns]
 -- ---
 
--- The part of an attempt that its executor's metrics do not account for, as Spark's own pages define
--- it. Null where the engine has no such metrics.
+-- The part of an attempt that its executor's metrics do not account for, as Spark's own pages
+-- define it. Null where the engine has no such metrics.
 --
 -- Example: SELECT try, scheduler_delay_ns(attempt) FROM attempt
 --
@@ -20,4 +20,4 @@ RETURN CASE
         - length_ns((of_attempt).usage, 'run_s')
         - length_ns((of_attempt).usage, 'serialize_s')
     )
-END;
+    END;

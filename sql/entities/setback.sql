@@ -21,4 +21,10 @@
 --   path_s: What it and that wait took of the critical path.
 --   share_s: Its core-seconds over the run's `usual_cores`.
 CREATE VIEW setback AS
-SELECT run_id, (each).* FROM (SELECT run_id, setbacks(run_id) AS each FROM run) AS listed;
+SELECT
+    run_id,
+    (each).*
+FROM (SELECT
+    run_id,
+    setbacks(run_id) AS each
+    FROM run) AS listed;

@@ -38,7 +38,7 @@ SELECT
     seconds(event.time_ns - run.origin_ns) AS start_s,
     seconds(event.dur_ns) AS duration_s,
     event.value::integer AS exit_code,
-    coalesce(event.value <> 0, event.attrs ? 'failed', FALSE) AS has_failed,
+    coalesce(event.value != 0, event.attrs ? 'failed', FALSE) AS has_failed,
     (event.attrs -> 'cpu_s')::double precision AS cpu_s,
     (event.attrs -> 'memory_bytes')::bigint AS memory_bytes,
     event.attrs ->> 'subtask' AS subtask,

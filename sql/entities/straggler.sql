@@ -18,4 +18,10 @@
 --   median_s: The category's median.
 --   excess_s: The difference.
 CREATE VIEW straggler AS
-SELECT run_id, (each).* FROM (SELECT run_id, path_stragglers(run_id) AS each FROM run) AS listed;
+SELECT
+    run_id,
+    (each).*
+FROM (SELECT
+    run_id,
+    path_stragglers(run_id) AS each
+    FROM run) AS listed;

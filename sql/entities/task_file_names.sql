@@ -19,7 +19,10 @@ SELECT
     string_agg(name, ' ') FILTER (WHERE kind = 'task.writes') AS output_files
 FROM (
     SELECT DISTINCT ON (event.run_id, event.task, file.name, kind)
-        event.run_id, event.task AS task_id, file.name, kind
+        event.run_id,
+        event.task AS task_id,
+        file.name,
+        kind
     FROM event
     INNER JOIN file ON event.run_id = file.run_id AND event.data = file.file_id
     WHERE kind IN ('task.reads', 'task.writes')

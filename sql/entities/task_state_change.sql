@@ -28,7 +28,7 @@ FROM (
         generate_series(CASE WHEN attempt_phase.end_s IS NULL THEN 1 ELSE -1 END, 1, 2) AS delta
     FROM attempt_phase
     INNER JOIN task USING (run_id, task_id)
-    WHERE attempt_phase.phase <> 'preparing'
+    WHERE attempt_phase.phase != 'preparing'
 ) AS change
 UNION ALL
 SELECT

@@ -15,7 +15,8 @@ COMMENT ON COLUMN run.known_as IS
 'Each `uid` that proves a log to be of this run, such as those that its logs would have alone. Its '
 'own `uid` is not among them if another run could have the same.';
 COMMENT ON COLUMN run.logs IS
-'By name, the size in `bytes` and the `digest` of each main log as it was on disk. Null for a pipe, '
+'By name, the size in `bytes` and the `digest` of each main log as it was on disk. '
+'Null for a pipe, '
 'a database or a file of several runs, and for a run that runsilo 0.1.0 loaded.';
 COMMENT ON COLUMN run.parser IS 'The parser that read its logs. Null if runsilo 0.1.0 loaded it.';
 COMMENT ON COLUMN run.parser_version IS
@@ -23,7 +24,7 @@ COMMENT ON COLUMN run.parser_version IS
 COMMENT ON COLUMN run.parse_options IS 'The `tz` and `keep` that it was loaded with, if any.';
 COMMENT ON COLUMN run.derived_by IS 'A hash of the SQL that derived its entities.';
 
-CREATE INDEX ON run USING gin (known_as) WITH (fastupdate = off);
+CREATE INDEX ON run USING gin (known_as) WITH (fastupdate = off); -- noqa: PRS, L017
 CREATE INDEX ON run (started_at);
 CREATE INDEX ON run (derived_by);
 

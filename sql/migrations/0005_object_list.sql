@@ -94,7 +94,8 @@ installed AS (
         oid,
         relowner AS owner_id
     FROM pg_class
-    WHERE relkind = 'v' AND oid IN (SELECT to_regclass(signature) FROM listed WHERE signature !~ '[(]')
+    WHERE relkind = 'v'
+        AND oid IN (SELECT to_regclass(signature) FROM listed WHERE signature !~ '[(]')
     UNION ALL
     SELECT
         'ROUTINE' AS class,
@@ -105,13 +106,13 @@ installed AS (
     WHERE
         oid IN (SELECT to_regprocedure(signature) FROM listed WHERE signature ~ '[(]')
         -- Each report had a function, whose body was the report's file. On Citus it had two.
-        OR (pronamespace = to_regnamespace('report') AND 'search_path=public' = ANY(proconfig)
+        OR (pronamespace = to_regnamespace('report') AND 'search_path=public' = any(proconfig)
             AND prosrc ~ '^(\n-- ---\n|SELECT [*] FROM report_)')
         OR (proname ~ '^report_' AND prosrc ~ '^#variable_conflict use_column\nBEGIN .*-- ---')
 )
 
 UPDATE warehouse
-SET objects = ARRAY(
+SET objects = array(
     SELECT class || ' ' || (pg_identify_object(catalog_id, oid, 0)).identity
     FROM installed
     WHERE pg_has_role(owner_id, 'USAGE')

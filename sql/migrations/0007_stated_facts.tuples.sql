@@ -34,7 +34,8 @@ $$;
 
 UPDATE ident SET value = 'scheduler_version' WHERE name = 'key' AND value = 'htcondor_version';
 
--- Spark's parser laid out its activities. Marked so, they are replaced when the run is derived again.
+-- Spark's parser laid out its activities. Marked so, they are replaced when the run is derived
+-- again.
 UPDATE event SET name = 'runsilo.modelled'
 WHERE
     run_id IN (SELECT run_id FROM run WHERE system = 'spark')

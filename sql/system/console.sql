@@ -1,4 +1,3 @@
-
 -- True, or raises an error if a row of the SQL console is too large to send.
 --
 -- Arguments:

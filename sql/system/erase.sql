@@ -9,7 +9,9 @@
 --   role_name: The name of the role.
 CREATE FUNCTION owns_tables(role_name name) RETURNS boolean
 LANGUAGE sql STABLE
-RETURN pg_has_role(role_name, (SELECT relowner FROM pg_class WHERE oid = 'public.run'::regclass), 'USAGE');
+RETURN pg_has_role(
+    role_name, (SELECT relowner FROM pg_class WHERE oid = 'public.run'::regclass), 'USAGE'
+);
 
 -- Locks one of your runs and deletes part or all of it. False if there is no such run.
 --

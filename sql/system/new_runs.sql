@@ -1,4 +1,3 @@
-
 -- NAME, or else a NAME-NUMBER that no run has.
 --
 -- Doubling and then halving finds the end of NAME-2, NAME-3... in a few steps, however many there

@@ -13,9 +13,9 @@ CREATE FUNCTION summary_stamp(of_run integer) RETURNS text
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT md5((SELECT code FROM warehouse) || string_agg(
-        concat_ws(' ', run_id, state, extract(epoch FROM loaded_at)), ' ' ORDER BY run_id
-    ))
-    FROM run WHERE run_id = ANY(run_family(of_run));
+        concat_ws(' ', run_id, state, extract(EPOCH FROM loaded_at)), ' ' ORDER BY run_id
+        ))
+    FROM run WHERE run_id = any(run_family(of_run));
 END;
 
 -- The rows of `timeline_row` that may lie in a stretch of time, and those of the workers.

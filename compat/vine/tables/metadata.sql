@@ -1,5 +1,7 @@
 -- Tasks are the user's, each once however often it was tried.
-SELECT key, value
+SELECT
+    key,
+    value
 FROM run
 INNER JOIN run_summary USING (run_id)
 CROSS JOIN LATERAL json_each_text(json_build_object(
@@ -10,7 +12,10 @@ CROSS JOIN LATERAL json_each_text(json_build_object(
     'task_status_counts', (
         SELECT jsonb_object_agg(status, tasks)
         FROM (
-            SELECT status, count(*) AS tasks FROM tried
+            SELECT
+                status,
+                count(*) AS tasks
+            FROM tried
             WHERE role = 'user' AND try = tries GROUP BY 1
         ) AS counted
     ),
@@ -29,5 +34,5 @@ CROSS JOIN LATERAL json_each_text(json_build_object(
     'manager_start_time', seconds(origin_ns),
     'manager_end_time', seconds(origin_ns) + makespan_s,
     'manager_duration', makespan_s
-))
+    ))
 WHERE run_id = :run_id;

@@ -32,9 +32,14 @@ BEGIN ATOMIC
             -1 - count(*) FILTER (WHERE follows_write AND NOT is_write)
             OVER (PARTITION BY actor_id ORDER BY ordinal)
         ),
-        is_write, port_id, channel, time_ns
+        is_write,
+        port_id,
+        channel,
+        time_ns
     FROM (
-        SELECT *, lag(is_write) OVER (PARTITION BY actor_id ORDER BY ordinal) AS follows_write
+        SELECT
+            *,
+            lag(is_write) OVER (PARTITION BY actor_id ORDER BY ordinal) AS follows_write
         FROM token
         WHERE run_id = of_run
     ) AS listed;
@@ -66,7 +71,10 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH logged AS (
         SELECT
-            worker AS actor_id, seq AS firing, time_ns AS start_ns, time_ns + dur_ns AS end_ns,
+            worker AS actor_id,
+            seq AS firing,
+            time_ns AS start_ns,
+            time_ns + dur_ns AS end_ns,
             time_ns - lag(time_ns + dur_ns) OVER (PARTITION BY worker ORDER BY seq) AS delay_ns
         FROM event
         WHERE
@@ -76,7 +84,8 @@ BEGIN ATOMIC
 
     handled AS (
         SELECT
-            actor_id, firing,
+            actor_id,
+            firing,
             max(time_ns) FILTER (WHERE NOT is_write) AS read_ns,
             max(time_ns) FILTER (WHERE is_write) AS write_ns
         FROM fired_tokens(of_run)
@@ -85,15 +94,24 @@ BEGIN ATOMIC
 
     inferred AS (
         SELECT
-            actor_id, firing, write_ns, write_ns - read_ns AS duration_ns,
+            actor_id,
+            firing,
+            write_ns,
+            write_ns - read_ns AS duration_ns,
             read_ns - lag(write_ns)
-                OVER (PARTITION BY actor_id ORDER BY write_ns, abs(firing)) AS delay_ns
+            OVER (PARTITION BY actor_id ORDER BY write_ns, abs(firing)) AS delay_ns
         FROM handled
         WHERE read_ns IS NOT NULL AND write_ns IS NOT NULL
     )
 
     SELECT
-        actor_id, firing, start_ns, end_ns, logged.delay_ns, write_ns, duration_ns,
+        actor_id,
+        firing,
+        start_ns,
+        end_ns,
+        logged.delay_ns,
+        write_ns,
+        duration_ns,
         inferred.delay_ns
     FROM logged
     FULL JOIN inferred USING (actor_id, firing);

@@ -28,8 +28,12 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH used AS MATERIALIZED (
         SELECT DISTINCT
-            put.actor_id AS writer_id, put.port_id AS from_port_id, put.channel AS from_channel,
-            got.actor_id AS reader_id, got.port_id AS to_port_id, got.channel AS to_channel
+            put.actor_id AS writer_id,
+            put.port_id AS from_port_id,
+            put.channel AS from_channel,
+            got.actor_id AS reader_id,
+            got.port_id AS to_port_id,
+            got.channel AS to_channel
         FROM token AS put
         INNER JOIN token AS got
             ON got.run_id = of_run AND put.token = got.token AND NOT got.is_write
@@ -37,7 +41,12 @@ BEGIN ATOMIC
     ),
 
     unused AS (
-        SELECT writer.worker_id, event.peer, event.ref::integer, event.worker, event.data,
+        SELECT
+            writer.worker_id,
+            event.peer,
+            event.ref::integer,
+            event.worker,
+            event.data,
             event.seq::integer
         FROM event
         INNER JOIN ident AS port ON port.run_id = of_run AND event.peer = port.id
@@ -45,12 +54,18 @@ BEGIN ATOMIC
             ON writer.run_id = of_run AND writer.name = substring(port.value, '^(.*)\.')
         WHERE
             event.run_id = of_run AND kind = 'link'
-            AND (event.data, event.seq::integer) NOT IN (SELECT to_port_id, to_channel FROM used)
+            AND (event.data, event.seq) NOT IN (SELECT
+                to_port_id,
+                to_channel::bigint
+                FROM used)
     )
 
     SELECT
-        row_number() OVER (ORDER BY to_port_id, to_channel, from_port_id, from_channel)::integer, *
-    FROM (SELECT * FROM used UNION ALL SELECT * FROM unused) AS every;
+        row_number() OVER (ORDER BY to_port_id, to_channel, from_port_id, from_channel)::integer,
+        *
+    FROM (SELECT * FROM used
+        UNION ALL
+        SELECT * FROM unused) AS every;
 END;
 
 -- Running totals for each link, at each instant at which a token is written to it or read from it.
@@ -73,23 +88,42 @@ BEGIN ATOMIC
     WITH handled AS MATERIALIZED (SELECT * FROM token WHERE run_id = of_run),
 
     sent AS MATERIALIZED (
-        SELECT link, to_port_id, to_channel, token, time_ns
+        SELECT
+            link,
+            to_port_id,
+            to_channel,
+            token,
+            time_ns
         FROM handled
         INNER JOIN links(of_run) ON port_id = from_port_id AND channel = from_channel
         WHERE is_write
     ),
 
     change AS (
-        SELECT link, time_ns, 1 AS writes, 0 AS reads, 0 AS wait_ns FROM sent
-        UNION ALL
-        SELECT link, handled.time_ns, 0, 1, handled.time_ns - sent.time_ns
+        SELECT
+            link,
+            time_ns,
+            1 AS writes,
+            0 AS reads,
+            0 AS wait_ns
         FROM sent
-        INNER JOIN handled ON sent.token = handled.token AND port_id = to_port_id AND channel = to_channel
+        UNION ALL
+        SELECT
+            link,
+            handled.time_ns,
+            0,
+            1,
+            handled.time_ns - sent.time_ns
+        FROM sent
+        INNER JOIN handled
+            ON sent.token = handled.token AND port_id = to_port_id AND channel = to_channel
         WHERE NOT is_write
     )
 
     SELECT
-        link, time_ns, (sum(sum(writes)) OVER so_far)::bigint,
+        link,
+        time_ns,
+        (sum(sum(writes)) OVER so_far)::bigint,
         (sum(sum(reads)) OVER so_far)::bigint,
         (sum(sum(wait_ns)) OVER so_far)::bigint
     FROM change
@@ -117,9 +151,21 @@ RETURNS TABLE (
 )
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    WITH word AS MATERIALIZED (SELECT id, value FROM ident WHERE run_id = of_run)
+    WITH word AS MATERIALIZED (
+        SELECT
+            id,
+            value
+        FROM ident
+        WHERE run_id = of_run
+    )
 
-    SELECT link, writer.value, reader.value, from_port.value, to_port.value, to_channel
+    SELECT
+        link,
+        writer.value,
+        reader.value,
+        from_port.value,
+        to_port.value,
+        to_channel
     FROM links(of_run)
     INNER JOIN word AS writer ON writer_id = writer.id
     INNER JOIN word AS reader ON reader_id = reader.id

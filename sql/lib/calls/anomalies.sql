@@ -36,7 +36,7 @@ RETURN CASE
         0,
         floor((x - start) / width) - (x <= start + floor((x - start) / width) * width)::integer
     )
-END;
+    END;
 
 -- The finished calls of a run, each with its program. Each function of each program has its own
 -- model.
@@ -62,7 +62,13 @@ RETURNS TABLE (
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT
-        sample.worker_id, ordinal, function_id, call_index, start_ns, inclusive_ns, exclusive_ns,
+        sample.worker_id,
+        ordinal,
+        function_id,
+        call_index,
+        start_ns,
+        inclusive_ns,
+        exclusive_ns,
         coalesce(program, '')
     FROM calls(of_run, of_function) AS sample
     INNER JOIN thread ON thread.run_id = of_run AND sample.worker_id = thread.worker_id

@@ -15,7 +15,10 @@
 CREATE FUNCTION function_names(of_run integer) RETURNS TABLE (id integer, value text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT id, value FROM ident WHERE run_id = of_run AND name = 'function';
+    SELECT
+        id,
+        value
+    FROM ident WHERE run_id = of_run AND name = 'function';
 END;
 
 -- The stored calls of a function trace. A call that never ends has null times.
@@ -44,12 +47,21 @@ RETURNS TABLE (
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT
-        span.worker, span.seq, span.ref, span.data, row_number() OVER same - 1, span.time_ns, span.dur_ns,
+        span.worker,
+        span.seq,
+        span.ref,
+        span.data,
+        row_number() OVER same - 1,
+        span.time_ns,
+        span.dur_ns,
         span.dur_ns - least(span.dur_ns, coalesce(inner_ns, 0)),
         coalesce(max(span.time_ns + span.dur_ns) OVER same <= span.time_ns, TRUE)
     FROM event AS span
     LEFT JOIN (
-        SELECT worker, ref, sum(dur_ns::double precision)::bigint AS inner_ns
+        SELECT
+            worker,
+            ref,
+            sum(dur_ns::double precision)::bigint AS inner_ns
         FROM event
         WHERE run_id = of_run AND kind = 'span' AND ref IS NOT NULL
         GROUP BY worker, ref
@@ -63,7 +75,16 @@ BEGIN ATOMIC
         ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
     )
     UNION ALL
-    SELECT worker, seq, ref, data, (attrs -> 'index')::bigint, time_ns, dur_ns, value::bigint, NULL
+    SELECT
+        worker,
+        seq,
+        ref,
+        data,
+        (attrs -> 'index')::bigint,
+        time_ns,
+        dur_ns,
+        value::bigint,
+        NULL
     FROM event
     WHERE run_id = of_run AND kind = 'span.kept' AND (data = of_function) IS NOT FALSE;
 END;

@@ -21,7 +21,9 @@ CREATE FUNCTION call_named(
 )
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT worker_id, substring($2, '#(\d{1,18})$')::bigint
+    SELECT
+        worker_id,
+        substring($2, '#(\d{1,18})$')::bigint
     FROM worker
     WHERE run_id = of_run AND worker.name = substring($2, '^(.*)#');
 END;
@@ -128,12 +130,20 @@ CREATE FUNCTION instants_around(
 RETURNS TABLE (part text, name text, time_ns bigint, value double precision, detail text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    WITH word AS MATERIALIZED (SELECT id, value FROM ident WHERE run_id = of_run),
+    WITH word AS MATERIALIZED (
+        SELECT
+            id,
+            value
+        FROM ident
+        WHERE run_id = of_run
+    ),
 
     sample AS (
-        SELECT *, time_ns >= start_ns AS is_during,
+        SELECT
+            *,
+            time_ns >= start_ns AS is_during,
             row_number()
-                OVER (PARTITION BY data, peer, time_ns >= start_ns ORDER BY time_ns DESC, id DESC)
+            OVER (PARTITION BY data, peer, time_ns >= start_ns ORDER BY time_ns DESC, id DESC)
         FROM event
         WHERE
             run_id = of_run AND kind = 'counter' AND coalesce(worker, of_worker) = of_worker
@@ -153,13 +163,19 @@ BEGIN ATOMIC
     )
 
     SELECT
-        'counter', word.value, time_ns, sample.value,
+        'counter',
+        word.value,
+        time_ns,
+        sample.value,
         CASE WHEN is_during THEN 'during the call' ELSE 'the latest before it' END
     FROM sample INNER JOIN word ON sample.data = word.id
     WHERE is_during OR row_number = 1
     UNION ALL
     SELECT
-        'message', named.value, at_ns, half.value,
+        'message',
+        named.value,
+        at_ns,
+        half.value,
         CASE WHEN is_send THEN 'sent' ELSE 'received' END
         || coalesce(
             CASE WHEN is_send THEN ' to ' ELSE ' from ' END

@@ -22,16 +22,20 @@ RETURNS TABLE (model integer, calls bigint, median_ns double precision, tail_ns 
 LANGUAGE sql IMMUTABLE
 BEGIN ATOMIC
     SELECT
-        model, min(calls)::bigint,
+        model,
+        min(calls)::bigint,
         2 ^ ((min(number) FILTER (WHERE so_far >= 0.5::float8 * calls) + 0.5::float8) / 32),
         2 ^ ((min(number) FILTER (WHERE 100 * so_far >= 97 * calls) + 0.5::float8) / 32)
     FROM (
         SELECT
-            (bin >> 16)::integer AS model, bin & 65535 AS number,
+            (bin >> 16)::integer AS model,
+            bin & 65535 AS number,
             sum(n::float8)
-                OVER (PARTITION BY bin >> 16 ORDER BY bin ROWS UNBOUNDED PRECEDING) AS so_far,
+            OVER (PARTITION BY bin >> 16 ORDER BY bin ROWS UNBOUNDED PRECEDING) AS so_far,
             sum(n::float8) OVER (PARTITION BY bin >> 16) AS calls
-        FROM (SELECT unnest(bins) AS bin, unnest(counts) AS n) AS listed
+        FROM (SELECT
+            unnest(bins) AS bin,
+            unnest(counts) AS n) AS listed
     ) AS summed
     GROUP BY model
     ORDER BY model;

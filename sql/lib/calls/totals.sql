@@ -147,18 +147,37 @@ RETURNS TABLE (
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT
-        worker, data, seq, value, (attrs -> 'min')::float8, (attrs -> 'max')::float8,
-        (attrs -> 'last')::float8, (attrs -> 'm2')::float8, (attrs -> 'm3')::float8,
+        worker,
+        data,
+        seq,
+        value,
+        (attrs -> 'min')::float8,
+        (attrs -> 'max')::float8,
+        (attrs -> 'last')::float8,
+        (attrs -> 'm2')::float8,
+        (attrs -> 'm3')::float8,
         (attrs -> 'm4')::float8
     FROM event
     WHERE run_id = of_run AND kind = 'counter.total'
     UNION ALL
     SELECT
-        worker, data, count(*), sum(value), min(value), max(value), min(last),
-        sum(d * d), sum(d * d * d), sum(d * d * d * d)
+        worker,
+        data,
+        count(*),
+        sum(value),
+        min(value),
+        max(value),
+        min(last),
+        sum(d * d),
+        sum(d * d * d),
+        sum(d * d * d * d)
     FROM (
         SELECT
-            worker, data, peer, value, value - avg(value) OVER same_counter AS d,
+            worker,
+            data,
+            peer,
+            value,
+            value - avg(value) OVER same_counter AS d,
             last_value(value) OVER same_counter AS last
         FROM event
         WHERE

@@ -70,9 +70,13 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH summed AS (
         SELECT
-            path, parent, function_id, count(inclusive_ns) AS calls,
+            path,
+            parent,
+            function_id,
+            count(inclusive_ns) AS calls,
             count(*) - count(inclusive_ns) AS open_calls,
-            sum(inclusive_ns::float8) AS inclusive_ns, sum(exclusive_ns::float8) AS exclusive_ns,
+            sum(inclusive_ns::float8) AS inclusive_ns,
+            sum(exclusive_ns::float8) AS exclusive_ns,
             sum(
                 coalesce(inclusive_ns, (SELECT last_ns FROM trace_span(of_run)) - start_ns)::float8
             ) AS span_ns
@@ -83,8 +87,11 @@ BEGIN ATOMIC
     -- A profile has a row for each path, and for the first function of one, its flat row.
     profiled AS MATERIALIZED (
         SELECT
-            named.value AS path, named.name = 'path' AS is_path, sum(seq)::bigint AS calls,
-            sum((attrs -> 'inclusive')::float8) AS inclusive_ns, sum(event.value) AS exclusive_ns
+            named.value AS path,
+            named.name = 'path' AS is_path,
+            sum(seq)::bigint AS calls,
+            sum((attrs -> 'inclusive')::float8) AS inclusive_ns,
+            sum(event.value) AS exclusive_ns
         FROM event
         INNER JOIN ident AS named ON named.run_id = of_run AND event.data = named.id
         WHERE
@@ -96,13 +103,27 @@ BEGIN ATOMIC
         GROUP BY named.value, named.name
     )
 
-    SELECT path, parent, value, calls, open_calls, inclusive_ns, exclusive_ns, span_ns
+    SELECT
+        path,
+        parent,
+        value,
+        calls,
+        open_calls,
+        inclusive_ns,
+        exclusive_ns,
+        span_ns
     FROM summed
     INNER JOIN function_names(of_run) AS named ON summed.function_id = named.id
     UNION ALL
     SELECT
-        hashtextextended(path, 0), coalesce(hashtextextended(substring(path, '^(.*) => '), 0), 0),
-        split_part(path, ' => ', -1), calls, 0, inclusive_ns, exclusive_ns, inclusive_ns
+        hashtextextended(path, 0),
+        coalesce(hashtextextended(substring(path, '^(.*) => '), 0), 0),
+        split_part(path, ' => ', -1),
+        calls,
+        0,
+        inclusive_ns,
+        exclusive_ns,
+        inclusive_ns
     FROM profiled
     WHERE is_path OR (
         path IN (SELECT split_part(path, ' => ', 1) FROM profiled WHERE is_path)

@@ -40,19 +40,27 @@ RETURNS TABLE (
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH used AS MATERIALIZED (
-        SELECT side, run_id, count(*) OVER (PARTITION BY side) AS runs, count(*) OVER () AS all_runs
+        SELECT
+            side,
+            run_id,
+            count(*) OVER (PARTITION BY side) AS runs,
+            count(*) OVER () AS all_runs
         FROM compared_runs(a, b, since, latest) WHERE is_used
     ),
 
     -- Within one run, tasks share that run's luck. So where there are repeats, runs are the sample.
     summed AS MATERIALIZED (
         SELECT
-            side, kind, name,
+            side,
+            kind,
+            name,
             sum(count)::float8 / runs AS count,
             sum(total) / sum(count) AS mean,
             (pooled(count, total, CASE WHEN count > 1 THEN deviation ^ 2 * (count - 1) ELSE 0 END,
                 0, 0))[2] AS deviation,
-            avg(median) AS median, avg(p95) AS p95, sum(total / lanes) / runs AS share_s,
+            avg(median) AS median,
+            avg(p95) AS p95,
+            sum(total / lanes) / runs AS share_s,
             CASE all_runs WHEN 2 THEN sum(count) ELSE count(*) END AS sample,
             CASE all_runs WHEN 2 THEN min(deviation) ELSE stddev_samp(total / count) END AS spread
         FROM used CROSS JOIN run_measures(run_id)
@@ -60,14 +68,23 @@ BEGIN ATOMIC
     )
 
     SELECT
-        kind, name, verdict(x.sample, x.mean, x.spread, y.sample, y.mean, y.spread),
-        coalesce(x.count, 0), coalesce(y.count, 0), rounded(x.mean), rounded(y.mean),
-        rounded(x.deviation), rounded(y.deviation), rounded(x.median), rounded(y.median),
-        rounded(x.p95), rounded(y.p95),
-        CASE WHEN kind <> 'counter' THEN elapsed(0, coalesce(
+        kind,
+        name,
+        verdict(x.sample, x.mean, x.spread, y.sample, y.mean, y.spread),
+        coalesce(x.count, 0),
+        coalesce(y.count, 0),
+        rounded(x.mean),
+        rounded(y.mean),
+        rounded(x.deviation),
+        rounded(y.deviation),
+        rounded(x.median),
+        rounded(y.median),
+        rounded(x.p95),
+        rounded(y.p95),
+        CASE WHEN kind != 'counter' THEN elapsed(0, coalesce(
             (y.count * y.mean - x.count * x.mean) * y.share_s / nullif(y.count * y.mean, 0),
             coalesce(y.share_s, 0) - coalesce(x.share_s, 0)
-        )) END
+            )) END
     FROM (SELECT * FROM summed WHERE side = 'a') AS x
     FULL JOIN (SELECT * FROM summed WHERE side = 'b') AS y USING (kind, name);
 END;
@@ -95,34 +112,48 @@ RETURNS TABLE (phase text, category text, a_s float8, b_s float8, change_s float
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH used AS MATERIALIZED (
-        SELECT side, run_id FROM compared_runs(a, b, since, latest) WHERE is_used
+        SELECT
+            side,
+            run_id
+        FROM compared_runs(a, b, since, latest) WHERE is_used
     ),
 
     part AS MATERIALIZED (
         SELECT
-            run_id, phase,
+            run_id,
+            phase,
             CASE WHEN by_category THEN coalesce(category, '') ELSE '' END AS category,
             sum(duration_s) AS seconds
         FROM (SELECT DISTINCT run_id FROM used) AS each CROSS JOIN makespan_parts(run_id)
-        GROUP BY 1, 2, 3
+        GROUP BY 1, 2, 3 -- noqa: L054
     ),
 
     summed AS MATERIALIZED (
         SELECT
-            side, phase, category, count(*) AS runs, avg(coalesce(seconds, 0)) AS mean,
+            side,
+            phase,
+            category,
+            count(*) AS runs,
+            avg(coalesce(seconds, 0)) AS mean,
             stddev_samp(coalesce(seconds, 0)) AS spread
         FROM used
-        CROSS JOIN (SELECT DISTINCT phase, category FROM part) AS known
+        CROSS JOIN (SELECT DISTINCT
+            phase,
+            category
+            FROM part) AS known
         LEFT JOIN part USING (run_id, phase, category)
         GROUP BY side, phase, category
     )
 
     SELECT
-        phase, nullif(category, ''),
-        elapsed(0, x.mean), elapsed(0, y.mean), elapsed(x.mean, y.mean),
+        phase,
+        nullif(category, ''),
+        elapsed(0, x.mean),
+        elapsed(0, y.mean),
+        elapsed(x.mean, y.mean),
         verdict(x.runs, nullif(x.mean, 0), x.spread, y.runs, nullif(y.mean, 0), y.spread)
     FROM summed AS x INNER JOIN summed AS y USING (phase, category)
-    WHERE x.side = 'a' AND y.side = 'b' AND (x.mean <> 0 OR y.mean <> 0);
+    WHERE x.side = 'a' AND y.side = 'b' AND (x.mean != 0 OR y.mean != 0);
 END;
 
 -- The tags, settings, versions and workers in which two groups of runs differ.
@@ -143,44 +174,90 @@ RETURNS TABLE (kind text, name text, value_a text, value_b text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH used AS MATERIALIZED (
-        SELECT side, run.* FROM compared_runs(a, b, since, latest) INNER JOIN run USING (run_id)
+        SELECT
+            side,
+            run.*
+        FROM compared_runs(a, b, since, latest) INNER JOIN run USING (run_id)
         WHERE is_used
     ),
 
     staff AS MATERIALIZED (
-        SELECT side, worker.* FROM used INNER JOIN worker USING (run_id)
+        SELECT
+            side,
+            worker.*
+        FROM used INNER JOIN worker USING (run_id)
     ),
 
     fact (side, kind, name, value) AS MATERIALIZED (
-        SELECT side, 'tag', key, value FROM used, jsonb_each_text(tags)
+        SELECT
+            side,
+            'tag',
+            key,
+            value
+        FROM used, jsonb_each_text(tags)
         UNION
-        SELECT side, CASE WHEN key LIKE '%version' THEN 'version' ELSE 'setting' END, key, value
+        SELECT
+            side,
+            CASE WHEN key LIKE '%version' THEN 'version' ELSE 'setting' END,
+            key,
+            value
         FROM used, jsonb_each_text(info || jsonb_build_object('system', system))
         WHERE key !~ '(_id|uuid)$' -- those differ between any two runs
         UNION
-        SELECT side, 'version', 'workers'' version', attrs ->> 'version' FROM staff
+        SELECT
+            side,
+            'version',
+            'workers'' version',
+            attrs ->> 'version'
+        FROM staff
         UNION
-        SELECT side, 'workers', 'workers', count(*)::text FROM staff GROUP BY side, run_id
+        SELECT
+            side,
+            'workers',
+            'workers',
+            count(*)::text
+        FROM staff GROUP BY side, run_id
         UNION
-        SELECT side, 'workers', 'cores', sum(cores)::text FROM staff GROUP BY side, run_id
+        SELECT
+            side,
+            'workers',
+            'cores',
+            sum(cores)::text
+        FROM staff GROUP BY side, run_id
         UNION
-        SELECT side, 'workers', 'memory of a worker', size_text(memory_bytes) FROM staff
+        SELECT
+            side,
+            'workers',
+            'memory of a worker',
+            size_text(memory_bytes)
+        FROM staff
         UNION
-        SELECT side, 'hosts', 'hosts', host FROM staff
+        SELECT
+            side,
+            'hosts',
+            'hosts',
+            host
+        FROM staff
     ),
 
     placed AS (
-        SELECT kind, name, value, bool_or(side = 'a') AS in_a, bool_or(side = 'b') AS in_b
+        SELECT
+            kind,
+            name,
+            value,
+            bool_or(side = 'a') AS in_a,
+            bool_or(side = 'b') AS in_b
         FROM fact
         WHERE value IS NOT NULL
         GROUP BY kind, name, value
     )
 
     SELECT
-        kind, name,
-        names_text(array_agg(value) FILTER (WHERE in_a AND (kind <> 'hosts' OR NOT in_b))),
-        names_text(array_agg(value) FILTER (WHERE in_b AND (kind <> 'hosts' OR NOT in_a)))
+        kind,
+        name,
+        names_text(array_agg(value) FILTER (WHERE in_a AND (kind != 'hosts' OR NOT in_b))),
+        names_text(array_agg(value) FILTER (WHERE in_b AND (kind != 'hosts' OR NOT in_a)))
     FROM placed
     GROUP BY kind, name
-    HAVING bool_or(in_a <> in_b);
+    HAVING bool_or(in_a != in_b);
 END;

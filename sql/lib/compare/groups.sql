@@ -3,7 +3,7 @@
 -- public: [is_sound, narrowed_runs, chosen_runs, compared_runs]
 -- ---
 
--- Groups of runs, and what differs between two of them. docs/compare.md describes the tests.
+-- Groups of runs, and what differs between two of them. docs/guides/compare.md describes the tests.
 
 -- Whether a run finished and did not fail.
 --
@@ -35,7 +35,7 @@ BEGIN ATOMIC
             AND (coalesce(since, '') = '' OR coalesce(started_at, loaded_at) >= (SELECT CASE
                 WHEN since ~ '^ *[0-9.]+ *[a-zA-Z]+ *$' THEN now() - since::interval
                 ELSE nullif(since, '')::timestamptz
-            END))
+                END))
         ORDER BY started_at DESC NULLS LAST, run_id DESC
         LIMIT latest
     );
@@ -48,12 +48,11 @@ END;
 CREATE FUNCTION left_out_text(ids integer[]) RETURNS text
 LANGUAGE sql STABLE
 RETURN (
-    SELECT
-        count_text(count(*), 'run') || ' that failed or did not finish '
+    SELECT count_text(count(*), 'run') || ' that failed or did not finish '
         || CASE count(*) WHEN 1 THEN 'is' ELSE 'are' END || ' left out: '
         || names_text(array_agg(name))
     FROM run
-    WHERE run_id = ANY(ids)
+    WHERE run_id = any(ids)
 );
 
 -- The runs that a report across runs shows. Those that failed or did not finish are left out, with

@@ -49,11 +49,18 @@ BEGIN ATOMIC
         FROM attempt INNER JOIN task USING (run_id, task_id)
         WHERE run_id = of_run AND outcome = 'succeeded' AND is_users_task(role)
         UNION ALL
-        SELECT 'actor', name, seconds(coalesce(token_duration_ns, end_ns - start_ns))
+        SELECT
+            'actor',
+            name,
+            seconds(coalesce(token_duration_ns, end_ns - start_ns))
         FROM firings(of_run) INNER JOIN worker ON run_id = of_run AND actor_id = worker_id
         WHERE (SELECT has_entity(of_run, 'firing'))
         UNION ALL
-        SELECT 'activity', concat_ws(' of operator ', name, operator), duration_s FROM activity
+        SELECT
+            'activity',
+            concat_ws(' of operator ', name, operator),
+            duration_s
+        FROM activity
         WHERE run_id = of_run AND (
             SELECT NOT entities && '{attempt,firing,function_total}'
             FROM run_summary WHERE run_id = of_run
@@ -67,7 +74,11 @@ BEGIN ATOMIC
     )
 
     SELECT
-        kind, name, count(*), elapsed(0, sum(seconds)), rounded(stddev_samp(seconds)),
+        kind,
+        name,
+        count(*),
+        elapsed(0, sum(seconds)),
+        rounded(stddev_samp(seconds)),
         rounded(percentile_cont(0.5) WITHIN GROUP (ORDER BY seconds)),
         rounded(percentile_cont(0.95) WITHIN GROUP (ORDER BY seconds)),
         least(count(*), (SELECT lanes FROM width))
@@ -76,8 +87,14 @@ BEGIN ATOMIC
     GROUP BY kind, name
     UNION ALL
     SELECT
-        'function', named.value, sum(calls)::bigint, sum(exclusive) / 1e9,
-        (pooled(calls, sum, m2, m3, m4))[2] / 1e9, NULL, NULL, (SELECT lanes FROM width)
+        'function',
+        named.value,
+        sum(calls)::bigint,
+        sum(exclusive) / 1e9,
+        (pooled(calls, sum, m2, m3, m4))[2] / 1e9,
+        NULL,
+        NULL,
+        (SELECT lanes FROM width)
     FROM function_totals(of_run)
     INNER JOIN function_names(of_run) AS named ON function_id = named.id
     WHERE
@@ -86,13 +103,16 @@ BEGIN ATOMIC
     GROUP BY named.value
     UNION ALL
     SELECT
-        'counter', ident.value,
+        'counter',
+        ident.value,
         CASE ident.name WHEN 'running_total' THEN count(*) ELSE sum(samples)::bigint END,
         CASE ident.name WHEN 'running_total' THEN sum(last) ELSE sum(sum) END,
         CASE ident.name
             WHEN 'running_total' THEN stddev_samp(last) ELSE (pooled(samples, sum, m2, m3, m4))[2]
         END,
-        NULL, NULL, NULL
+        NULL,
+        NULL,
+        NULL
     FROM counter_totals(of_run) INNER JOIN ident ON run_id = of_run AND counter_id = ident.id
     WHERE (SELECT has_entity(of_run, 'counter')) AND samples > 0
     GROUP BY ident.name, ident.value;
@@ -115,14 +135,20 @@ RETURNS TABLE (phase text, category text, duration_s float8)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH path AS MATERIALIZED (
-        SELECT phase, category, elapsed(0, sum(duration_s)) AS duration_s
+        SELECT
+            phase,
+            category,
+            elapsed(0, sum(duration_s)) AS duration_s
         FROM critical_phases(of_run) AS path
         LEFT JOIN task ON run_id = of_run AND path.task_id = task.task_id
         GROUP BY phase, category
     ),
 
     measured AS MATERIALIZED (
-        SELECT name, total / lanes AS duration_s FROM run_measures(of_run)
+        SELECT
+            name,
+            total / lanes AS duration_s
+        FROM run_measures(of_run)
         WHERE kind = 'function' AND NOT EXISTS (SELECT FROM path)
         UNION ALL
         SELECT
@@ -134,15 +160,20 @@ BEGIN ATOMIC
         FROM busy_time(of_run)
         WHERE
             (SELECT NOT has_entity(of_run, 'attempt') AND NOT has_entity(of_run, 'function_total'))
-        GROUP BY 1
+        GROUP BY 1 -- noqa: L054
     )
 
     SELECT * FROM path
     UNION ALL
-    SELECT 'executing', name, elapsed(0, duration_s) FROM measured
+    SELECT
+        'executing',
+        name,
+        elapsed(0, duration_s)
+    FROM measured
     UNION ALL
     SELECT
-        CASE WHEN has_entity(of_run, 'attempt') THEN 'not timed' ELSE 'idle' END, NULL,
+        CASE WHEN has_entity(of_run, 'attempt') THEN 'not timed' ELSE 'idle' END,
+        NULL,
         elapsed(coalesce(sum(elapsed(0, duration_s)), 0), makespan_of(of_run))
     FROM measured
     HAVING NOT EXISTS (SELECT FROM path) AND makespan_of(of_run) IS NOT NULL;

@@ -27,10 +27,12 @@ BEGIN ATOMIC
     ),
 
     welch AS (
-        SELECT sqrt(a + b) AS error, floor(1e-9 + CASE
-            WHEN least(n_a, n_b) < 2 OR a + b = 0 THEN greatest(n_a, n_b, 2) - 1
-            ELSE (a + b) ^ 2 / (a ^ 2 / (n_a - 1) + b ^ 2 / (n_b - 1))
-        END) AS freedom
+        SELECT
+            sqrt(a + b) AS error,
+            floor(1e-9 + CASE
+                WHEN least(n_a, n_b) < 2 OR a + b = 0 THEN greatest(n_a, n_b, 2) - 1
+                ELSE (a + b) ^ 2 / (a ^ 2 / (n_a - 1) + b ^ 2 / (n_b - 1))
+                END) AS freedom
         FROM spread
     )
 
@@ -43,9 +45,9 @@ BEGIN ATOMIC
         WHEN abs(mean_b - mean_a) <= error * CASE
             WHEN freedom <= 4 THEN (ARRAY[63.657, 9.925, 5.841, 4.604])[greatest(1, freedom)]
             ELSE 2.576 + 4.92 / (freedom - 1.62)
-        END THEN 'noise'
+            END THEN 'noise'
         WHEN mean_b > mean_a THEN 'higher'
         ELSE 'lower'
-    END
+        END
     FROM welch;
 END;

@@ -91,7 +91,10 @@ BEGIN ATOMIC
     )
 
     SELECT
-        task_id, try, coalesce(worker_id, 0), lane,
+        task_id,
+        try,
+        coalesce(worker_id, 0),
+        lane,
         (1e9 * from_s)::bigint,
         (1e9 * greatest(from_s, least(coalesce(start_s, from_s), to_s)))::bigint,
         (1e9 * greatest(from_s, least(end_s, to_s)))::bigint,

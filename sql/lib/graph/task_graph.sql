@@ -30,7 +30,11 @@ BEGIN ATOMIC
     ),
 
     declared AS MATERIALIZED (
-        SELECT parent_id, child_id, is_blocking FROM stage_edge
+        SELECT
+            parent_id,
+            child_id,
+            is_blocking
+        FROM stage_edge
         WHERE
             run_id = of_run AND parent_id IN (SELECT stage_id FROM ran)
             AND child_id IN (SELECT stage_id FROM ran)
@@ -43,9 +47,16 @@ BEGIN ATOMIC
         FROM ran WHERE to_s > from_s
     )
 
-    SELECT parent_id, child_id, TRUE FROM declared WHERE is_blocking
+    SELECT
+        parent_id,
+        child_id,
+        TRUE
+    FROM declared WHERE is_blocking
     UNION ALL
-    SELECT (SELECT ids FROM ended)[width_bucket(from_s, (SELECT times FROM ended))], stage_id, FALSE
+    SELECT
+        (SELECT ids FROM ended)[width_bucket(from_s, (SELECT times FROM ended))],
+        stage_id,
+        FALSE
     FROM ran
     WHERE stage_id NOT IN (SELECT child_id FROM declared) AND from_s >= (SELECT times[1] FROM ended);
 END;
@@ -66,15 +77,27 @@ RETURNS TABLE (parent_id integer, child_id integer)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH staged AS MATERIALIZED (
-        SELECT task_id, stage_id FROM task
+        SELECT
+            task_id,
+            stage_id
+        FROM task
         WHERE run_id = of_run AND stage_id IS NOT NULL AND (SELECT has_entity(of_run, 'stage'))
     )
 
-    SELECT parent_id, child_id FROM edge WHERE run_id = of_run
+    SELECT
+        parent_id,
+        child_id
+    FROM edge WHERE run_id = of_run
     UNION ALL
-    SELECT task_id, stage_id FROM staged
+    SELECT
+        task_id,
+        stage_id
+    FROM staged
     UNION ALL
-    SELECT parent_id, task_id FROM stage_order(of_run) INNER JOIN staged ON child_id = stage_id;
+    SELECT
+        parent_id,
+        task_id
+    FROM stage_order(of_run) INNER JOIN staged ON child_id = stage_id;
 END;
 
 -- Each recovery task of a run, with the tasks that read the files which it made again.
@@ -91,12 +114,14 @@ CREATE FUNCTION recovery_edges(of_run integer)
 RETURNS TABLE (parent_id integer, child_id integer)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT DISTINCT written.task, was_read.task
+    SELECT DISTINCT
+        written.task,
+        was_read.task
     FROM task
     INNER JOIN event AS written ON written.run_id = of_run AND task.task_id = written.task
     INNER JOIN event AS was_read ON was_read.run_id = of_run AND written.data = was_read.data
     WHERE
-        task.run_id = of_run AND role = 'recovery' AND written.task <> was_read.task
+        task.run_id = of_run AND role = 'recovery' AND written.task != was_read.task
         AND written.kind = 'task.writes' AND was_read.kind = 'task.reads'
         AND (SELECT recovery_tasks > 0 FROM run_summary WHERE run_id = of_run);
 END;

@@ -1,6 +1,5 @@
-
 -- Whether logs are of a run that is stored, and which of two accounts of a run is the fuller.
--- docs/usage.md states the rule. An account is a row of `run` with its tuples and entities.
+-- docs/guides/usage.md states the rule. An account is a row of `run` with its tuples and entities.
 
 -- The stored runs that some logs may be an account of.
 --
@@ -24,19 +23,35 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     -- Each branch has an index. A filter on the owner inside them would read all the owner's runs.
     WITH found AS MATERIALIZED (
-        SELECT run AS stored, of_uid = ANY(known_as || of_known_as) AS is_proven
+        SELECT
+            run AS stored,
+            of_uid = any(known_as || of_known_as) AS is_proven
         FROM run WHERE uid = of_uid AND system = of_system
         UNION ALL
-        SELECT run, TRUE FROM run WHERE uid = ANY(of_known_as) AND uid <> of_uid
+        SELECT
+            run,
+            TRUE
+        FROM run WHERE uid = any(of_known_as) AND uid != of_uid
         UNION ALL
-        SELECT run, TRUE FROM run WHERE known_as @> ARRAY[of_uid] AND uid <> of_uid
+        SELECT
+            run,
+            TRUE
+        FROM run WHERE known_as @> ARRAY[of_uid] AND uid != of_uid
         UNION ALL
-        SELECT run, FALSE FROM run WHERE source = of_source
+        SELECT
+            run,
+            FALSE
+        FROM run WHERE source = of_source
         UNION ALL
-        SELECT run, FALSE FROM run WHERE started_at = of_start AND system = of_system
+        SELECT
+            run,
+            FALSE
+        FROM run WHERE started_at = of_start AND system = of_system
     )
 
-    SELECT DISTINCT ON ((stored).run_id) stored, is_proven
+    SELECT DISTINCT ON ((stored).run_id)
+        stored,
+        is_proven
     FROM found
     WHERE (stored).owner = of_owner
     ORDER BY (stored).run_id ASC, is_proven DESC;
@@ -51,6 +66,6 @@ CREATE FUNCTION is_newer_parser(newer text, older text) RETURNS boolean
 LANGUAGE sql IMMUTABLE
 RETURN newer IS NOT NULL AND (
     older IS NULL
-    OR newer <> older AND string_to_array(split_part(newer, ' ', 1), '.')::integer[]
+    OR newer != older AND string_to_array(split_part(newer, ' ', 1), '.')::integer[]
     >= string_to_array(split_part(older, ' ', 1), '.')::integer[]
 );

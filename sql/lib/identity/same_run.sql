@@ -22,7 +22,7 @@ BEGIN ATOMIC
             ' ', '', attempt.outcome,
             (origin_ns + shift_ns) / 1000 + round(attempt.done_s * 1e6)::bigint,
             CASE WHEN attempt.done_s IS NULL THEN attempt.execution_s END
-        ) END,
+            ) END,
         0
     )
     FROM attempt
@@ -56,17 +56,16 @@ END;
 CREATE FUNCTION tuples_digest(of_run integer) RETURNS numeric
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT
-        (
+    SELECT (
             SELECT coalesce(sum(hashtextextended(concat_ws(
                 ' ', kind, name, time_ns, dur_ns, seq, ref, value, task, worker, data, peer, attrs,
                 pairs
-            ), 0)), 0)
+                ), 0)), 0)
             FROM event WHERE run_id = of_run
         )
         + (
             SELECT coalesce(sum(hashtextextended(value, id)), 0)
-            FROM ident WHERE run_id = of_run AND name <> 'log'
+            FROM ident WHERE run_id = of_run AND name != 'log'
         );
 END;
 
@@ -88,7 +87,7 @@ RETURN CASE
         AND stored.started_at IS NOT NULL
         THEN stored.origin_ns - newcomer.origin_ns
     ELSE 0
-END;
+    END;
 
 -- Whether one of two runs has all the tasks of the other, by name. Null if one has none.
 --
@@ -100,7 +99,9 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT bool_and(in_other) FILTER (WHERE in_one) OR bool_and(in_one) FILTER (WHERE in_other)
     FROM (
-        SELECT bool_or(run_id = one_run) AS in_one, bool_or(run_id = other_run) AS in_other
+        SELECT
+            bool_or(run_id = one_run) AS in_one,
+            bool_or(run_id = other_run) AS in_other
         FROM task
         WHERE run_id IN (one_run, other_run)
         GROUP BY name

@@ -16,12 +16,14 @@
 CREATE FUNCTION trace_span(of_run integer, OUT first_ns bigint, OUT last_ns bigint)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT min(time_ns), max(time_ns + coalesce(dur_ns, 0))
+    SELECT
+        min(time_ns),
+        max(time_ns + coalesce(dur_ns, 0))
     FROM event
     WHERE
         run_id = of_run AND (kind = 'trace' OR worker IS NOT NULL)
         -- A parser that knows the span states it, which saves reading every event.
-        AND kind = ANY(
+        AND kind = any(
             CASE
                 WHEN EXISTS (SELECT FROM event WHERE run_id = of_run AND kind = 'trace')
                     THEN '{trace}'
@@ -253,7 +255,13 @@ BEGIN ATOMIC
     )
 
     SELECT
-        i, i, i + 1, lane, lane, from_ns, to_ns,
+        i,
+        i,
+        i + 1,
+        lane,
+        lane,
+        from_ns,
+        to_ns,
         CASE WHEN label >= 0 THEN (label >> 32)::integer END,
         CASE WHEN label >= 0 THEN nullif(label & 2147483647, 0)::integer END,
         coalesce(
@@ -261,7 +269,7 @@ BEGIN ATOMIC
                 WHEN label >= 0 THEN label >> 32 = (SELECT id FROM waiting)
                 -- A gap waits if it ends at a receive, unless it starts at one that sends nothing.
                 ELSE
-                    (SELECT uses FROM graph)[i + 1] >= 2 AND (SELECT uses FROM graph)[i] <> 2
+                    (SELECT uses FROM graph)[i + 1] >= 2 AND (SELECT uses FROM graph)[i] != 2
                     AND to_ns > from_ns
             END,
             FALSE
@@ -270,8 +278,15 @@ BEGIN ATOMIC
     WHERE label >= -1
     UNION ALL
     SELECT
-        -id, (SELECT sent_at FROM graph)[id], (SELECT received_at FROM graph)[id], peer, worker,
-        time_ns, time_ns + dur_ns, coalesce(data, 0), NULL,
+        -id,
+        (SELECT sent_at FROM graph)[id],
+        (SELECT received_at FROM graph)[id],
+        peer,
+        worker,
+        time_ns,
+        time_ns + dur_ns,
+        coalesce(data, 0),
+        NULL,
         coalesce(data = (SELECT id FROM waiting), FALSE)
     FROM event
     WHERE run_id = of_run AND kind = 'message';

@@ -4,7 +4,8 @@
 
 -- Places the phases of each attempt in time, and the attempt on a core of its worker. This is for a
 -- log that names no thread and gives phases only as lengths, as Spark's does. It is SnailTrail's
--- model, which docs/spark.md describes. No rows unless the run has the setting `phases_are_lengths`.
+-- model, which docs/spark.md describes. No rows unless the run has the setting
+-- `phases_are_lengths`.
 --
 -- Example: SELECT lane, bounds_ns FROM laid_out_attempts(1)
 --

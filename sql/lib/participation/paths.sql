@@ -32,7 +32,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
     WHEN a < -1e299::double precision THEN b
     ELSE greatest(a, b) + ln(1 + exp(greatest(-700, -abs(a - b))))
-END;
+    END;
 
 -- Whether a run's log says when messages were sent and received, which critical participation
 -- needs.
@@ -255,8 +255,13 @@ BEGIN ATOMIC
             ((SELECT first_window FROM paths) + k + 1) * (SELECT width FROM paths),
             (SELECT last_ns FROM paths)
         ),
-        number, (lane_pair >> 32)::integer, (lane_pair & 2147483647)::integer, from_ns, to_ns,
-        nullif(label >> 32, -1)::integer, nullif(label & 2147483647, 0)::integer,
+        number,
+        (lane_pair >> 32)::integer,
+        (lane_pair & 2147483647)::integer,
+        from_ns,
+        to_ns,
+        nullif(label >> 32, -1)::integer,
+        nullif(label & 2147483647, 0)::integer,
         CASE
             WHEN log_share > -1e299::double precision THEN exp(least(0, greatest(-600, log_share)))
             WHEN (SELECT forward FROM paths)[k + 2] >= 0 THEN 0

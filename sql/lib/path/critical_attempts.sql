@@ -16,11 +16,13 @@ CREATE FUNCTION path_starts(of_run integer, OUT last_task integer, OUT waits jso
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH stage_end AS (
-        SELECT DISTINCT ON (stage_id, attempt.attrs -> 'stage_try') stage_id, task_id
+        SELECT DISTINCT ON (stage_id, attempt.attrs -> 'stage_try')
+            stage_id,
+            task_id
         FROM attempt INNER JOIN task USING (run_id, task_id)
         WHERE
             run_id = of_run AND outcome = 'succeeded' AND (SELECT has_entity(of_run, 'stage'))
-        ORDER BY stage_id, attempt.attrs -> 'stage_try', attempt.done_s DESC, ordinal DESC
+        ORDER BY stage_id ASC, attempt.attrs -> 'stage_try', attempt.done_s DESC, ordinal DESC
     ),
 
     ended AS MATERIALIZED (
@@ -33,9 +35,9 @@ BEGIN ATOMIC
 
     waited AS (
         -- An engine holds back a task with no parent only to wait for another, as for a FINAL node.
-        SELECT task_id AS child_id, (SELECT ids FROM ended)[
-            width_bucket(coalesce(prepare_s, ready_s, start_s), (SELECT times FROM ended))
-        ] AS parent_id
+        SELECT
+            task_id AS child_id,
+            (SELECT ids FROM ended)[width_bucket(coalesce(prepare_s, ready_s, start_s), (SELECT times FROM ended))] AS parent_id
         FROM attempt
         WHERE
             run_id = of_run AND try = 1
@@ -43,9 +45,15 @@ BEGIN ATOMIC
             AND (SELECT NOT info ? 'submitted_by' FROM run WHERE run_id = of_run)
             AND (SELECT NOT has_entity(of_run, 'stage'))
         UNION ALL
-        SELECT child_id, parent_id FROM recovery_edges(of_run)
+        SELECT
+            child_id,
+            parent_id
+        FROM recovery_edges(of_run)
         UNION ALL
-        SELECT child_id, task_id FROM stage_order(of_run) JOIN stage_end ON parent_id = stage_id
+        SELECT
+            child_id,
+            task_id
+        FROM stage_order(of_run) INNER JOIN stage_end ON parent_id = stage_id
     )
 
     SELECT
@@ -69,7 +77,10 @@ BEGIN ATOMIC
         (
             SELECT jsonb_object_agg(child_id, parents)
             FROM (
-                SELECT child_id, array_agg(parent_id)::text AS parents FROM waited
+                SELECT
+                    child_id,
+                    array_agg(parent_id)::text AS parents
+                FROM waited
                 WHERE parent_id IS NOT NULL GROUP BY child_id
             ) AS listed
         );

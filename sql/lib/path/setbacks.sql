@@ -24,18 +24,31 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH troubled AS MATERIALIZED (
         SELECT
-            task_id, try, kind, coalesce(cause, lower(replace(reason, '_', ' '))) AS cause, lost_s
+            task_id,
+            try,
+            kind,
+            coalesce(cause, lower(replace(reason, '_', ' '))) AS cause,
+            lost_s
         FROM attempt_cause
         WHERE run_id = of_run AND (
-            SELECT failed_attempts > 0 OR 'step' = ANY(entities)
+            SELECT failed_attempts > 0 OR 'step' = any(entities)
             FROM run_summary WHERE run_id = of_run
         )
     ),
 
     setback_attempt AS MATERIALIZED (
         SELECT
-            task_id, try, task.name AS task, role, tries, state, outcome, worker_id, attempt.done_s,
-            attempt.attrs ->> 'site' AS site, held_cores(attempt) AS cores,
+            task_id,
+            try,
+            task.name AS task,
+            role,
+            tries,
+            state,
+            outcome,
+            worker_id,
+            attempt.done_s,
+            attempt.attrs ->> 'site' AS site,
+            held_cores(attempt) AS cores,
             coalesce(kind, (
                 SELECT CASE WHEN lost_workers > 0 THEN 'lost_worker' ELSE 'failure' END
                 FROM run_summary WHERE run_id = of_run
@@ -58,13 +71,19 @@ BEGIN ATOMIC
 
     -- The wait for a retry is owed to the try before it.
     on_path AS (
-        SELECT task_id, unnest(ARRAY[try - 1, try]) AS try,
+        SELECT
+            task_id,
+            unnest(ARRAY[try - 1, try]) AS try,
             unnest(ARRAY[waited_s, duration_s - waited_s]) AS duration_s
         FROM (
-            SELECT task_id, try, duration_s, CASE
-                WHEN try = 1 THEN 0
-                ELSE greatest(0, least(path.end_s, dispatch_s) - path.start_s)
-            END AS waited_s
+            SELECT
+                task_id,
+                try,
+                duration_s,
+                CASE
+                    WHEN try = 1 THEN 0
+                    ELSE greatest(0, least(path.end_s, dispatch_s) - path.start_s)
+                END AS waited_s
             FROM critical_phases(of_run) AS path
             INNER JOIN attempt USING (task_id, try)
             WHERE run_id = of_run AND phase IN ('lost to a failed attempt', 'recovery')
@@ -72,16 +91,29 @@ BEGIN ATOMIC
     )
 
     SELECT
-        setback_attempt.task_id, setback_attempt.try, task, coalesce(worker.host, worker.name, site), kind,
-        role = 'recovery', setback_attempt.try = tries AND state = 'failed', cause, lost_s,
+        setback_attempt.task_id,
+        setback_attempt.try,
+        task,
+        coalesce(worker.host, worker.name, site),
+        kind,
+        role = 'recovery',
+        setback_attempt.try = tries AND state = 'failed',
+        cause,
+        lost_s,
         elapsed(setback_attempt.done_s, arrived_s(retry)),
-        coalesce(path_s, 0), lost_s * setback_attempt.cores / (SELECT usual_cores(of_run))
+        coalesce(path_s, 0),
+        lost_s * setback_attempt.cores / (SELECT usual_cores(of_run))
     FROM setback_attempt
     LEFT JOIN attempt AS retry
-        ON retry.run_id = of_run AND setback_attempt.task_id = retry.task_id AND setback_attempt.try + 1 = retry.try
+        ON retry.run_id = of_run AND setback_attempt.task_id = retry.task_id
+            AND setback_attempt.try + 1 = retry.try
     LEFT JOIN worker ON worker.run_id = of_run AND setback_attempt.worker_id = worker.worker_id
     LEFT JOIN (
-        SELECT task_id, try, elapsed(0, sum(duration_s)) AS path_s FROM on_path GROUP BY 1, 2
+        SELECT
+            task_id,
+            try,
+            elapsed(0, sum(duration_s)) AS path_s
+        FROM on_path GROUP BY 1, 2
     ) AS summed ON setback_attempt.task_id = summed.task_id AND setback_attempt.try = summed.try
     WHERE EXISTS (SELECT FROM setback_attempt);
 END;

@@ -17,7 +17,14 @@ RETURNS TABLE (
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH ran AS MATERIALIZED (
-        SELECT task_id, try, name, category, stage_id, worker_id, execution_s
+        SELECT
+            task_id,
+            try,
+            name,
+            category,
+            stage_id,
+            worker_id,
+            execution_s
         FROM attempt INNER JOIN task USING (run_id, task_id)
         WHERE
             run_id = of_run AND outcome = 'succeeded' AND is_users_task(role)
@@ -25,14 +32,23 @@ BEGIN ATOMIC
     ),
 
     usual AS (
-        SELECT category, count(*) AS peers,
+        SELECT
+            category,
+            count(*) AS peers,
             percentile_cont(0.5) WITHIN GROUP (ORDER BY execution_s) AS median_s
         FROM ran
         GROUP BY category
     )
 
     SELECT
-        task_id, ran.name, category, stage_id, worker.host, peers, execution_s, median_s,
+        task_id,
+        ran.name,
+        category,
+        stage_id,
+        worker.host,
+        peers,
+        execution_s,
+        median_s,
         elapsed(median_s, execution_s)
     FROM critical_attempts(of_run)
     INNER JOIN ran USING (task_id, try)

@@ -17,13 +17,19 @@ CREATE FUNCTION actor_outlook(
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH fired AS MATERIALIZED (
-        SELECT worker AS actor_id, count(dur_ns) AS done, min(time_ns) AS first_ns FROM event
+        SELECT
+            worker AS actor_id,
+            count(dur_ns) AS done,
+            min(time_ns) AS first_ns
+        FROM event
         WHERE run_id = of_run AND kind = 'span'
         GROUP BY worker
     ),
 
     actor AS MATERIALIZED (
-        SELECT repetitions AS q, done,
+        SELECT
+            repetitions AS q,
+            done,
             (attrs -> 'firing_limit')::numeric / repetitions AS iterations
         FROM repetitions(of_run)
         INNER JOIN fired USING (actor_id)

@@ -2,7 +2,7 @@
 -- needs: [entities/attempt_stay, entities/task_release, entities/task_role, lib/graph/schedule]
 -- ---
 
--- How far a run has come, and how long it will take. docs/live.md describes the methods.
+-- How far a run has come, and how long it will take. docs/guides/live.md describes the methods.
 
 -- How far a workflow has come, by its graph and the mean time of each category.
 --
@@ -20,7 +20,12 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH latest_try AS MATERIALIZED (
         SELECT
-            task_id, coalesce(category, '') AS category, state, task.done_s, ready_s, cores,
+            task_id,
+            coalesce(category, '') AS category,
+            state,
+            task.done_s,
+            ready_s,
+            cores,
             least(prepare_s, ready_s) AS known_s,
             CASE
                 WHEN state = 'succeeded' OR attempt.done_s IS NULL
@@ -36,10 +41,13 @@ BEGIN ATOMIC
     -- the time after until it is done.
     past AS MATERIALIZED (
         SELECT
-            category, to_s - from_s AS work_s,
-            greatest(0, from_s - coalesce(released_s, known_s)) AS before_s, done_s - to_s AS after_s
+            category,
+            to_s - from_s AS work_s,
+            greatest(0, from_s - coalesce(released_s, known_s)) AS before_s,
+            done_s - to_s AS after_s
         FROM latest_try
-        LEFT JOIN task_release ON task_release.run_id = of_run AND latest_try.task_id = task_release.task_id
+        LEFT JOIN task_release
+            ON task_release.run_id = of_run AND latest_try.task_id = task_release.task_id
         WHERE state = 'succeeded' AND from_s IS NOT NULL
     ),
 
@@ -54,13 +62,21 @@ BEGIN ATOMIC
             END AS latency_s
         FROM latest_try
         LEFT JOIN (
-            SELECT category, avg(work_s) AS work_s, avg(after_s) AS after_s FROM past GROUP BY 1
+            SELECT
+                category,
+                avg(work_s) AS work_s,
+                avg(after_s) AS after_s
+            FROM past GROUP BY 1
         ) AS mean USING (category)
     ),
 
     ahead AS MATERIALIZED (
         SELECT
-            task_id, cores, from_s, to_s, latency_s,
+            task_id,
+            cores,
+            from_s,
+            to_s,
+            latency_s,
             -- One that is overdue is given half as long again as it is late.
             CASE
                 WHEN to_s IS NULL OR from_s IS NULL
@@ -72,7 +88,9 @@ BEGIN ATOMIC
     ),
 
     chain AS (
-        SELECT array_agg(parent_id) AS parents, array_agg(child_id) AS children
+        SELECT
+            array_agg(parent_id) AS parents,
+            array_agg(child_id) AS children
         FROM edge
         WHERE
             run_id = of_run AND parent_id IN (SELECT task_id FROM ahead)
@@ -89,9 +107,15 @@ BEGIN ATOMIC
                 SELECT max(running) FROM (
                     SELECT sum(delta) OVER (ORDER BY at_s) AS running
                     FROM (
-                        SELECT from_s AS at_s, 1 AS delta FROM latest_try WHERE from_s IS NOT NULL
+                        SELECT
+                            from_s AS at_s,
+                            1 AS delta
+                        FROM latest_try WHERE from_s IS NOT NULL
                         UNION ALL
-                        SELECT to_s, -1 FROM latest_try WHERE from_s IS NOT NULL AND to_s IS NOT NULL
+                        SELECT
+                            to_s,
+                            -1
+                        FROM latest_try WHERE from_s IS NOT NULL AND to_s IS NOT NULL
                     ) AS change
                 ) AS counted
             )
@@ -100,8 +124,7 @@ BEGIN ATOMIC
 
     SELECT
         (
-            SELECT
-                sum(CASE WHEN state <> 'unfinished' OR to_s > from_s THEN work_s ELSE spent_s END)
+            SELECT sum(CASE WHEN state != 'unfinished' OR to_s > from_s THEN work_s ELSE spent_s END)
             FROM expected
             WHERE work_s IS NOT NULL
         ),
@@ -113,7 +136,7 @@ BEGIN ATOMIC
                 array_agg(work_s + coalesce(latency_s, 0)),
                 (SELECT parents FROM chain), (SELECT children FROM chain)
             )
-        ) END
+            ) END
     FROM ahead;
 END;
 
@@ -125,8 +148,7 @@ END;
 CREATE FUNCTION is_being_fed(of_run integer) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN (
-    SELECT
-        avg((ready_s > (SELECT min(done_s) FROM task WHERE run_id = of_run))::integer) > 0.75
+    SELECT avg((ready_s > (SELECT min(done_s) FROM task WHERE run_id = of_run))::integer) > 0.75
         AND count(*) FILTER (
             WHERE ready_s > 0.9 * (SELECT makespan_s FROM run WHERE run_id = of_run)
         ) >= 10

@@ -32,8 +32,7 @@ BEGIN ATOMIC
 
     SELECT greatest(1, coalesce(
         (
-            SELECT
-                sum(cores * greatest(0, least(leave_s, last_s) - greatest(join_s, first_s)))
+            SELECT sum(cores * greatest(0, least(leave_s, last_s) - greatest(join_s, first_s)))
                 / nullif(min(last_s - first_s), 0)
             FROM worker CROSS JOIN working
             WHERE run_id = of_run AND join_s IS NOT NULL
@@ -42,14 +41,20 @@ BEGIN ATOMIC
             SELECT max(in_use) FROM (
                 SELECT sum(delta) OVER (ORDER BY at_s) AS in_use
                 FROM (
-                    SELECT from_s AS at_s, cores AS delta FROM held
+                    SELECT
+                        from_s AS at_s,
+                        cores AS delta
+                    FROM held
                     UNION ALL
-                    SELECT to_s, -cores FROM held
+                    SELECT
+                        to_s,
+                        -cores
+                    FROM held
                 ) AS change
             ) AS counted
         ),
         (SELECT sum(cores) FROM worker WHERE run_id = of_run)
-    ));
+        ));
 END;
 
 -- How many cores of one run were offered, busy and wanted, over time.
@@ -64,7 +69,8 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH sent AS MATERIALIZED (
         SELECT
-            held_cores(attempt) AS cores, dispatch_s,
+            held_cores(attempt) AS cores,
+            dispatch_s,
             CASE WHEN try = 1 THEN greatest(ready_s, released_s) END AS runnable_s,
             left_s(attempt) AS left_s
         FROM attempt
@@ -78,22 +84,49 @@ BEGIN ATOMIC
     ),
 
     change AS (
-        SELECT join_s AS at_s, cores, 0::float8 AS busy, 0::float8 AS waiting FROM offered
+        SELECT
+            join_s AS at_s,
+            cores,
+            0::float8 AS busy,
+            0::float8 AS waiting
+        FROM offered
         UNION ALL
-        SELECT leave_s, -cores, 0, 0 FROM offered WHERE leave_s IS NOT NULL
+        SELECT
+            leave_s,
+            -cores,
+            0,
+            0
+        FROM offered WHERE leave_s IS NOT NULL
         UNION ALL
-        SELECT runnable_s, 0, 0, cores FROM sent WHERE runnable_s < dispatch_s
+        SELECT
+            runnable_s,
+            0,
+            0,
+            cores
+        FROM sent WHERE runnable_s < dispatch_s
         UNION ALL
-        SELECT dispatch_s, 0, cores, CASE WHEN runnable_s < dispatch_s THEN -cores ELSE 0 END
+        SELECT
+            dispatch_s,
+            0,
+            cores,
+            CASE WHEN runnable_s < dispatch_s THEN -cores ELSE 0 END
         FROM sent
         UNION ALL
-        SELECT left_s, 0, -cores, 0 FROM sent WHERE left_s IS NOT NULL
+        SELECT
+            left_s,
+            0,
+            -cores,
+            0
+        FROM sent WHERE left_s IS NOT NULL
     )
 
     SELECT * FROM (
         SELECT
-            at_s, coalesce(lead(at_s) OVER onward, (SELECT makespan_of(of_run))) - at_s AS length_s,
-            sum(cores) OVER onward, sum(busy) OVER onward, sum(waiting) OVER onward
+            at_s,
+            coalesce(lead(at_s) OVER onward, (SELECT makespan_of(of_run))) - at_s AS length_s,
+            sum(cores) OVER onward,
+            sum(busy) OVER onward,
+            sum(waiting) OVER onward
         FROM change
         WINDOW onward AS (ORDER BY at_s ROWS UNBOUNDED PRECEDING)
     ) AS level

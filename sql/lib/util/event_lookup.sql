@@ -74,8 +74,8 @@ BEGIN ATOMIC
             SELECT string_agg(ident.name || ' ' || ident.value, ', ')
             FROM ident
             WHERE
-                run_id = of_run AND ident.id = ANY(ARRAY[task, worker, data, peer])
-                AND ident.id <> of_ident
+                run_id = of_run AND ident.id = any(ARRAY[task, worker, data, peer])
+                AND ident.id != of_ident
         ),
         value,
         coalesce(pairs, attrs),

@@ -11,7 +11,7 @@
 --   entity: The name of the table or view.
 CREATE FUNCTION has_entity(of_run integer, entity text) RETURNS boolean
 LANGUAGE sql STABLE
-RETURN (SELECT entity = ANY(entities) FROM run_summary WHERE run_id = of_run);
+RETURN (SELECT entity = any(entities) FROM run_summary WHERE run_id = of_run);
 
 -- A run's `makespan_s`.
 --
@@ -44,16 +44,19 @@ BEGIN ATOMIC
     SELECT array_agg(run_id) FROM family;
 END;
 
--- Whether a run's events have a setting. While its entities are derived, `run.info` is not there yet.
+-- Whether a run's events have a setting. While its entities are derived, `run.info` is not there
+-- yet.
 --
 -- Arguments:
 --   of_run: The run.
 --   key: The name of the setting.
 CREATE FUNCTION has_setting(of_run integer, key text) RETURNS boolean
 LANGUAGE sql STABLE
-RETURN EXISTS (
+RETURN EXISTS(
     SELECT FROM event
     WHERE
         run_id = of_run AND kind = 'setting'
-        AND data = (SELECT min(id) FROM ident WHERE run_id = of_run AND name = 'key' AND value = key)
+        AND data = (
+            SELECT min(id) FROM ident WHERE run_id = of_run AND name = 'key' AND value = key
+        )
 );

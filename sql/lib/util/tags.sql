@@ -16,7 +16,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
     WHEN typed ~ '^(0|-?[1-9][0-9]*|-?[0-9]\.[0-9]+|-?[1-9][0-9]*\.[0-9]+)$' THEN typed::jsonb
     ELSE to_jsonb(typed)
-END;
+    END;
 
 -- A tag's value as a number, with or without leading zeros. Null if it is no number.
 --

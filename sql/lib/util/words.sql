@@ -17,7 +17,7 @@ RETURN CASE
     WHEN abs(s) < 120 THEN round(s::numeric, 1)::text || ' s'
     WHEN abs(s) < 7200 THEN round(s::numeric / 60, 1)::text || ' min'
     ELSE round(s::numeric / 3600, 1)::text || ' h'
-END;
+    END;
 
 -- A count with its noun, such as `2 retries`.
 --
@@ -56,7 +56,7 @@ RETURN CASE
     WHEN bytes < 2 ^ 20 THEN round((bytes / 2 ^ 10)::numeric, 1)::text || ' KiB'
     WHEN bytes < 2 ^ 30 THEN round((bytes / 2 ^ 20)::numeric, 1)::text || ' MiB'
     ELSE round((bytes / 2 ^ 30)::numeric, 1)::text || ' GiB'
-END;
+    END;
 
 -- Names for a sentence, such as `tasks 5 to 8` or `a, b, c, d and 7 others`.
 --
@@ -69,7 +69,9 @@ CREATE FUNCTION names_text(names text[], noun text DEFAULT NULL) RETURNS text
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH named AS (
-        SELECT DISTINCT name, CASE WHEN name ~ '^[0-9]{1,18}$' THEN name::bigint END AS number
+        SELECT DISTINCT
+            name,
+            CASE WHEN name ~ '^[0-9]{1,18}$' THEN name::bigint END AS number
         FROM unnest(names) AS name
         WHERE name IS NOT NULL
     ),
@@ -87,7 +89,7 @@ BEGIN ATOMIC
         WHEN is_range THEN list[1] || ' to ' || list[n]
         WHEN n <= 5 THEN array_to_string(list[:n - 1], ', ') || ' and ' || list[n]
         ELSE array_to_string(list[:4], ', ') || ' and ' || count_text(n - 4, 'other')
-    END
+        END
     FROM sorted;
 END;
 
