@@ -131,8 +131,8 @@ demo:
 	@$(BUILD)/runsilo serve
 
 # Sanitizers see no SQL, so make test leaves them the tests that are mostly of C.
-MOSTLY_C := tests/golden $(patsubst %,tests/system/test_%.py, \
-	backup classic files formats limits server summaries traces)
+MOSTLY_C := tests/golden $(addprefix tests/system/,input compat server/test_server.py \
+	loader/test_backup.py parsers/test_described.py parsers/test_traces.py report/test_summaries.py)
 
 test:
 	@sh scripts/deps.sh install build codec run page test
@@ -246,8 +246,7 @@ install: all
 	install -D -m 644 packaging/runsilo.bash '$(SHARE)/bash-completion/completions/runsilo'
 	install -D -m 644 packaging/runsilo.zsh '$(SHARE)/zsh/site-functions/_runsilo'
 	install -D -m 644 -t '$(SHARE)/doc/runsilo' README.md CHANGELOG.md LICENSE $(wildcard $(BUILD)/page/*.txt)
-	install -D -m 644 -t '$(SHARE)/doc/runsilo/docs' docs/*
-	cp -R examples '$(SHARE)/doc/runsilo'
+	cp -R docs examples '$(SHARE)/doc/runsilo'
 
 install-compat: install
 	for name in $(COMPAT); do ln -sf runsilo '$(DESTDIR)$(PREFIX)/bin/'$$name; done

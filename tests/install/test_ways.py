@@ -1,4 +1,4 @@
-"""Each way of docs/install.md, by its own commands, from a clone of the last commit."""
+"""Each way of docs/guides/install.md, by its own commands, from a clone of the last commit."""
 import os
 import re
 import shutil
@@ -20,7 +20,7 @@ CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="installing takes root")
 
 
-def commands(heading, page="docs/install.md"):
+def commands(heading, page="docs/guides/install.md"):
     return re.search(rf"# {heading}\n.*?```sh\n(.*?)```", (ROOT / page).read_text(), re.S)[1]
 
 

@@ -1,4 +1,4 @@
-"""Reports as SQL functions, --with-tags, the recipes of docs/outside.md, and --plot."""
+"""Reports as SQL functions, --with-tags, the recipes of docs/guides/outside.md, and --plot."""
 import os
 import re
 import shutil
@@ -16,7 +16,9 @@ needs_gnuplot = pytest.mark.skipif(not shutil.which("gnuplot"), reason="gnuplot 
 
 
 def recipes(language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / "outside.md").read_text(), re.S)
+    return re.findall(
+        rf"```{language}\n(.*?)```", (ROOT / "docs" / "guides" / "outside.md").read_text(), re.S
+    )
 
 
 def test_each_function_gives_what_its_report_does(silo):

@@ -15,7 +15,7 @@ from support.web import free_port
 
 PAGES = [
     page
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
     if "```sh" in page.read_text() and page.name != "install.md"  # tests/install runs that
 ]
 COMPAT = ("nl_parser", "nl_loader", "nl_dbquery", "vine_parse", "vine_report")
@@ -63,7 +63,7 @@ def desk(tmp_path_factory):
     for pid, name in enumerate([*chains, "nightly/nightly-0411", "nightly/nightly-0412"], 1):
         write_vine_chain(desk / name, 3, pid)
     write(desk / "tau-output", calls.tau(marks))
-    write(desk / "mine", {"slow.sql": blocks(ROOT / "docs" / "queries.md", "sql")[0]})
+    write(desk / "mine", {"slow.sql": blocks(ROOT / "docs" / "guides" / "queries.md", "sql")[0]})
     write(desk, {"calls.json": calls.chrome(marks), "solver": "#!/bin/sh\ncat calls.json\n"})
     (desk / "solver").chmod(0o755)
     (desk / "all.bp").write_text("ts=2026-01-01T00:00:00Z event=job.start job.id=1\n")
@@ -103,7 +103,7 @@ def test_the_commands_of(page, desk, demo):
 
 
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name}: {path}"
@@ -116,7 +116,7 @@ def test_links_lead_somewhere():
 def test_the_parser_of_the_docs(silo, tmp_path):
     listing = (ROOT / "parsers" / "discover" / "parsers.c").read_text()
     listing = listing.replace("&kepler_parser,", "&kepler_parser, &steps_parser,", 1)
-    source = blocks(ROOT / "docs" / "parsers.md", "c")[0]
+    source = blocks(ROOT / "docs" / "guides" / "parsers.md", "c")[0]
     write(tmp_path, {"steps.c": source, "list.c": f'#include "steps.c"\n{listing}'})
     objects = f"$(filter-out %/discover/parsers.o,$(OBJECTS)) {tmp_path}/list.c"
     rule = f"{tmp_path}/runsilo: {objects}\n\t$(LINK) $(COMPILE_FLAGS) -Werror"

@@ -1,4 +1,4 @@
-"""OTF2 traces, on the small one of tests/data/otf2. test_functions.py has the public sample."""
+"""OTF2 traces, on the small one of tests/data/otf2. test_tau.py has the public sample."""
 import pytest
 
 from support.samples import DATA

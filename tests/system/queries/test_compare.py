@@ -99,7 +99,9 @@ def test_reports_across_runs_say_what_they_leave_out(silo):
 def test_the_cookbook(silo):
     """Each recipe is followed by what it gives first for the examples, as a comment."""
     silo.load(EXAMPLES, "--tag-from", r"workers(?<workers>\d+)")
-    recipes = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "cookbook.md").read_text(), re.S)
+    recipes = re.findall(
+        r"```sql\n(.*?)```", (ROOT / "docs" / "guides" / "cookbook.md").read_text(), re.S
+    )
     assert len(recipes) >= 12
     for recipe in recipes:
         query, expected = recipe.split("-- ")
