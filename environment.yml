@@ -1,4 +1,4 @@
-# All that runsilo needs to be built and run, for those without root. docs/install.md has the steps.
+# All that runsilo needs to be built and run, for those without root. docs/guides/install.md has the steps.
 name: runsilo
 channels: [conda-forge, nodefaults]
 dependencies:

@@ -1,4 +1,4 @@
-# runsilo with a Citus coordinator and two workers. docs/install.md has the steps.
+# runsilo with a Citus coordinator and two workers. docs/guides/install.md has the steps.
 name: runsilo-citus
 
 x-node: &node

@@ -1,4 +1,4 @@
-# runsilo with PostgreSQL. docs/install.md has the steps.
+# runsilo with PostgreSQL. docs/guides/install.md has the steps.
 name: runsilo
 
 services:

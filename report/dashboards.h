@@ -1,4 +1,5 @@
-/* report/dashboards.h: the YAML files that say which panels a page has. See docs/dashboard.md. */
+/* report/dashboards.h: the YAML files that say which panels a page has. See
+ * docs/guides/dashboard.md. */
 #ifndef REPORT_DASHBOARDS_H
 #define REPORT_DASHBOARDS_H
 

@@ -1,4 +1,5 @@
-/* report/query.h: a named query, which is a SQL file under a YAML header. See docs/queries.md. */
+/* report/query.h: a named query, which is a SQL file under a YAML header. See
+ * docs/guides/queries.md. */
 #ifndef REPORT_QUERY_H
 #define REPORT_QUERY_H
 

@@ -1,4 +1,5 @@
-/* parsers/described/format.h: a log format as a YAML file describes it. See docs/formats.md. */
+/* parsers/described/format.h: a log format as a YAML file describes it. See docs/guides/formats.md.
+ */
 #ifndef PARSERS_DESCRIBED_FORMAT_H
 #define PARSERS_DESCRIBED_FORMAT_H
 
