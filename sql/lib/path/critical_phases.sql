@@ -41,14 +41,17 @@ BEGIN ATOMIC
 
     chain AS (
         SELECT
-            attempt.*, steps_to_end, role, stage_id,
+            attempt.*,
+            steps_to_end,
+            role,
+            stage_id,
             least(
                 coalesce(attempt.done_s, abort_s),
                 lead(coalesce(dispatch_s, start_s, abort_s, attempt.done_s)) OVER onward,
                 (SELECT makespan_s FROM this_run)
             ) AS over_s,
             lag(task_id) OVER onward = task_id AS is_retry,
-            outcome <> 'succeeded' OR lead(task_id) OVER onward = task_id AS is_lost
+            outcome != 'succeeded' OR lead(task_id) OVER onward = task_id AS is_lost
         FROM critical_attempts(of_run)
         INNER JOIN attempt USING (task_id, try)
         INNER JOIN task USING (run_id, task_id)
@@ -57,9 +60,14 @@ BEGIN ATOMIC
     ),
 
     spanned AS MATERIALIZED (
-        SELECT *, coalesce(lag(to_s) OVER (ORDER BY steps_to_end DESC), 0) AS from_s
+        SELECT
+            *,
+            coalesce(lag(to_s) OVER (ORDER BY steps_to_end DESC), 0) AS from_s
         FROM (
-            SELECT *, greatest(0, min(over_s) OVER (ORDER BY steps_to_end)) AS to_s FROM chain
+            SELECT
+                *,
+                greatest(0, min(over_s) OVER (ORDER BY steps_to_end)) AS to_s
+            FROM chain
         ) AS clipped
     ),
 
@@ -76,7 +84,7 @@ BEGIN ATOMIC
                 CASE
                     WHEN (SELECT is_fed FROM this_run) OR (stage_id IS NOT NULL AND stage_id NOT IN (
                         SELECT child_id FROM stage_order(of_run) WHERE is_declared
-                    )) THEN 'not yet submitted'
+                        )) THEN 'not yet submitted'
                     ELSE 'engine delay'
                 END,
                 'engine delay',
@@ -91,15 +99,21 @@ BEGIN ATOMIC
                 'executing',
                 -- Around a POST script the engine only polls.
                 CASE WHEN (task_id, try) IN (
-                    SELECT task_id, try FROM step WHERE run_id = of_run AND type = 'post_script'
-                ) THEN 'engine delay' ELSE 'retrieving' END,
+                    SELECT
+                        task_id,
+                        try
+                    FROM step WHERE run_id = of_run AND type = 'post_script'
+                    ) THEN 'engine delay' ELSE 'retrieving' END,
                 'engine delay'
             ]) AS usual
         FROM spanned
     )
 
     SELECT
-        row_number() OVER in_order, task_id, try, worker_id,
+        row_number() OVER in_order,
+        task_id,
+        try,
+        worker_id,
         CASE
             WHEN role = 'recovery' THEN 'recovery'
             WHEN is_retry AND place < 4 THEN 'lost to a failed attempt'
@@ -107,12 +121,23 @@ BEGIN ATOMIC
                 THEN 'lost to a failed attempt'
             ELSE usual
         END,
-        max(least(to_s, greatest(from_s, time_s))) OVER in_order, from_s, to_s
+        max(least(to_s, greatest(from_s, time_s))) OVER in_order,
+        from_s,
+        to_s
     FROM phase_start
     WHERE time_s IS NOT NULL
-    WINDOW in_order AS (ORDER BY steps_to_end DESC, place)
+    WINDOW in_order AS (ORDER BY steps_to_end DESC, place ASC)
     UNION ALL
-    SELECT 7 * count(*) + 1, NULL, NULL, NULL, 'shutdown', max(to_s), NULL, NULL FROM spanned
+    SELECT
+        7 * count(*) + 1,
+        NULL,
+        NULL,
+        NULL,
+        'shutdown',
+        max(to_s),
+        NULL,
+        NULL
+    FROM spanned
     HAVING count(*) > 0;
 END;
 
@@ -132,9 +157,11 @@ BEGIN ATOMIC
     WITH marked AS MATERIALIZED (SELECT * FROM path_marks(of_run)),
 
     this_run AS MATERIALIZED (
-        SELECT makespan_s, EXISTS (
-            SELECT FROM worker WHERE run_id = of_run AND join_s IS NOT NULL
-        ) AS has_joins
+        SELECT
+            makespan_s,
+            EXISTS(
+                SELECT FROM worker WHERE run_id = of_run AND join_s IS NOT NULL
+            ) AS has_joins
         FROM run WHERE run_id = of_run
     ),
 
@@ -159,18 +186,35 @@ BEGIN ATOMIC
     ),
 
     overlay AS (
-        SELECT 'lull' AS what, from_s, to_s FROM lull
+        SELECT
+            'lull' AS what,
+            from_s,
+            to_s
+        FROM lull
         UNION ALL
-        SELECT 'worker', join_s, coalesce(leave_s, 'infinity') FROM worker WHERE run_id = of_run
+        SELECT
+            'worker',
+            join_s,
+            coalesce(leave_s, 'infinity')
+        FROM worker WHERE run_id = of_run
         UNION ALL
-        SELECT 'stopped', stop_s, lead(start_s) OVER (ORDER BY session)
+        SELECT
+            'stopped',
+            stop_s,
+            lead(start_s) OVER (ORDER BY session)
         FROM session WHERE run_id = of_run
         UNION ALL
         SELECT
             CASE type WHEN 'hold' THEN 'hold' ELSE 'script' END,
-            greatest(from_s, start_s), least(to_s, elapsed(0, start_s + duration_s))
+            greatest(from_s, start_s),
+            least(to_s, elapsed(0, start_s + duration_s))
         FROM step
-        INNER JOIN (SELECT DISTINCT task_id, try, from_s, to_s FROM marked) AS on_path
+        INNER JOIN (SELECT DISTINCT
+            task_id,
+            try,
+            from_s,
+            to_s
+            FROM marked) AS on_path
             USING (task_id, try)
         WHERE run_id = of_run AND type IN ('hold', 'pre_script', 'post_script')
             AND start_s IS NOT NULL
@@ -178,11 +222,18 @@ BEGIN ATOMIC
 
     change AS (
         SELECT
-            unnest(ARRAY[from_s, to_s]) AS at_s, what, unnest(ARRAY[1, -1]) AS delta,
+            unnest(ARRAY[from_s, to_s]) AS at_s,
+            what,
+            unnest(ARRAY[1, -1]) AS delta,
             NULL::bigint AS mark
         FROM overlay WHERE from_s < to_s
         UNION ALL
-        SELECT at_s, NULL, 0, mark FROM marked
+        SELECT
+            at_s,
+            NULL,
+            0,
+            mark
+        FROM marked
     ),
 
     piece AS (
@@ -202,13 +253,18 @@ BEGIN ATOMIC
 
     judged AS (
         SELECT
-            task_id, try, marked.worker_id, piece.at_s, until_s, is_lull,
+            task_id,
+            try,
+            marked.worker_id,
+            piece.at_s,
+            until_s,
+            is_lull,
             CASE
                 WHEN phase IN ('lost to a failed attempt', 'recovery') THEN phase
                 WHEN is_held THEN 'lost to a failed attempt'
                 WHEN is_script THEN 'scripts'
                 WHEN is_stopped AND phase = 'engine delay' THEN 'not yet submitted'
-                WHEN phase <> 'queued' OR is_lull IS NOT TRUE OR NOT (SELECT has_joins FROM this_run)
+                WHEN phase != 'queued' OR is_lull IS NOT TRUE OR NOT (SELECT has_joins FROM this_run)
                     THEN phase
                 WHEN has_workers AND piece.at_s >= join_s THEN 'engine delay'
                 ELSE 'waiting for workers'
@@ -220,7 +276,13 @@ BEGIN ATOMIC
     )
 
     SELECT
-        task_id, try, worker_id, phase, min(at_s), max(until_s), elapsed(min(at_s), max(until_s)),
+        task_id,
+        try,
+        worker_id,
+        phase,
+        min(at_s),
+        max(until_s),
+        elapsed(min(at_s), max(until_s)),
         elapsed(0, coalesce(sum(until_s - at_s) FILTER (WHERE is_lull), 0))
     FROM (
         SELECT
