@@ -121,7 +121,8 @@ def test_a_migration_reaches_the_shards(undistributed):
         psql = ["psql", silo.url, "-q", "-v", "ON_ERROR_STOP=1"]
         subprocess.run(psql, input=sql, text=True, check=True, capture_output=True)
     assert silo.summary("taskvine-tiny")["makespan_s"] == 32
-    indexed = """SELECT bool_and(result = '1') FROM run_command_on_shards('attempt', $$SELECT count(*)
+    indexed = """SELECT bool_and(result = '1')
+        FROM run_command_on_shards('attempt', $$SELECT count(*)
         FROM pg_indexes WHERE tablename = '%s'::regclass::text AND indexdef ~ 'task_id, try'$$)"""
     assert silo.value(indexed)
     assert silo.sql("SELECT * FROM lab_summary") == [(4, 6)]

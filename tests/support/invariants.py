@@ -14,7 +14,8 @@ RULES = {
             AND NOT (start_s IS NULL AND execution_s IS NOT NULL)""",
     "each step of an attempt has an event of its kind": """
         SELECT run_id, task_id, try, kind FROM attempt, LATERAL (VALUES
-            ('attempt.ready', ready_s), ('attempt.dispatch', dispatch_s), ('attempt.start', start_s),
+            ('attempt.ready', ready_s), ('attempt.dispatch', dispatch_s),
+            ('attempt.start', start_s),
             ('attempt.end', end_s), ('attempt.reported', reported_s),
             ('attempt.collected', collected_s), ('attempt.done', done_s)) AS step (kind, at_s)
         WHERE at_s IS NOT NULL

@@ -81,7 +81,8 @@ def test_an_earlier_format_opens_whole_and_equals_a_new_one(stored, silo, versio
         psql(upgraded.as_role(silo.value("SELECT session_user")), "DROP OWNED BY ana")
         psql(
             silo,
-            "CREATE ROLE second; SELECT allow_loading('second'); DROP OWNED BY second; DROP ROLE second",
+            "CREATE ROLE second; SELECT allow_loading('second');"
+            "DROP OWNED BY second; DROP ROLE second",
         )
     assert upgraded.value("SELECT retired_objects = '{}' FROM warehouse")
     assert schema_of(upgraded) == schema_of(silo)
@@ -113,7 +114,8 @@ def test_a_dump_of_this_format_restores(silo, cluster):
 
 ANAS_OBJECTS = """
     SELECT relname, pg_get_viewdef(oid), relacl FROM pg_class WHERE relname LIKE 'lab%' ORDER BY 1;
-    SELECT pg_get_functiondef(oid), obj_description(oid) FROM pg_proc WHERE proowner = 'ana'::regrole;
+    SELECT pg_get_functiondef(oid), obj_description(oid)
+    FROM pg_proc WHERE proowner = 'ana'::regrole;
     SELECT * FROM lab_note; SELECT * FROM lab_components; SELECT * FROM lab_summary;
     SELECT * FROM lab_path WHERE run_id = 6 ORDER BY phase; SELECT * FROM lab_copies ORDER BY 1;
 """
