@@ -51,7 +51,7 @@ function load(scratch: string): void {
   runsilo("load", join(ROOT, "tests/data/dagman/tiny"), "--name", "dag");
   runsilo("load", join(scratch, "chain"));
   runsilo("load", join(scratch, "renamed.bp"), "--name", MARKUP);
-  for (const folder of ["chrome/relay", "spark", "flink", "chrome/loop"]) {
+  for (const folder of ["chrome/relay", "spark/tiny", "flink", "chrome/loop"]) {
     runsilo("load", join(ROOT, "tests/data", folder));
   }
   runsilo("load", join(ROOT, "tests/data/kepler/tiny"), "--name", "actors");
