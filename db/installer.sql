@@ -52,7 +52,11 @@ BEGIN ATOMIC
     WHERE proname = wanted AND pronamespace = to_regnamespace(in_schema)
     UNION ALL
     SELECT
-        CASE typtype WHEN 'd' THEN 'DOMAIN ' ELSE 'VIEW ' END
+        CASE
+            WHEN typtype = 'd' THEN 'DOMAIN '
+            WHEN typrelid IN (SELECT oid FROM pg_class WHERE relkind = 'c') THEN 'TYPE '
+            ELSE 'VIEW '
+        END
         || format('%I.%I', in_schema, wanted) AS entry,
         '' AS version
     FROM pg_type
@@ -69,7 +73,7 @@ DECLARE
         ARRAY(SELECT entry || version FROM entries_named(in_schema, object_name));
 BEGIN
     EXECUTE format('%s %s %I.%I%s', command, kind, in_schema, object_name, rest);
-    IF kind IN ('VIEW', 'DOMAIN') THEN
+    IF kind IN ('VIEW', 'DOMAIN', 'TYPE') THEN
         RETURN format('%s %I.%I', kind, in_schema, object_name);
     END IF;
     RETURN (
@@ -121,7 +125,8 @@ AS $$
 DECLARE
     -- Between two versions, an object may become public or private.
     schemas CONSTANT text :=
-        CASE WHEN in_schema IN ('public', current_schema) THEN 'public|runsilo_lib' ELSE in_schema END;
+        CASE WHEN in_schema IN ('public', current_schema)
+            THEN 'public|runsilo_lib' ELSE in_schema END;
     retired CONSTANT text := (
         SELECT entry FROM warehouse, unnest(retired_objects) AS entry
         WHERE
@@ -131,7 +136,9 @@ DECLARE
     placed text;
 BEGIN
     IF retired IS NOT NULL THEN
-        placed := replace_in_place(retired, kind, in_schema, object_name, rest);
+        IF kind NOT IN ('DOMAIN', 'TYPE') THEN
+            placed := replace_in_place(retired, kind, in_schema, object_name, rest);
+        END IF;
         UPDATE warehouse SET retired_objects = array_remove(retired_objects, retired);
     END IF;
     IF retired IS NOT NULL AND placed IS NULL THEN
@@ -188,7 +195,8 @@ BEGIN
     END IF;
     -- Citus takes a view over a function that is bound to a table for a circle, so there such a
     -- function gets its body in quotes.
-    IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL AND rest ~ 'sql STABLE.*\mFROM\M' THEN
+    IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL
+    AND rest ~ 'sql STABLE.*\mFROM\M' THEN
         rest := regexp_replace(rest, '\nBEGIN ATOMIC(.*);\nEND;', ' AS $body$\1$body$');
         rest := regexp_replace(rest, '\nRETURN\M(.*);', ' AS $body$SELECT \1$body$');
     END IF;
@@ -196,7 +204,8 @@ BEGIN
         entry := place_object(kind, in_schema, object_name, rest);
     EXCEPTION WHEN duplicate_function OR duplicate_table OR duplicate_object THEN
         IF in_schema = current_schema THEN
-            RAISE USING MESSAGE = SQLERRM, HINT = 'rename that object, since runsilo needs the name';
+            RAISE USING MESSAGE = SQLERRM,
+            HINT = 'rename that object, since runsilo needs the name';
         ELSIF in_schema <> 'public' THEN
             PERFORM installer_warn(format(
                 '%I.%I is not runsilo''s, and is left as it is', in_schema, object_name

@@ -10,7 +10,7 @@
 
 /* A statement `CREATE KIND [SCHEMA.]NAME REST`, with the comment that stands directly above it. */
 typedef struct {
-    const char *kind;   /* VIEW, FUNCTION, AGGREGATE or DOMAIN */
+    const char *kind;   /* VIEW, FUNCTION, AGGREGATE, DOMAIN or TYPE */
     const char *schema; /* null unless the statement names one */
     const char *name;
     const char *rest;

@@ -18,7 +18,7 @@ HEAD = r"^CREATE FUNCTION (?:(?!\$\$|;$).)*?\n"
 ATOMIC_FUNCTION = re.compile(rf"({HEAD}BEGIN ATOMIC\n)(.*?\n)(END;\n)", re.M | re.S)
 RETURN_FUNCTION = re.compile(rf"({HEAD})RETURN\b", re.M | re.S)
 OTHER_DEFINITION = re.compile(
-    r"^CREATE (FUNCTION .*?^\$\$|(AGGREGATE|DOMAIN) [^;]*);\n", re.M | re.S
+    r"^CREATE (FUNCTION .*?^\$\$|(AGGREGATE|DOMAIN|TYPE) [^;]*);\n", re.M | re.S
 )
 WINDOW_BEFORE_UNION = re.compile(r"^ *WINDOW \w+ AS \([^()]*\)(?=\s+UNION)", re.M)
 
