@@ -174,6 +174,8 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
     }
     application_emit(&app);
     sink_setting(sink, "phases_are_lengths", span_of("1"));
+    /* Any driver needs some seconds to start its JVM and plan its first job. */
+    sink_setting(sink, "usual_startup_s", span_of("5"));
     application_free(&app);
     json_reader_free(json);
 }

@@ -296,6 +296,21 @@ static void emit_ending(Emitter *out, Ending ending, double exit_code)
     }
 }
 
+static void emit_usage(Emitter *out)
+{
+    const Attempt *attempt = out->attempt;
+    Sink *sink = out->run->sink;
+    Event event =
+        step(out, "taskvine.task.measured", KIND_ATTEMPT_USAGE, attempt->entered[STATE_RETRIEVED]);
+
+    event.time_ns = NONE;
+    if (attempt->usage != 0)
+        measurements_add_attrs(sink, span_of(out->run->usages.items[attempt->usage - 1]));
+    else
+        sink_number(sink, span_of("disk_bytes"), attempt->sandbox_mb * MEBIBYTE);
+    sink_emit(sink, &event);
+}
+
 static void emit_attempt(Emitter *out, Ending ending)
 {
     const Attempt *attempt = out->attempt;
@@ -308,13 +323,8 @@ static void emit_attempt(Emitter *out, Ending ending)
               (Stamp){attempt->end_ns, attempt->times_place}, exit_code);
     if (!attempt->is_ending_out)
         emit_ending(out, ending, exit_code);
-    if (attempt->usage != 0) {
-        Event event = step(out, "taskvine.task.measured", KIND_ATTEMPT_USAGE,
-                           attempt->entered[STATE_RETRIEVED]);
-        event.time_ns = NONE;
-        measurements_add_attrs(out->run->sink, span_of(out->run->usages.items[attempt->usage - 1]));
-        sink_emit(out->run->sink, &event);
-    }
+    if (attempt->usage != 0 || attempt->sandbox_mb != 0)
+        emit_usage(out);
 }
 
 /* Whether all its steps are known and in order, so that no other log can add to its ending. */

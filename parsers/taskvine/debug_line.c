@@ -85,6 +85,9 @@ bool debug_read_completion(Span fields, Completion *completion)
     if (count < 6)
         return false;
 
+    if (count < LENGTH(words) || !span_to_int(words[6], &completion->sandbox_mb))
+        completion->sandbox_mb = 0;
+
     size_t start = count == 6 ? 3 : 4;
     return span_to_int(words[0], &completion->result) &&
            span_to_int(words[1], &completion->exit_code) && completion->exit_code > INT32_MIN &&

@@ -36,6 +36,7 @@ bool debug_take_worker(Span *text, Span *host, Span *address);
 typedef struct {
     int64_t task_id, result, exit_code;
     int64_t start_ns, end_ns;
+    int64_t sandbox_mb; /* 0 if not logged */
 } Completion;
 
 /* Reads what follows "complete" or, before 7.12, "result". */

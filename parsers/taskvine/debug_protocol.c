@@ -125,7 +125,7 @@ static bool read_description(Debug *log, int32_t worker, Span verb, Span fields)
     else if (span_equals(verb, "mini_task"))
         start_description(log, worker, 0);
     else if (span_equals(verb, "category"))
-        dispatch->category = sink_ident(log->run->sink, "category", span_trim(fields));
+        dispatch->category = vine_category(log->run, span_trim(fields));
     else if (span_equals(verb, "provides_library"))
         dispatch->provides_library = true;
     else
@@ -266,7 +266,11 @@ static void read_completion(Debug *log, int32_t worker, Span fields)
     }
 
     Attempt *attempt = vine_current_attempt(log->run, completion.task_id);
-    if (attempt == NULL || attempt->worker != worker || attempt->times_place.file != 0)
+    if (attempt == NULL || attempt->worker != worker)
+        return;
+    if (strcmp(result_name(completion.result), "SANDBOX_EXHAUSTION") == 0)
+        attempt->sandbox_mb = (int32_t)later(0, earlier(completion.sandbox_mb, INT32_MAX));
+    if (attempt->times_place.file != 0)
         return;
     attempt->result = sink_ident(log->run->sink, "reason", span_of(result_name(completion.result)));
     attempt->exit_code = (int32_t)completion.exit_code;

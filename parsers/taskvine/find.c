@@ -6,6 +6,8 @@
 #include "parsers/taskvine/debug_clock.h"
 #include "parsers/taskvine/model.h"
 
+#define PERFORMANCE_LOG "performance"
+
 /* "1798184651345053 4095 MANAGER 4095 START 0", or any other record. */
 static bool read_record_start(Span line, int64_t *ns, int64_t *pid)
 {
@@ -61,7 +63,8 @@ static VineLog log_named(Span name)
 
 bool vine_wants(Span name, Span head)
 {
-    return log_named(name) != VINE_LOG_COUNT || classify(head) != VINE_LOG_COUNT;
+    return log_named(name) != VINE_LOG_COUNT || span_equals(name, PERFORMANCE_LOG) ||
+           classify(head) != VINE_LOG_COUNT;
 }
 
 static char *debug_uid(int64_t pid, int64_t local_ns)
@@ -194,7 +197,13 @@ static void find_run_in_folder(Folder *folder)
     if (is_log_folder && (span_ends_with(name_without_compression(name), ".tar") ||
                           span_ends_with(name, ".tgz") || span_ends_with(name, ".zip")))
         name = name_stem(name);
+
+    size_t sources = folder->sources.count;
+    const Entry *performance = folder_file(&siblings, span_of(PERFORMANCE_LOG));
     add_run(folder, &siblings, entries, name, is_log_folder ? &above : &folder->site);
+    if (folder->sources.count > sources && performance != NULL)
+        folder_list_file(folder, array_last(&folder->sources), VINE_PERFORMANCE, performance->name,
+                         0);
 
     array_each(failure, &siblings.failures)
         array_push(&folder->failures, *failure);
@@ -208,7 +217,7 @@ static bool is_part_of_run(const Entry *entry)
     Span name = name_without_compression(span_of(entry->name));
 
     return entry->is_file &&
-           (log_named(name) != VINE_LOG_COUNT || span_equals(name, "performance") ||
+           (log_named(name) != VINE_LOG_COUNT || span_equals(name, PERFORMANCE_LOG) ||
             span_equals(name, "workflow.json"));
 }
 

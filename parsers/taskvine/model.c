@@ -1,5 +1,7 @@
 #include "parsers/taskvine/model.h"
 
+#include <ctype.h>
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -264,4 +266,23 @@ void vine_run_free(VineRun *run)
     free(run->first_at_address.items);
     spilling_free(&run->files);
     spilling_free(&run->movements);
+}
+
+Ident vine_category(VineRun *run, Span name)
+{
+    static const char before_address[] = "_at_0x";
+    Buffer stable = {0};
+
+    for (Span rest = name; span_skip_past(&rest, before_address); name = rest) {
+        buffer_add_bytes(&stable, name.data, name.length - rest.length - strlen(before_address));
+        while (!span_is_empty(rest) && isxdigit((unsigned char)rest.data[0]))
+            rest = span_from(rest, 1);
+    }
+    if (stable.length == 0)
+        return sink_ident(run->sink, "category", name);
+    buffer_add_span(&stable, name);
+
+    Ident category = sink_ident(run->sink, "category", buffer_span(&stable));
+    buffer_free(&stable);
+    return category;
 }

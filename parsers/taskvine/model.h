@@ -44,6 +44,7 @@ typedef struct {
     int32_t requested, granted; /* in VineRun.allocations */
     int32_t usage;              /* in VineRun.usages */
     int32_t movement;           /* its first put or get */
+    int32_t sandbox_mb;         /* the disk that it had filled, if it was stopped for that */
     bool is_ending_out;
 } Attempt;
 
@@ -131,10 +132,12 @@ typedef struct {
     int64_t pid; /* 0 if not known yet */
     Stamp started, ended;
     const char *version;
-    Ident debug_log;              /* the file of stamps that are cut to 10 ms */
-    bool debug_outlasts;          /* debug goes on where transactions stops */
-    bool logs_output_sizes;       /* 7.10 gives every new output's size as 0 */
-    SPILLING(int64_t) milestones; /* when transactions saw a task change state */
+    bool has_own_times;             /* the performance log gave these two */
+    int64_t program_ns, manager_ns; /* in the user's program, and in the manager's own work */
+    Ident debug_log;                /* the file of stamps that are cut to 10 ms */
+    bool debug_outlasts;            /* debug goes on where transactions stops */
+    bool logs_output_sizes;         /* 7.10 gives every new output's size as 0 */
+    SPILLING(int64_t) milestones;   /* when transactions saw a task change state */
 
     Dict task_ids;
     ARRAY(Task) tasks;
@@ -215,6 +218,9 @@ Ident vine_worker_ident(VineRun *run, int32_t number);
 /* "released", "idle" or "lost", of a worker that has left. */
 const char *vine_leave_reason(const Worker *worker);
 
+/* DaskVine names categories as Python prints a function, so any memory address is left out. */
+Ident vine_category(VineRun *run, Span name);
+
 Ident vine_file_ident(VineRun *run, Span name);
 
 /* Of a name in a task's sandbox as debug has it, which is percent-encoded. */
@@ -237,6 +243,7 @@ void vine_emit_success(VineRun *run, Attempt *attempt);
 void vine_read_transactions(VineRun *run, const SourceFile *file);
 void vine_read_debug(VineRun *run, const SourceFile *file);
 void vine_read_taskgraph(VineRun *run, const SourceFile *file);
+void vine_read_performance(VineRun *run, const SourceFile *file);
 void vine_settle_clocks(VineRun *run);
 void vine_emit_attempts(VineRun *run);
 

@@ -2,8 +2,6 @@
 
 #include "base/clock.h"
 
-#define MEBIBYTE 1048576.0
-
 /* Takes `"key":[number,"unit"]` and the comma after it. A bare number is accepted as well. */
 static bool next_member(Span *rest, Span *key, Span *number)
 {

@@ -9,6 +9,9 @@
 
 #include "parsers/api/sink.h"
 
+/* What TaskVine calls MB. */
+#define MEBIBYTE 1048576.0
+
 /* What a task asks for or is given, or what a worker has. NAN where the log does not say. */
 typedef struct {
     double cores, gpus, memory_bytes, disk_bytes, wall_s;

@@ -50,6 +50,10 @@ static void emit_manager(VineRun *run, const char *name, Kind kind, Stamp at)
     if (at.ns == 0)
         return;
     sink_number(run->sink, span_of("pid"), (double)run->pid);
+    if (kind == KIND_ENGINE_START && run->has_own_times) {
+        sink_number(run->sink, span_of("program_s"), (double)run->program_ns / SECOND);
+        sink_number(run->sink, span_of("engine_s"), (double)run->manager_ns / SECOND);
+    }
     sink_emit(run->sink, &event);
 }
 
@@ -128,6 +132,8 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
         vine_read_debug(&run, file);
     if ((file = source_file(source, VINE_TASKGRAPH)) != NULL)
         vine_read_taskgraph(&run, file);
+    if ((file = source_file(source, VINE_PERFORMANCE)) != NULL)
+        vine_read_performance(&run, file);
     vine_settle_clocks(&run);
     copies_finish(&run);
 

@@ -6,6 +6,7 @@
  *   transactions.c  \
  *   debug.c          | read one log each into the model of model.h, in this order
  *   taskgraph.c     /
+ *   performance.c   reads where the manager's time went
  *   debug_clock.c   puts debug's local times on the clock of transactions
  *   copies.c        follows files onto and off workers
  *   attempts.c      settles each attempt's outcome and its worker's clock
@@ -22,7 +23,8 @@ typedef enum {
     VINE_TRANSACTIONS,
     VINE_DEBUG,
     VINE_TASKGRAPH,
-    VINE_LOG_COUNT,
+    VINE_LOG_COUNT,   /* of those above, any one of which is enough to load a run */
+    VINE_PERFORMANCE, /* it only adds to them */
 } VineLog;
 
 extern const char *const vine_log_names[VINE_LOG_COUNT];

@@ -98,7 +98,7 @@ static Expected read_ready(Transactions *log, int64_t id, Span rest)
 
     Attempt *attempt = enter(log, id, STATE_READY);
     attempt->requested = allocation_number(run, &resources);
-    vine_task(run, attempt->task)->category = sink_ident(run->sink, "category", span_trim(rest));
+    vine_task(run, attempt->task)->category = vine_category(run, span_trim(rest));
     return NULL;
 }
 

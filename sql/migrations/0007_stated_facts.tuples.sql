@@ -15,6 +15,7 @@ BEGIN
             ('{netlogger}', 'uid_scope', 'netlogger'),
             ('{kepler}', 'spans_are_firings', '1'),
             ('{spark}', 'phases_are_lengths', '1'),
+            ('{spark}', 'usual_startup_s', '5'),
             ('{dagman, pegasus}', 'scheduler', 'DAGMan'),
             ('{dagman, pegasus}', 'scheduler_options', 'MAXJOBS and DAGMAN_USER_LOG_SCAN_INTERVAL')
         ) AS stated (systems, key, value) ON run.system = ANY(stated.systems)

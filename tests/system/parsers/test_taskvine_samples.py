@@ -251,7 +251,7 @@ def test_only_monitored_tasks_have_usage(loaded):
             """
         SELECT run.name AS run, task.name, (usage -> 'cpu_s') IS NOT NULL AS has_cpu
         FROM run JOIN task USING (run_id) JOIN attempt USING (run_id, task_id)
-        WHERE usage IS NOT NULL ORDER BY 2"""
+        WHERE usage - 'disk_bytes' <> '{}' ORDER BY 2"""
         )
         == [("stuck", "20", True), ("stuck", "21", True)]
     )
