@@ -1,8 +1,8 @@
 -- ---
--- public: [time_text, count_text, percent_text, size_text, names_text, sentence, tell]
+-- public: [time_text, short_text, count_text, percent_text, size_text, names_text, sentence, tell]
 -- ---
 
--- Seconds for a sentence, such as `2.5 ms`.
+-- Seconds for a sentence, such as `2.5 ms` or `2 h 13 min`.
 --
 -- Example: SELECT time_text(makespan_s) FROM run
 --
@@ -15,9 +15,24 @@ RETURN CASE
     WHEN abs(s) < 0.001 THEN round(s::numeric * 1e6, 1)::text || ' µs'
     WHEN abs(s) < 1 THEN round(s::numeric * 1e3, 1)::text || ' ms'
     WHEN abs(s) < 120 THEN round(s::numeric, 1)::text || ' s'
-    WHEN abs(s) < 7200 THEN round(s::numeric / 60, 1)::text || ' min'
-    ELSE round(s::numeric / 3600, 1)::text || ' h'
+    WHEN abs(s) < 3599.5
+        THEN div(round(s::numeric), 60)::text || ' min ' || (abs(round(s::numeric)) % 60)::text
+        || ' s'
+    ELSE
+        div(round(s::numeric / 60), 60)::text || ' h '
+        || (abs(round(s::numeric / 60)) % 60)::text || ' min'
     END;
+
+-- A name for a sentence. One of over 40 characters loses its middle, since names often differ only
+-- at their ends.
+--
+-- Example: SELECT short_text(name) FROM task
+--
+-- Arguments:
+--   name: The name.
+CREATE FUNCTION short_text(name text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN length(name) > 40 THEN left(name, 21) || '…' || right(name, 18) ELSE name END;
 
 -- A count with its noun, such as `2 retries`.
 --
@@ -78,7 +93,9 @@ BEGIN ATOMIC
 
     sorted AS (
         SELECT
-            array_agg(name ORDER BY number, name COLLATE "C") AS list,
+            array_agg(short_text(name) ORDER BY number, name COLLATE "C") AS list,
+            -- Long names would bury the sentence, so fewer of those are given.
+            CASE WHEN avg(length(name)) > 20 THEN 1 ELSE 4 END AS shown,
             count(*)::integer AS n,
             count(number) = count(*) AND max(number) - min(number) + 1 = count(*) AS is_range
         FROM named
@@ -87,8 +104,8 @@ BEGIN ATOMIC
     SELECT coalesce(noun || CASE WHEN n = 1 THEN ' ' ELSE 's ' END, '') || CASE
         WHEN n <= 2 THEN array_to_string(list, ' and ')
         WHEN is_range THEN list[1] || ' to ' || list[n]
-        WHEN n <= 5 THEN array_to_string(list[:n - 1], ', ') || ' and ' || list[n]
-        ELSE array_to_string(list[:4], ', ') || ' and ' || count_text(n - 4, 'other')
+        WHEN n <= shown + 1 THEN array_to_string(list[:n - 1], ', ') || ' and ' || list[n]
+        ELSE array_to_string(list[:shown], ', ') || ' and ' || count_text(n - shown, 'other')
         END
     FROM sorted;
 END;
