@@ -23,8 +23,10 @@
 --       The work over the longest chain: the cores that it could keep busy.
 --   twice_the_cores_s:
 --     unit: seconds
---     description: An estimate. Null for stages that stream to one another.
+--     description: By replay. Null where the logs cannot support an estimate.
 --   unlimited_cores_s: {unit: seconds, description: Likewise.}
+--   lower_bound_s: {unit: seconds, description: The least that it could take on any cores.}
+--   reason: {description: Why there are no estimates.}
 -- chart: {type: figures}
 -- ---
 WITH own AS (
@@ -43,6 +45,8 @@ SELECT
     elapsed(0, min(work_s) / (SELECT cores FROM own)) AS work_over_cores_s,
     rounded(min(work_s) / nullif(min(chain_s), 0)) AS parallelism,
     min(estimate_s) FILTER (WHERE cores IS NOT NULL) AS twice_the_cores_s,
-    min(estimate_s) FILTER (WHERE cores IS NULL) AS unlimited_cores_s
+    min(estimate_s) FILTER (WHERE cores IS NULL) AS unlimited_cores_s,
+    min(lower_bound_s) AS lower_bound_s,
+    min(reason) AS reason
 FROM estimate
 HAVING count(*) > 0;

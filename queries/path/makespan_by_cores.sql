@@ -1,8 +1,8 @@
 -- ---
 -- title: Makespan on other numbers of cores
 -- description: >
---   One row per number of cores. The estimate replays the run's tasks on that many, and keeps the
---   overhead that a replay on its own cores leaves unexplained.
+--   One row per number of cores. The estimate is a replay of the run on more or fewer workers of
+--   the same kinds.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -12,11 +12,14 @@
 --     description: Such as 1,2,4. By default, from a quarter to 8 times the run's own.
 -- columns:
 --   cores: {description: Their number.}
---   estimate_s: {unit: seconds, description: Null for stages that stream to one another.}
+--   estimate_s: {unit: seconds, description: Null where the logs cannot support an estimate.}
 --   lower_bound_s:
 --     unit: seconds
---     description: The longest chain of execution, or the work over the cores.
+--     description: >
+--       The longest chain of execution, the work over the cores, or where there is no estimate, the
+--       critical path less its waits for cores.
 --   is_measured: {description: "Whether the run had that many, so that this is its makespan."}
+--   reason: {description: Why there is no estimate.}
 -- chart: {type: line, x: cores, y: [estimate_s, lower_bound_s]}
 -- ---
 WITH own AS (
@@ -34,7 +37,8 @@ wanted AS (
 SELECT
     cores,
     estimate_s,
-    elapsed(0, greatest(chain_s, work_s / cores)) AS lower_bound_s,
-    cores = (SELECT own.cores FROM own) AS is_measured
+    lower_bound_s,
+    cores = (SELECT own.cores FROM own) AS is_measured,
+    reason
 FROM makespan_estimates(:run_id, (SELECT list FROM wanted))
 ORDER BY cores;

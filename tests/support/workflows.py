@@ -24,8 +24,11 @@ class Try:
     used: dict = field(default_factory=dict)
 
 
-def write_vine_run(folder, tries, end, workers=1, cores=1, day=0, joined=0, more=()):
-    """Worker N is on the host 10.0.0.N. `more` has further records, as (time, text)."""
+def write_vine_run(folder, tries, end, workers=1, cores=1, day=0, joined=0, more=(), offers=()):
+    """Worker N is on the host 10.0.0.N. `more` has further records, as (time, text).
+
+    `offers` has a worker's further resources, as in `Try.asked`.
+    """
     origin = START + 86400 * day
 
     def times(**seconds):
@@ -37,7 +40,7 @@ def write_vine_run(folder, tries, end, workers=1, cores=1, day=0, joined=0, more
     records = [(0, "MANAGER 7 START 0")]
     graph = ["# taskvine taskgraph version 2"]
     for n in range(1, workers + 1):
-        offered = {"disk": [1, "MB"], "cores": [cores, "cores"]}
+        offered = {"disk": [1, "MB"], "cores": [cores, "cores"], **dict(offers)}
         records += [
             (joined, f"WORKER worker-{n} CONNECTION 10.0.0.{n}:1"),
             (joined, f"WORKER worker-{n} RESOURCES {text(offered)}"),
@@ -60,3 +63,11 @@ def write_vine_run(folder, tries, end, workers=1, cores=1, day=0, joined=0, more
     log = "".join(f"{round((origin + at) * 1e6)} 7 {record}\n" for at, record in records)
     files = {"vine-logs/transactions": log, "vine-logs/taskgraph": "\n".join(graph) + "\n"}
     return write(folder, files)
+
+
+def busy(tasks, seconds=10, workers=2, **options):
+    """Tasks that keep each of some workers busy from the start."""
+    return [
+        Try(n + 1, n // workers * seconds, (n // workers + 1) * seconds, n % workers + 1, **options)
+        for n in range(tasks)
+    ]
