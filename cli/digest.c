@@ -8,7 +8,7 @@
 #include "report/humanize.h"
 
 #define MOST_BARS 8
-#define MARGIN_WIDTH 12
+#define MARGIN_WIDTH 13
 #define LABEL_WIDTH 34
 #define BAR_WIDTH 28
 
@@ -53,8 +53,13 @@ void digest_add(Digest *digest, const char *before, const PGresult *rows, int ro
     buffer_add(&digest->text, before);
     if (span_starts_with(span_of(column), "change_") && number_in(rows, row, column) > 0)
         buffer_add_char(&digest->text, '+');
-    humanize(&digest->text, &(Column){column, cell_type(PQftype(rows, PQfnumber(rows, column)))},
-             value, largest_in(rows, column));
+
+    Column described = {column, cell_type(PQftype(rows, PQfnumber(rows, column)))};
+    double largest = largest_in(rows, column);
+    if (column_has_unit(&described, "seconds", "_s") && largest >= 1)
+        humanize_duration(&digest->text, number_in(rows, row, column));
+    else
+        humanize(&digest->text, &described, value, largest);
 }
 
 void digest_print(Digest *digest, size_t at, size_t indent)

@@ -1,20 +1,46 @@
 -- ---
 -- title: Why it took this long
 -- description: >
---   One row per finding, the costliest first. Costs are estimates and may overlap, so they do not
---   add up. A healthy run has few findings or none.
+--   One row per finding. What left the run unfinished comes first, then its lost work if it failed,
+--   and then the costliest. Causes can hide one another, so costs do not add up.
 -- params:
 --   run_id: {type: run, description: The run to report on.}
+--   with_notes:
+--     type: boolean
+--     default: false
+--     description: Also give the notes and hints, whose cause is `note` or `hint`.
 -- columns:
 --   finding: {description: The name of the file that found it.}
---   cost_s: {unit: seconds, description: The makespan that it is taken to have cost.}
+--   cost_s: {unit: seconds, description: The makespan that removing its cause would save.}
 --   message: {description: "What was found, with its evidence."}
 --   next_step: {description: What to do about it.}
 --   report: {description: The report that shows it.}
+--   cause:
+--     description: >
+--       driver, engine, transfers, resources, startup, late_workers, order, straggler, slow_host,
+--       skew, lost_work, parallelism, unfinished or other.
 -- chart: {type: findings, y: cost_s}
 -- ---
+WITH replayed AS MATERIALIZED (
+    SELECT
+        built AS model,
+        *
+    FROM model_of(:run_id) AS built
+),
+
+replayed_part AS NOT MATERIALIZED ( -- noqa: L045
+    SELECT * FROM unnest((SELECT parts FROM replayed WHERE refusal IS NULL))
+),
+
 -- These stand in for the views of the same names, so that each is worked out once for all findings.
-WITH critical_phase AS MATERIALIZED ( -- noqa: L045
+finding_cost AS MATERIALIZED ( -- noqa: L045
+    SELECT
+        :run_id AS run_id,
+        *
+    FROM finding_costs(:run_id, (SELECT model FROM replayed))
+),
+
+critical_phase AS MATERIALIZED ( -- noqa: L045
     SELECT
         :run_id AS run_id,
         *
@@ -42,15 +68,30 @@ straggler AS MATERIALIZED ( -- noqa: L045
     FROM path_stragglers(:run_id)
 ),
 
-found (finding, cost_s, message, next_step, report) AS MATERIALIZED (
+found (finding, cost_s, message, next_step, report, cause, comes_first) AS MATERIALIZED (
     {{findings}}
 )
 
 SELECT
     finding,
-    elapsed(0, least(coalesce(cost_s, 0), makespan_of(:run_id))) AS cost_s,
+    CASE
+        WHEN cost_s IS NOT NULL OR cause NOT IN ('note', 'hint')
+            THEN elapsed(0, least(coalesce(cost_s, 0), makespan_of(:run_id)))
+    END AS cost_s,
     message,
     next_step,
-    report
+    report,
+    cause
 FROM found
-ORDER BY finding = 'unfinished' DESC, cost_s DESC, finding ASC, message ASC;
+WHERE :with_notes OR cause NOT IN ('note', 'hint')
+ORDER BY
+    CASE
+        WHEN cause = 'note' AND comes_first THEN 1
+        WHEN cause = 'unfinished' THEN 2
+        WHEN comes_first THEN 3
+        WHEN cause = 'lost_work' AND bool_or(comes_first) OVER (PARTITION BY cause) THEN 3
+        WHEN cause = 'note' THEN 5
+        WHEN cause = 'hint' THEN 6
+        ELSE 4
+    END ASC,
+    cost_s DESC NULLS LAST, report IS NOT NULL ASC, finding ASC, message ASC;

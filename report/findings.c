@@ -15,10 +15,13 @@ static void add_finding(Buffer *sql, const Query *finding)
 {
     buffer_add(sql, "SELECT ");
     sql_add_quoted(sql, '\'', finding->name);
+    /* to_jsonb() reads the columns that a finding may leave out. */
     buffer_add(sql, ", cost_s::float8, message::text, to_jsonb(own) ->> 'next_step',"
-                    " to_jsonb(own) ->> 'report' FROM (");
+                    " to_jsonb(own) ->> 'report', coalesce(to_jsonb(own) ->> 'cause', 'other'),"
+                    " to_jsonb(own) @> '{\"comes_first\": true}' FROM (SELECT * FROM (");
     query_add_subquery(sql, finding);
-    buffer_add(sql, ") AS own WHERE TRUE");
+    /* OFFSET keeps the planner from working out a column anew for each use of the row. */
+    buffer_add(sql, ") AS written OFFSET 0) AS own WHERE TRUE");
     array_each(entity, &finding->needs) {
         buffer_add(sql, " AND (SELECT has_entity(:run_id, ");
         sql_add_quoted(sql, '\'', *entity);

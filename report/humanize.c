@@ -106,3 +106,16 @@ void humanize(Buffer *out, const Column *column, const char *value, double large
     else
         text_add_printable(out, span_of(value));
 }
+
+void humanize_duration(Buffer *out, double seconds)
+{
+    const char *sign = seconds < 0 ? "-" : "";
+    double whole = round(fabs(seconds)), minutes = round(fabs(seconds) / 60);
+
+    if (fabs(seconds) < 120)
+        add_rounded(out, seconds, 1, " s");
+    else if (whole < 3600)
+        buffer_printf(out, "%s%.0f min %.0f s", sign, floor(whole / 60), fmod(whole, 60));
+    else
+        buffer_printf(out, "%s%.0f h %.0f min", sign, floor(minutes / 60), fmod(minutes, 60));
+}

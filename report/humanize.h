@@ -10,4 +10,7 @@ bool column_has_unit(const Column *column, const char *unit, const char *name_en
 /* Appends printable text. `largest` is the column's greatest magnitude, so that it has one unit. */
 void humanize(Buffer *out, const Column *column, const char *value, double largest);
 
+/* Appends a length of time as one would say it, such as "12.5 s" or "2 h 13 min". */
+void humanize_duration(Buffer *out, double seconds);
+
 #endif

@@ -1,63 +1,72 @@
-#include "base/text.h"
 #include "cli/digest.h"
 #include "cli/shared.h"
 
-enum {
-    SUMMARY,
-    BREAKDOWN,
-    BOUNDS,
-    FINDINGS,
-    PART_COUNT
-};
-
-static void print_bounds(Digest *digest, const PGresult *bounds)
+static bool has_cause(const PGresult *rows, int row, const char *cause)
 {
-    if (PQntuples(bounds) == 0)
-        return;
-    digest_add(digest, "\nAt best: ", bounds, 0, "longest_chain_s");
-    digest_add(digest, " for the longest chain, and ", bounds, 0, "work_over_cores_s");
-    digest_add(digest, " for the work over its cores (", bounds, 0, "cores");
-    buffer_add_char(&digest->text, ')');
-    digest_add(digest, ". Twice the cores would take about ", bounds, 0, "twice_the_cores_s");
-    buffer_add_char(&digest->text, '.');
-    digest_print(digest, 0, 0);
+    return strcmp(digest_cell(rows, row, "cause"), cause) == 0;
 }
 
-static void print_findings(Digest *digest, const PGresult *findings, const RunRef *run)
+static bool is_finding(const PGresult *rows, int row)
 {
-    puts(PQntuples(findings) > 0 ? "\nFindings, the costliest first" : "\nNothing stands out.");
-    for (int row = 0; row < PQntuples(findings); row++) {
-        size_t indent = digest_print_margin(digest, findings, row, "cost_s");
+    return !has_cause(rows, row, "note") && !has_cause(rows, row, "hint");
+}
 
-        digest_add(digest, "", findings, row, "message");
-        digest_add(digest, "\nNext: ", findings, row, "next_step");
-        digest_add(digest, "\nSee: runsilo report ", findings, row, "report");
-        if (digest_cell(findings, row, "report") != NULL)
+static void print_row(Digest *digest, const PGresult *rows, int row, const RunRef *run)
+{
+    size_t indent = is_finding(rows, row) ? digest_print_margin(digest, rows, row, "cost_s") : 0;
+
+    digest_add(digest, has_cause(rows, row, "hint") ? "Hint: " : "", rows, row, "message");
+    if (!is_finding(rows, row)) {
+        digest_add(digest, " ", rows, row, "next_step");
+    } else {
+        digest_add(digest, "\nNext: ", rows, row, "next_step");
+        digest_add(digest, "\nSee: runsilo report ", rows, row, "report");
+        if (digest_cell(rows, row, "report") != NULL)
             buffer_printf(&digest->text, " --run id:%d", run->run_id);
-        digest_print(digest, indent, indent);
     }
+    digest_print(digest, indent, indent);
+}
+
+/* The first row is the verdict. The findings follow it, and then the other notes and the hints. */
+static void print_screen(Digest *digest, const PGresult *breakdown, const PGresult *rows,
+                         const RunRef *run)
+{
+    int count = PQntuples(rows), first = count > 0 && has_cause(rows, 0, "note"), end = first;
+
+    while (end < count && is_finding(rows, end))
+        end++;
+    if (first > 0)
+        print_row(digest, rows, 0, run);
+    puts("\nWhere the time went");
+    digest_print_bars(digest, breakdown, "part", NULL, "duration_s");
+    if (end > first)
+        puts("\nFindings, with what fixing each would save");
+    for (int row = first; row < end; row++)
+        print_row(digest, rows, row, run);
+    if (end < count)
+        putchar('\n');
+    for (int row = end; row < count; row++)
+        print_row(digest, rows, row, run);
+    if (end == first)
+        puts("\nNothing stands out.");
 }
 
 static bool print_run(Digest *digest, const RunRef *run, Error *error)
 {
-    static const char *const names[] = {"summary", "makespan_breakdown", "makespan_bounds",
-                                        "explain"};
-    PGresult *parts[PART_COUNT] = {0};
-    bool ok = true;
+    Words with_notes = {0};
+    PGresult *breakdown, *rows = NULL;
 
-    for (size_t i = 0; ok && i < PART_COUNT; i++)
-        ok = (parts[i] = digest_fetch(digest, names[i], run->run_id, &(Words){0}, error)) != NULL;
-    if (ok) {
-        text_add_printable(&digest->text, span_of(run->label));
-        digest_add(digest, " took ", parts[SUMMARY], 0, "makespan_s");
-        buffer_add(&digest->text, ".\n\nWhere the time went");
-        digest_print(digest, 0, 0);
-        digest_print_bars(digest, parts[BREAKDOWN], "part", NULL, "duration_s");
-        print_bounds(digest, parts[BOUNDS]);
-        print_findings(digest, parts[FINDINGS], run);
-    }
-    for (size_t i = 0; i < PART_COUNT; i++)
-        PQclear(parts[i]);
+    array_push(&with_notes, "with_notes=true");
+    breakdown = digest_fetch(digest, "makespan_breakdown", run->run_id, &(Words){0}, error);
+    if (breakdown != NULL)
+        rows = digest_fetch(digest, "explain", run->run_id, &with_notes, error);
+
+    bool ok = rows != NULL;
+    if (ok)
+        print_screen(digest, breakdown, rows, run);
+    PQclear(breakdown);
+    PQclear(rows);
+    free(with_notes.items);
     return ok;
 }
 
@@ -108,8 +117,9 @@ const Command explain_command = {
     .summary = "say why a run took as long as it did",
     .operands = "[RUN]...",
     .most_operands = ANY_NUMBER,
-    .description = "Shows where the makespan went, and then findings, ranked by the seconds that "
-                   "they cost. As CSV or JSON it gives the findings alone. Files of your own in a "
+    .description = "Shows where the makespan went, and then findings, ranked by the time that "
+                   "fixing them would save. As CSV or JSON it gives the findings alone. Files of "
+                   "your own in a "
                    "folder named findings, under --queries, add to them.\n\n" HELP_ON_RUN
                    " With one run stored, RUN may be left out.",
     .options = (const Option[]){OPTION_QUERIES, OPTIONS_OF_OUTPUT, OPTION_DB, {0}},

@@ -2,5 +2,5 @@ title: Why
 order: 1
 panels:
   - makespan_breakdown
-  - explain
-  - makespan_bounds
+  - explain with_notes=true
+  - what_if

@@ -21,9 +21,10 @@ WITH lost AS (
 )
 
 SELECT
+    'straggler' AS cause,
     max(lost.excess_s) AS cost_s,
     sentence(
-        count_text(sum(lost.calls), 'anomalous call') || ' of ' || named.value,
+        count_text(sum(lost.calls), 'anomalous call') || ' of ' || short_text(named.value),
         ' took up to ' || time_text(max(lost.longest_s)),
         ', where the median is ' || time_text(min(lost.usual_s)),
         ', on ' || names_text(array_agg(worker.name), 'worker')
@@ -34,4 +35,4 @@ FROM lost
 INNER JOIN function_names(:run_id) AS named ON lost.function_id = named.id
 INNER JOIN worker ON worker.run_id = :run_id AND lost.worker_id = worker.worker_id
 GROUP BY named.value
-HAVING max(lost.excess_s) > 0.01 * makespan_of(:run_id);
+HAVING max(lost.excess_s) > threshold('least_share_anomalies') * makespan_of(:run_id);

@@ -32,4 +32,5 @@ SELECT
     'actor_firings' AS report
 FROM busiest
 INNER JOIN worker ON worker.run_id = :run_id AND busiest.actor_id = worker.worker_id
-WHERE busiest.busy_s - coalesce(busiest.next_s, 0) > 0.1 * makespan_of(:run_id);
+WHERE busiest.busy_s - coalesce(busiest.next_s, 0)
+    > threshold('least_share') * makespan_of(:run_id);

@@ -43,4 +43,4 @@ SELECT
     'Spread its keys if it has most of the records, and else profile it.' AS next_step,
     'flink_vertices' AS report
 FROM busiest
-WHERE busy_s - coalesce(next_s, 0) > 0.1 * makespan_of(:run_id);
+WHERE busy_s - coalesce(next_s, 0) > threshold('least_share') * makespan_of(:run_id);

@@ -1,6 +1,6 @@
 -- ---
 -- title: A cache near full
--- description: Workers whose files took 90% of their disk. The logs do not say what that cost.
+-- description: A hint, where a worker's files took 90% of its disk.
 -- needs: [replica_change]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -16,12 +16,14 @@ WITH peak AS (
         worker.run_id = :run_id
         -- Most runs could hold all their files on any worker, and need no closer look.
         AND (SELECT sum(size_bytes) FROM file WHERE run_id = :run_id)
-        >= 0.9 * (SELECT min(nullif(disk_bytes, 0)) FROM worker WHERE run_id = :run_id)
+        >= threshold('full_cache_share')
+        * (SELECT min(nullif(disk_bytes, 0)) FROM worker WHERE run_id = :run_id)
     GROUP BY worker.worker_id, worker.host, worker.name, worker.disk_bytes
 )
 
 SELECT
-    0 AS cost_s,
+    'hint' AS cause,
+    NULL AS cost_s,
     sentence(
         'the cache on ' || names_text(array_agg(host)) || ' filled up to ',
         percent_text(max(stored_bytes::float8 / disk_bytes), 1) || ' of the disk, with ',
@@ -30,5 +32,5 @@ SELECT
     'Prune files once they are read, keep fewer replicas, or ask for more disk.' AS next_step,
     'worker_storage_consumption_percentage' AS report
 FROM peak
-WHERE stored_bytes >= 0.9 * nullif(disk_bytes, 0)
+WHERE stored_bytes >= threshold('full_cache_share') * nullif(disk_bytes, 0)
 HAVING count(*) > 0;

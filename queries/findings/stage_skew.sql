@@ -1,43 +1,51 @@
 -- ---
--- title: Stage skew
--- description: The same for the tasks of a stage, with the records that the slow one read.
--- needs: [stage]
+-- title: Skew
+-- description: >
+--   Tasks that ran over twice their category's median and read over twice its bytes or records. The
+--   cost is the saving if their extra work had been spread over the category.
+-- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
 -- ---
-WITH reading AS (
+WITH slow AS MATERIALIZED (
     SELECT
-        attempt.task_id,
-        task.stage_id,
-        coalesce((attempt.usage -> 'input_records')::float8, 0)
-        + coalesce((attempt.usage -> 'shuffle_read_records')::float8, 0) AS records
-    FROM attempt
-    INNER JOIN task USING (run_id, task_id)
-    WHERE attempt.run_id = :run_id AND attempt.outcome = 'succeeded' AND task.stage_id IS NOT NULL
+        outlier.*,
+        task.name AS task,
+        worker.host
+    FROM outliers(:run_id) AS outlier
+    INNER JOIN task ON task.run_id = :run_id AND outlier.task_id = task.task_id
+    INNER JOIN attempt
+        ON attempt.run_id = :run_id AND outlier.task_id = attempt.task_id
+            AND outlier.try = attempt.try
+    LEFT JOIN worker ON worker.run_id = :run_id AND attempt.worker_id = worker.worker_id
+    WHERE outlier.finding = 'stage_skew'
 ),
 
-skewed AS (
-    SELECT
-        straggler.*,
-        max(reading.records) FILTER (WHERE reading.task_id = straggler.task_id)
-        OVER (PARTITION BY straggler.task_id)
-        / nullif(avg(reading.records) OVER (PARTITION BY straggler.task_id), 0) AS ratio
-    FROM straggler
-    INNER JOIN reading USING (stage_id)
-    WHERE straggler.run_id = :run_id AND straggler.excess_s > 0.05 * makespan_of(:run_id)
+worst AS (
+    SELECT * FROM slow ORDER BY excess_s DESC, task_id ASC LIMIT 1
+),
+
+evidence AS (
+    SELECT sentence(
+            'in ' || short_text(nullif(category, '')) || ', ',
+            'task ' || short_text(task) || ' ran for ' || time_text(execution_s), ' on ' || host,
+            ', where the median of ' || count_text(peers, 'task') || ' is ' || time_text(median_s),
+            ', and read ' || round(ratio::numeric, 1) || ' times the usual ' || unit,
+            '. Also skewed: ' || (
+                SELECT names_text(array_agg(slow.task), 'task')
+                FROM slow
+                WHERE slow.task_id != worst.task_id
+            )
+        ) AS message
+    FROM worst
 )
 
-SELECT DISTINCT
-    excess_s AS cost_s,
-    sentence(
-        'in ' || category || ', task ' || task || ' ran for ' || time_text(execution_s),
-        ' on ' || host,
-        ', where the median of ' || count_text(peers, 'task') || ' is ' || time_text(median_s),
-        ', and read ' || round(ratio::numeric, 1) || ' times the mean number of records'
-    ) AS message,
-    CASE
-        WHEN ratio > 1.5 THEN 'Spread the keys: salt the hot ones, or partition by another.'
-        ELSE 'No skew in its input shows, so look at its host, its start-up and its garbage.'
-    END AS next_step,
+SELECT
+    cause,
+    cost_s,
+    (SELECT message FROM evidence) AS message,
+    'Spread the data evenly: salt the hot keys, partition by another, or split the input.'
+    AS next_step,
     'task_execution_time' AS report
-FROM skewed;
+FROM finding_cost
+WHERE run_id = :run_id AND finding = 'stage_skew' AND is_significant;

@@ -1,25 +1,50 @@
 -- ---
 -- title: Stragglers
 -- description: >
---   Tasks on the critical path that ran over twice their category's median. The cost is their time
---   beyond it.
+--   The few tasks of a category that ran over twice its median, with no more input than the others
+--   and on no slow host. The cost is the saving if they had taken the median.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
 -- ---
+WITH slow AS MATERIALIZED (
+    SELECT
+        outlier.*,
+        task.name AS task,
+        worker.host
+    FROM outliers(:run_id) AS outlier
+    INNER JOIN task ON task.run_id = :run_id AND outlier.task_id = task.task_id
+    INNER JOIN attempt
+        ON attempt.run_id = :run_id AND outlier.task_id = attempt.task_id
+            AND outlier.try = attempt.try
+    LEFT JOIN worker ON worker.run_id = :run_id AND attempt.worker_id = worker.worker_id
+    WHERE outlier.finding = 'stragglers'
+),
+
+worst AS (
+    SELECT * FROM slow ORDER BY excess_s DESC, task_id ASC LIMIT 1
+),
+
+evidence AS (
+    SELECT sentence(
+            'task ' || short_text(task) || ' is the slow branch: it ran for ',
+            time_text(execution_s), ' on ' || host,
+            ', where the median of the ' || count_text(peers, 'task'),
+            ' in ' || short_text(nullif(category, '')), ' is ' || time_text(median_s),
+            '. Also slow: ' || (
+                SELECT names_text(array_agg(slow.task), 'task')
+                FROM slow
+                WHERE slow.task_id != worst.task_id
+            )
+        ) AS message
+    FROM worst
+)
+
 SELECT
-    sum(excess_s) AS cost_s,
-    sentence(
-        names_text(array_agg(task), 'task'),
-        CASE count(*) WHEN 1 THEN ' is the slow branch: it' ELSE ' are slow branches: one' END,
-        ' ran for ' || time_text(max(execution_s)),
-        ' on ' || (array_agg(host ORDER BY execution_s DESC))[1],
-        ', where the median of the ' || count_text(min(peers), 'task') || ' in ' || category,
-        ' is ' || time_text(min(median_s))
-    ) AS message,
+    cause,
+    cost_s,
+    (SELECT message FROM evidence) AS message,
     'Compare its inputs with those of the others, and split it or start it first.' AS next_step,
     'task_execution_time' AS report
-FROM straggler
-WHERE run_id = :run_id AND stage_id IS NULL
-GROUP BY category
-HAVING sum(excess_s) > 0.05 * makespan_of(:run_id);
+FROM finding_cost
+WHERE run_id = :run_id AND finding = 'stragglers' AND is_significant;

@@ -56,4 +56,5 @@ SELECT
     AS next_step,
     'critical_participation' AS report
 FROM ranked
-WHERE rank = 1 AND critical_s > 2 * next_s AND critical_s - next_s > 0.1 * makespan_of(:run_id);
+WHERE rank = 1 AND critical_s > threshold('outlier_ratio') * next_s
+    AND critical_s - next_s > threshold('least_share') * makespan_of(:run_id);

@@ -12,6 +12,7 @@ WITH open AS (
         task.task_id,
         worker.host,
         attempt_trouble.cause,
+        task.category,
         CASE
             WHEN attempt_trouble.is_held THEN 'held'
             WHEN attempt.end_s IS NOT NULL THEN 'ended'
@@ -31,27 +32,45 @@ WITH open AS (
         AND (SELECT unfinished_tasks > 0 FROM run_summary WHERE run_id = :run_id)
 ),
 
+usual AS (
+    SELECT
+        category,
+        max(execution_s) AS longest_s
+    FROM timed_attempts(:run_id)
+    WHERE EXISTS (SELECT FROM open)
+    GROUP BY category
+),
+
 blocker AS (
     SELECT
-        state,
+        open.state,
+        -- Where a log just stops, only a task that is long overdue says anything about its host.
+        open.state = 'held' OR coalesce(
+            bool_or(makespan_of(:run_id) - open.since_s
+                > threshold('outlier_ratio') * usual.longest_s), FALSE
+        ) AND open.state = 'sent' AS is_to_blame,
         count(*) AS tasks,
-        names_text(array_agg(name), 'task') AS names,
-        names_text(array_agg(host)) AS hosts,
-        min(cause) AS cause,
-        makespan_of(:run_id) - min(since_s) AS waited_s
+        names_text(array_agg(open.name), 'task') AS names,
+        names_text(array_agg(open.host)) AS hosts,
+        min(open.cause) AS cause,
+        makespan_of(:run_id) - min(open.since_s) AS waited_s
     FROM open
-    GROUP BY state
-    ORDER BY array_position(ARRAY['held', 'sent', 'ended', 'queued'], state)
+    LEFT JOIN usual ON coalesce(open.category, '') = usual.category
+    GROUP BY open.state
+    ORDER BY array_position(ARRAY['held', 'sent', 'ended', 'queued'], open.state)
     LIMIT 1
 )
 
 SELECT
+    'unfinished' AS cause,
+    TRUE AS comes_first,
     run.makespan_s AS cost_s,
     sentence(
         CASE
             WHEN blocker.state IS NULL AND run.state = 'live' THEN 'the run is still going'
             WHEN blocker.state IS NULL
                 THEN 'the log stops short at ' || time_text(run.makespan_s)
+                || ': the engine was killed, or the logs were copied while it ran'
             WHEN blocker.state = 'held' THEN 'the run waits for held ' || blocker.names
             WHEN blocker.state = 'ended' THEN 'the run waits for the results of ' || blocker.names
             WHEN blocker.state = 'queued' THEN 'no worker has taken ' || blocker.names
@@ -66,7 +85,8 @@ SELECT
         END,
         '; ' || count_text(
             nullif(run_summary.unfinished_tasks - coalesce(blocker.tasks, 0), 0),
-            'more task is', 'more tasks are'
+            CASE WHEN blocker.state IS NULL THEN 'task is' ELSE 'more task is' END,
+            CASE WHEN blocker.state IS NULL THEN 'tasks are' ELSE 'more tasks are' END
         ) || ' unfinished',
         CASE WHEN blocker.state = 'held' THEN ': ' || blocker.cause END
     ) AS message,
@@ -74,10 +94,10 @@ SELECT
         WHEN 'held' THEN 'Remove the cause, and release the job.'
         WHEN 'sent' THEN 'Check that the host is alive, and give tasks a time limit.'
         WHEN 'queued' THEN 'Check that a connected worker is large enough for what is asked.'
-        ELSE 'Check that the engine is alive, and load the logs again once they have grown.'
+        ELSE 'See whether the engine is alive. If so, load the logs again once they have grown.'
     END AS next_step,
     CASE WHEN run_summary.tasks > 0 THEN 'unfinished' ELSE 'progress' END AS report
 FROM run
 INNER JOIN run_summary USING (run_id)
-LEFT JOIN blocker ON TRUE
+LEFT JOIN blocker ON run.state != 'incomplete' OR blocker.is_to_blame
 WHERE run.run_id = :run_id AND (run.state != 'complete' OR blocker.state IS NOT NULL);

@@ -1,9 +1,8 @@
 -- ---
 -- title: Resources asked for and not used
 -- description: >
---   The two worst categories that used under half of the two or more cores that they asked for,
---   or under a quarter of a gibibyte or more. Idle cores cost what tasks on the critical path
---   queued, at most.
+--   A hint for the two worst categories that used under half of the cores that they asked for, or
+--   under a quarter of the memory, where that is not known to have slowed the run.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -31,21 +30,18 @@ WITH summed AS (
 judged AS (
     SELECT
         *,
-        asked_cores >= 2 AND used_cores < asked_cores / 2 AS wastes_cores,
-        asked_bytes >= 2 ^ 30 AND used_bytes < asked_bytes / 4 AS wastes_memory
+        asked_cores >= 2
+        AND used_cores < asked_cores * threshold('most_use_of_cores') AS wastes_cores,
+        asked_bytes >= threshold('least_memory_bytes')
+        AND used_bytes < asked_bytes * threshold('most_use_of_memory') AS wastes_memory
     FROM summed
 )
 
 SELECT
-    least(
-        CASE WHEN wastes_cores THEN idle_core_s / (SELECT usual_cores(:run_id)) ELSE 0 END,
-        (
-            SELECT coalesce(sum(duration_s), 0) FROM critical_phase
-            WHERE run_id = :run_id AND phase = 'queued'
-        )
-    ) AS cost_s,
+    'hint' AS cause,
+    NULL AS cost_s,
     sentence(
-        'the ' || count_text(attempts, 'task'), ' in ' || category, ' used at most ',
+        'the ' || count_text(attempts, 'task'), ' in ' || short_text(category), ' used at most ',
         concat_ws(
             ' and ',
             CASE
@@ -62,6 +58,14 @@ SELECT
     'Ask for less, so that more tasks fit on a worker.' AS next_step,
     'resource_usage' AS report
 FROM judged
-WHERE wastes_cores OR wastes_memory
-ORDER BY cost_s DESC, attempts * (asked_bytes - used_bytes) DESC NULLS LAST, category ASC
+WHERE
+    (wastes_cores OR wastes_memory)
+    AND NOT EXISTS (
+        SELECT FROM finding_cost WHERE run_id = :run_id AND finding = 'idle_cores'
+            AND is_significant
+    )
+ORDER BY
+    CASE WHEN wastes_cores THEN idle_core_s ELSE 0 END DESC,
+    attempts * (asked_bytes - used_bytes) DESC NULLS LAST,
+    category ASC
 LIMIT 2;

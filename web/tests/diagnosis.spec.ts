@@ -6,9 +6,22 @@ test("a run's page opens with why, and a finding leads to its report", async ({ 
   await visit(page, `/run/${RUN.tiny}`);
   await expect(await panel(page, "makespan_breakdown")).toContainText(/7 slost to a failed/);
   const own = await panel(page, "explain");
-  await expect(own.getByRole("listitem").first()).toContainText(/^8 sThe worker on beta was lost/);
+  await expect(own.getByRole("listitem").first()).toHaveText("tiny failed after 32.0 s.");
+  await expect(own.getByRole("listitem").nth(1)).toContainText(/ sThe worker on beta was lost/);
   await own.getByRole("button", { name: "task_execution_details" }).click();
   await expect(page.locator("#task_execution_details")).toBeInViewport();
+});
+
+test("what_if answers on the run's page", async ({ page }) => {
+  await visit(page, `/run/${RUN.mapreduce}`);
+  const own = await panel(page, "what_if");
+  await own.getByLabel("Without").fill("gremlins");
+  await own.getByLabel("Without").press("Enter");
+  await expect(own).toContainText('cannot remove the cause "gremlins"');
+  await own.getByLabel("Without").fill("lost_work");
+  await own.getByLabel("Without").press("Enter");
+  // The versions of this run that lost no copy took 10.3 and 11.4 s, on workers that came sooner.
+  await expect(own).toContainText(/Estimate1[0-3]\.\d+ s/);
 });
 
 test("the critical path is drawn, and marked on the timeline and the graph", async ({ page }) => {

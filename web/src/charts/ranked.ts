@@ -67,12 +67,15 @@ function reportLink(name: string): HTMLElement | false {
 
 export function findings(reply: Reply<TableData>): (HTMLElement | false)[] {
   const cell = reader(reply);
-  return perRun(reply, Infinity, (row) => {
+  const isRemark = (row: Row): boolean => ["note", "hint"].includes(String(cell(row, "cause")));
+  const lists = perRun(reply, Infinity, (row) => {
     const [next, report] = [cell(row, "next_step"), cell(row, "report")];
     return h(
       "li",
       {},
-      figure(reply, cell(row, columnNamed(reply, reply.chart.y).name)),
+      isRemark(row)
+        ? h("span", { class: "figure note" }, cell(row, "cause") === "hint" ? "Hint" : "")
+        : figure(reply, cell(row, columnNamed(reply, reply.chart.y).name)),
       h(
         "div",
         {},
@@ -86,4 +89,6 @@ export function findings(reply: Reply<TableData>): (HTMLElement | false)[] {
       ),
     );
   });
+  const isQuiet = reply.parts.every(({ data }) => data.rows.every(isRemark));
+  return [...lists, isQuiet && h("p", {}, "Nothing stands out.")];
 }

@@ -241,7 +241,7 @@ export async function runPage(
     runs.length > 1 && h("h1", {}, `${runs.length} runs overlaid`),
     ...runs.map((run) => heading(run, runs.length === 1)),
     panelOf("summary"),
-    runs.some((run) => run.state !== "complete") && panelOf("progress"),
+    runs.some((run) => run.state === "live") && panelOf("progress"),
     notes,
     // In a live run they are mostly lines that are still being written.
     runs.some((run) => run.details?.skipped_lines && run.state !== "live") &&
