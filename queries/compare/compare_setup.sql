@@ -1,8 +1,8 @@
 -- ---
 -- title: Differences in the setup
 -- description: >
---   One row per tag, setting, version or fact about workers that differs. Of hosts, only those that
---   the other side lacks are named.
+--   One row per tag, setting, version or fact about workers that differs, and per category whose
+--   usual request or grant does. Of hosts, only those that the other side lacks are named.
 -- params:
 --   a: {type: runs, description: The baseline.}
 --   b: {type: runs, description: What is compared with it.}
@@ -12,7 +12,7 @@
 --     description: Only runs that started since this, such as 2026-03-01 or 7 days.
 --   last: {type: integer, default: null, description: Only so many of the latest runs.}
 -- columns:
---   kind: {description: "tag, setting, version, workers or hosts."}
+--   kind: {description: "tag, setting, version, workers, hosts, request or grant."}
 --   name: {description: What differs.}
 --   value_a: {description: Its values in A. Null if it has none.}
 --   value_b: {description: Those in B.}

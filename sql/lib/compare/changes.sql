@@ -3,6 +3,7 @@
 --   - lib/compare/groups
 --   - lib/compare/measures
 --   - lib/compare/verdict
+--   - lib/replay/resources
 --   - lib/util/moments
 --   - lib/util/time
 --   - lib/util/words
@@ -156,7 +157,15 @@ BEGIN ATOMIC
     WHERE x.side = 'a' AND y.side = 'b' AND (x.mean != 0 OR y.mean != 0);
 END;
 
--- The tags, settings, versions and workers in which two groups of runs differ.
+-- Values for a sentence. A single one is given whole, since two sides may differ anywhere in it.
+--
+-- Arguments:
+--   list: The values.
+CREATE FUNCTION values_text(list text[]) RETURNS text
+LANGUAGE sql STABLE
+RETURN CASE cardinality(list) WHEN 1 THEN list[1] ELSE names_text(list) END;
+
+-- The tags, settings, versions, workers, requests and grants in which two groups of runs differ.
 --
 -- Arguments:
 --   a: The runs of side A, as the text of an array of ids.
@@ -165,7 +174,7 @@ END;
 --   latest: If given, only so many of the latest runs.
 --
 -- Columns:
---   kind: `tag`, `setting`, `version`, `workers` or `hosts`.
+--   kind: `tag`, `setting`, `version`, `workers`, `hosts`, `request` or `grant`.
 --   name: What differs.
 --   value_a: Its values on side A.
 --   value_b: Its values on side B.
@@ -186,6 +195,22 @@ BEGIN ATOMIC
             side,
             worker.*
         FROM used INNER JOIN worker USING (run_id)
+    ),
+
+    -- The usual request and grant of each category that both sides have.
+    share AS MATERIALIZED (
+        SELECT
+            side,
+            category,
+            count(*) OVER (PARTITION BY category) AS sides,
+            mode() WITHIN GROUP (ORDER BY coalesce(request, '{}')) AS request,
+            mode() WITHIN GROUP (ORDER BY cores) AS cores,
+            mode() WITHIN GROUP (ORDER BY memory_bytes) AS memory_bytes
+        FROM used
+        INNER JOIN attempt USING (run_id)
+        INNER JOIN task USING (run_id, task_id)
+        WHERE role = 'user'
+        GROUP BY side, category
     ),
 
     fact (side, kind, name, value) AS MATERIALIZED (
@@ -234,6 +259,27 @@ BEGIN ATOMIC
         UNION
         SELECT
             side,
+            'workers',
+            'GPUs of a worker',
+            nullif(attrs ->> 'gpus', '0')
+        FROM staff
+        UNION
+        SELECT
+            side,
+            'request',
+            'request of ' || coalesce(short_text(category), 'the tasks'),
+            resources_text(request)
+        FROM share WHERE sides = 2
+        UNION
+        SELECT
+            side,
+            'grant',
+            'grant to ' || coalesce(short_text(category), 'the tasks'),
+            resources_text(jsonb_build_object('cores', cores, 'memory_bytes', memory_bytes))
+        FROM share WHERE sides = 2
+        UNION
+        SELECT
+            side,
             'hosts',
             'hosts',
             host
@@ -255,8 +301,8 @@ BEGIN ATOMIC
     SELECT
         kind,
         name,
-        names_text(array_agg(value) FILTER (WHERE in_a AND (kind != 'hosts' OR NOT in_b))),
-        names_text(array_agg(value) FILTER (WHERE in_b AND (kind != 'hosts' OR NOT in_a)))
+        values_text(array_agg(value) FILTER (WHERE in_a AND (kind != 'hosts' OR NOT in_b))),
+        values_text(array_agg(value) FILTER (WHERE in_b AND (kind != 'hosts' OR NOT in_a)))
     FROM placed
     GROUP BY kind, name
     HAVING bool_or(in_a != in_b);

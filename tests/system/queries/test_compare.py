@@ -5,7 +5,7 @@ import pytest
 
 from support.harness import ROOT, picked
 from support.samples import DATA, EXAMPLES
-from support.workflows import Try, write_vine_run
+from support.workflows import Try, busy, write_vine_run
 
 SWEEP = DATA / "taskvine" / "sweep"
 
@@ -26,6 +26,34 @@ def test_mapreduce_leads_with_the_failed_copy(silo, samples):
     messages = [row["message"] for row in silo.rows("compare", "mapreduce-7.15.10", "mapreduce")]
     assert "a failed copy" in messages[0]
     assert "The version went from 7.15.10 to 7.16.4." in messages
+
+
+def test_longer_tasks_are_not_blamed_on_a_request_that_stayed_the_same(silo, tmp_path):
+    """On both sides, memory lets only one task run on four cores."""
+    asked = {"cores": [1, "cores"], "memory": [3000, "MB"]}
+    for day, seconds in enumerate((10, 20)):
+        tries = busy(4, seconds, workers=1, asked=asked)
+        offers = {"memory": [4000, "MB"]}
+        silo.load(
+            write_vine_run(tmp_path / f"r{day}", tries, 4 * seconds, 1, 4, day, offers=offers)
+        )
+    rows = silo.rows("compare", "r0", "r1")
+    assert {row["cause"] for row in rows} == {None}
+    assert "Category fit is slower: 4 tasks of 10.0 s became 4 tasks of 20.0 s." in [
+        row["message"] for row in rows
+    ]
+
+
+def test_a_changed_makespan_is_told_though_no_part_stands_out(silo, tmp_path):
+    """Each of 50 categories takes 0.5% of the makespan longer."""
+    for day, seconds in enumerate((4, 5)):
+        tries = [Try(n + 1, n * seconds, (n + 1) * seconds, category=f"c{n}") for n in range(50)]
+        for own in tries[1:]:
+            own.parents = (own.task - 1,)
+        silo.load(write_vine_run(tmp_path / f"r{day}", tries, 50 * seconds, day=day))
+    (row,) = silo.rows("compare", "r0", "r1")
+    assert picked(row, "kind", "change_s") == ("makespan", 50)
+    assert "Nothing changed" not in silo.run("compare", "r0", "r1").stdout
 
 
 def test_fail_over(silo):
