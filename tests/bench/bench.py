@@ -14,6 +14,7 @@ import functions
 import growth
 import million
 import taskvine
+import twins
 import warehouse
 from measure import measure
 
@@ -32,6 +33,7 @@ SECTIONS = {
     "growth": growth.run,
     "eta": eta.run,
     "estimate": estimate.run,
+    "twins": twins.run,
 }
 
 
