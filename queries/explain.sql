@@ -23,9 +23,9 @@
 -- ---
 WITH replayed AS MATERIALIZED (
     SELECT
-        built AS model,
+        model_of AS model,
         *
-    FROM model_of(:run_id) AS built
+    FROM model_of(:run_id)
 ),
 
 replayed_part AS NOT MATERIALIZED ( -- noqa: L045

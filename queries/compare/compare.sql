@@ -54,8 +54,8 @@ overall AS MATERIALIZED (
         abs(b.mean_s - a.mean_s) > threshold('least_change_share') * a.mean_s
         AND verdict(a.runs, a.mean_s, a.spread_s, b.runs, b.mean_s, b.spread_s) != 'noise'
         AS has_changed
-    FROM side_mean AS a
-    INNER JOIN side_mean AS b ON a.side = 'a' AND b.side = 'b'
+    FROM (SELECT * FROM side_mean WHERE side = 'a') AS a
+    CROSS JOIN (SELECT * FROM side_mean WHERE side = 'b') AS b
 ),
 
 -- A cause is named if `explain` reports it on one side only, or if it accounts for much of the

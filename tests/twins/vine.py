@@ -1,8 +1,8 @@
 """One real TaskVine run with a planted cause of delay: vine.py CASE SIDE FOLDER
 
 SIDE is `bad`, `double` (bad, on twice the workers), `fix`, or for a case with two causes, `fix2`.
-It needs conda-forge's ndcctools, and root for the workers' host names. TaskVine calls outside hosts,
-so make.sh runs it with no network but loopback.
+It needs conda-forge's ndcctools, and root for the workers' host names. TaskVine calls outside
+hosts, so make.sh runs it with no network but loopback.
 """
 import os
 import random
@@ -268,6 +268,6 @@ def compute_late():
 
 globals()[CASE]()
 drain()
-del manager
+manager = None  # which closes its logs
 for worker in workers:
     worker.terminate()

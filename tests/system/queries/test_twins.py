@@ -1,4 +1,4 @@
-"""`explain`, `compare` and `what_if` on real runs with a planted cause, each beside a fixed twin."""
+"""`explain`, `compare` and `what_if` on real runs with a planted cause, and on their twins."""
 import csv
 
 import pytest

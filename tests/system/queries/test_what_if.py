@@ -110,7 +110,8 @@ def test_a_large_run_is_approximated_closely_and_says_so(silo, tmp_path):
         FROM built, LATERAL (VALUES
             ((NULL, 2, NULL, NULL)::replay_change), ((NULL, 0.5, NULL, NULL)::replay_change),
             (('{late_workers}', NULL, NULL, NULL)::replay_change),
-            (('{slow_host}', NULL, NULL, NULL)::replay_change), ((NULL, NULL, 'fit', 3)::replay_change)
+            (('{slow_host}', NULL, NULL, NULL)::replay_change),
+            ((NULL, NULL, 'fit', 3)::replay_change)
         ) AS each (change)"""
     )
     assert len(pairs) == 5
