@@ -152,7 +152,9 @@ BEGIN ATOMIC
             memory_bytes,
             disk_bytes,
             gpus,
-            sum(least(leave_s, to_s) - greatest(join_s, from_s)) / min(to_s - from_s) AS workers
+            -- A worker that is twice as slow as the others counts as half of one.
+            sum((least(leave_s, to_s) - greatest(join_s, from_s)) / slowness)
+            / min(to_s - from_s) AS workers
         FROM unnest((model).stretches)
         INNER JOIN changed_workers((model).workers, change) ON join_s < to_s AND leave_s > from_s
         GROUP BY from_s, cores, memory_bytes, disk_bytes, gpus
@@ -171,6 +173,7 @@ BEGIN ATOMIC
                     'tail')
             ) AS engine_s,
             coalesce(sum(seconds) FILTER (WHERE phase IN ('stage', 'run')), 0) AS working_s,
+            coalesce(sum(seconds) FILTER (WHERE finding = 'slow_host'), 0) AS slowed_s,
             coalesce(sum(seconds) FILTER (WHERE phase IN ('setup_wait', 'setup_shared', 'block')),
                 0)
             AS standing_s,
@@ -209,7 +212,10 @@ BEGIN ATOMIC
         coalesce(sum(engine_s), 0),
         -- Each added worker stands still for its own setup.
         coalesce(sum(
-            (working_s + standing_s * coalesce(nullif((change).pool_factor, 'infinity'), 1))
+            (
+                working_s - slowed_s
+                + standing_s * coalesce(nullif((change).pool_factor, 'infinity'), 1)
+            )
             / greatest(1, slots)
         ), 0),
         coalesce(sum(working_s + standing_s), 0) + coalesce(sum(retry_wait_s), 0),
