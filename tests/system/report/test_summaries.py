@@ -9,7 +9,7 @@ VIEWS = [
     ("task_concurrency", {}),
     ("task_concurrency", {"from": 1, "to": 2}),
     ("task_subgraphs", {}),
-    ("explain", {"view": "table", "with_notes": "true"}),
+    ("explain", {"view": "table", "p": "with_notes=true"}),
     ("task_execution_details", {}),
     *(("task_execution_details", {"from": at, "to": at + 0.3}) for at in (-1, 0.5, 9, 16.5)),
 ]
