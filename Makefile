@@ -205,7 +205,8 @@ lint:
 	@echo clang-format
 	@clang-format --dry-run --Werror $(C_FILES)
 	@$(MAKE) tidy
-	$(PYTHON) scripts/lint_sql.py $(filter-out $(RELEASED_MIGRATIONS),$(filter %.sql,$(ASSETS)))
+	@echo sqlfluff
+	@$(PYTHON) scripts/lint_sql.py $(filter-out $(RELEASED_MIGRATIONS),$(filter %.sql,$(ASSETS)))
 	shellcheck scripts/*.sh packaging/*.sh packaging/*.bash .ci/run
 	black --check --quiet --diff $(BLACK_FLAGS)
 	flake8 scripts tests
