@@ -32,5 +32,6 @@ test("the slider moves the actor graph through time", async ({ page }) => {
   await own.getByRole("slider").fill("2.2");
   await expect(own.locator("svg")).toContainText(/Bob's WörkFirings 0.*Waiting 2Written 2/);
   await expect.poll(() => setting(page, "actor_graph.p.at_s")).toBe("2.2");
-  await expect(await panel(page, "progress")).toContainText(/Fraction done0.25ETA30 s/);
+  // Its log stops short and nothing follows it, so it has no time of arrival to show.
+  await expect(page.locator("#progress")).toHaveCount(0);
 });

@@ -88,7 +88,9 @@ export class Panel {
     private readonly page: Page,
   ) {
     const fixed =
-      query.topic === "details" || source.isPlain ? [] : Object.entries(source.fixed ?? {});
+      query.topic === "details" || query.chart.type === "findings" || source.isPlain
+        ? []
+        : Object.entries(source.fixed ?? {});
     this.key = source.follows ?? [query.name, ...fixed.map(([, value]) => value)].join("-");
     this.title = [query.title, ...(fixed[0] ?? [])].join(" ");
     this.type = query.chart.type ?? "table";
