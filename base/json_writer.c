@@ -107,3 +107,23 @@ void json_close_array(JsonWriter *json)
 {
     yajl_gen_array_close(json->generator);
 }
+
+void json_put_value(JsonWriter *json, const char *key, const Json *value)
+{
+    bool is_object = value->type == JSON_OBJECT;
+
+    if (value->type == JSON_TEXT) {
+        json_put_span(json, key, value->text);
+    } else if (value->type < JSON_ARRAY) {
+        json_put_json(json, key, value->type == JSON_NULL ? span_of("null") : value->text);
+    } else {
+        (is_object ? json_open_object : json_open_array)(json, key);
+        json_each(item, value) {
+            char *own_key = is_object ? xstrndup(item->key.data, item->key.length) : NULL;
+
+            json_put_value(json, own_key, item);
+            free(own_key);
+        }
+        (is_object ? json_close_object : json_close_array)(json);
+    }
+}

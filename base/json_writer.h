@@ -3,6 +3,7 @@
 #define BASE_JSON_WRITER_H
 
 #include "base/buffer.h"
+#include "base/json.h"
 
 typedef struct JsonWriter JsonWriter;
 
@@ -21,6 +22,8 @@ void json_put_span(JsonWriter *json, const char *key, Span text);
 void json_put_words(JsonWriter *json, const char *key, const char *const *words, size_t count);
 void json_put_int(JsonWriter *json, const char *key, int64_t number);
 void json_put_bool(JsonWriter *json, const char *key, bool is_true);
+
+void json_put_value(JsonWriter *json, const char *key, const Json *value);
 
 /* A value that is JSON already. */
 void json_put_json(JsonWriter *json, const char *key, Span value);

@@ -2,7 +2,10 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/json_writer.h"
+#include "parsers/chrome/async.h"
 #include "parsers/chrome/chrome.h"
+#include "parsers/chrome/dialects.h"
 #include "parsers/chrome/tensorflow_ops.h"
 #include "parsers/common/json_list.h"
 #include "parsers/common/tracer/ranks.h"
@@ -37,6 +40,8 @@ typedef struct {
     Tracer tracer;
     Lanes lanes;
     Ops ops;
+    Async *async;
+    ARRAY(Record) calls; /* that are written as async events, and have not ended yet */
     JsonReader *json;
     const SourceFile *file;
     Place place;
@@ -96,37 +101,78 @@ static void add_metadata(Reading *reading, const Json *event)
     }
 }
 
-static void add_half(Reading *reading, Record record, RecordType type, Span category, Span id)
+static void add_argument(Reading *reading, const Json *value)
 {
-    uint64_t hash_of_rank = span_is_empty(reading->rank) ? 0 : hash_bytes(reading->rank);
+    Buffer *text = &reading->scratch;
 
+    text->length = 0;
+    if (value->type >= JSON_ARRAY) {
+        JsonWriter *writer = json_writer_new(text);
+
+        json_put_value(writer, NULL, value);
+        json_writer_free(writer);
+    }
+    if (value->type != JSON_NULL)
+        arguments_add(&reading->tracer.arguments, value->key,
+                      text->length ? buffer_span(text) : value->text, value->type == JSON_NUMBER);
+}
+
+/* A trace that keeps only its anomalies keeps no arguments. */
+static int64_t arguments_of(Reading *reading, const Json *event)
+{
+    const Json *arguments = json_member(event, "args");
+
+    if (reading->tracer.screen != NULL || arguments == NULL || arguments->type != JSON_OBJECT)
+        return 0;
+    json_each(value, arguments)
+        add_argument(reading, value);
+    return arguments_close(&reading->tracer.arguments);
+}
+
+static int64_t key_of(const Reading *reading, const Span *parts, size_t count)
+{
+    uint64_t hash = span_is_empty(reading->rank) ? 0 : hash_bytes(reading->rank);
+
+    for (size_t i = 0; i < count; i++)
+        hash = 31 * hash + hash_bytes(parts[i]);
+    return (int64_t)(hash >> 1);
+}
+
+/* What the steps of one flow, or of one async event, have in common. */
+static int64_t key_of_event(const Reading *reading, const Json *event)
+{
+    const Json *scoped = json_member(event, "id2");
+    Span local = json_text(scoped, "local");
+    Span parts[] = {json_text(event, "cat"),
+                    json_text(event, "name"),
+                    json_text(event, "scope"),
+                    json_text(scoped ? scoped : event, scoped ? "global" : "id"),
+                    local,
+                    span_is_empty(local) ? local : json_text(event, "pid")};
+
+    return key_of(reading, parts, LENGTH(parts));
+}
+
+static void add_half(Reading *reading, Record record, RecordType type, int64_t key)
+{
     record.type = type;
-    record.key = (int64_t)((hash_bytes(id) + 31 * hash_bytes(category) + hash_of_rank) >> 1);
+    record.key = key;
     record.scope = 0;
+    record.arguments = 0;
     tracer_add(&reading->tracer, record);
 }
 
 static void add_flow(Reading *reading, const Json *event, Record record, char phase)
 {
-    const Json *scoped = json_member(event, "id2");
-    Span category = json_text(event, "cat");
-    Buffer *id = &reading->scratch;
-
     /* TensorFlow draws only some inputs as flows. All of them are in its ops. */
-    if (reading->has_flows_of_ops && span_equals(category, "DataFlow"))
+    if (reading->has_flows_of_ops && span_equals(json_text(event, "cat"), "DataFlow"))
         return;
-    id->length = 0;
-    buffer_add_span(id, json_text(event, "id"));
-    buffer_add_span(id, json_text(scoped, "global"));
-    if (json_member(scoped, "local"))
-        buffer_printf(id, "%.*s in %.*s", SPAN_ARGS(json_text(scoped, "local")),
-                      SPAN_ARGS(json_text(event, "pid")));
     record.lane = lane_of(reading, event);
     add_half(reading, record,
              phase == 's'   ? RECORD_SEND
              : phase == 't' ? RECORD_RELAY
                             : RECORD_RECEIVE,
-             category, buffer_span(id));
+             key_of_event(reading, event));
 }
 
 static void add_activity(Reading *reading, const Json *event, Record record)
@@ -136,16 +182,15 @@ static void add_activity(Reading *reading, const Json *event, Record record)
     bool flows_out = !span_is_empty(bound) && span_equals(json_text(event, "flow_out"), "true");
 
     record.lane = lane_of(reading, event);
-    record.group = ident_if_any(reading, "operator", json_text(event, "cat"));
     if (record.type == RECORD_SLICE && ops_is_op(event))
-        ops_add(&reading->ops, reading->tracer.sink, event, &record);
+        ops_add(&reading->ops, &reading->tracer, event, &record);
     tracer_add(&reading->tracer, record);
     if (flows_in || flows_out)
         add_half(reading, record,
                  !flows_in   ? RECORD_SEND
                  : flows_out ? RECORD_RELAY
                              : RECORD_RECEIVE,
-                 (Span){0}, bound);
+                 key_of(reading, &bound, 1));
 }
 
 /* One that has no duration was still running when the trace was written. */
@@ -156,21 +201,53 @@ static void add_slice(Reading *reading, const Json *event, Record record)
     if (record.type == RECORD_SLICE &&
         (record.dur_ns < 0 || record.dur_ns > LATEST_INSTANT - later(0, record.time_ns)))
         reject(reading, event, "dur is not a duration");
+    else if (record.type == RECORD_SLICE && dialect_is_summary(event))
+        async_add_summary(reading->async, record);
     else
         add_activity(reading, event, record);
 }
 
-/* A counter is its process's, and has a series for each of its args. */
+/* Such calls come in the order of their ends, so each is made a slice before any is sorted. */
+static void add_async_call(Reading *reading, const Json *event, Record record)
+{
+    if (record.type == RECORD_START) {
+        array_push(&reading->calls, record);
+    } else if (reading->calls.count == 0 || record.time_ns < array_last(&reading->calls)->time_ns) {
+        reject(reading, event, "an end without a start");
+    } else {
+        Record slice = reading->calls.items[--reading->calls.count];
+
+        slice.type = RECORD_SLICE;
+        slice.dur_ns = record.time_ns - slice.time_ns;
+        add_activity(reading, event, slice);
+    }
+}
+
+static void add_async(Reading *reading, const Json *event, Record record, bool is_start)
+{
+    record.type = is_start ? RECORD_START : RECORD_END;
+    if (dialect_is_call(event)) {
+        add_async_call(reading, event, record);
+    } else if (reading->tracer.screen == NULL) {
+        record.key = key_of_event(reading, event);
+        async_add(reading->async, record);
+    }
+}
+
+/* A counter is its process's, and has a series for each of its args. An id is part of its name. */
 static void add_counters(Reading *reading, const Json *event, Record record)
 {
     Buffer *name = &reading->scratch;
+    Span id = json_text(event, "id");
 
     record.type = RECORD_COUNTER;
     record.group = ident_if_any(reading, "process", pid_of(reading, event));
     json_each(series, json_member(event, "args")) {
         name->length = 0;
-        buffer_printf(name, "%.*s.%.*s", SPAN_ARGS(json_text(event, "name")),
-                      SPAN_ARGS(series->key));
+        buffer_add_span(name, json_text(event, "name"));
+        if (!span_is_empty(id))
+            buffer_printf(name, "[%.*s]", SPAN_ARGS(id));
+        buffer_printf(name, ".%.*s", SPAN_ARGS(series->key));
         record.name = sink_ident(reading->tracer.sink, "counter", buffer_span(name));
         if (span_to_double(series->text, &record.value) && isfinite(record.value))
             tracer_add(&reading->tracer, record);
@@ -189,20 +266,32 @@ static void add_timed(Reading *reading, const Json *event, char phase)
         return;
     }
     record.name = ident_if_any(reading, "function", json_text(event, "name"));
+    if (phase == 'C') {
+        add_counters(reading, event, record);
+        return;
+    }
+    if (strchr("stf", phase) != NULL) {
+        add_flow(reading, event, record, phase);
+        return;
+    }
+    record.arguments = arguments_of(reading, event);
+    if (strchr("iInTp", phase) != NULL) {
+        bool is_threads =
+            strchr("iI", phase) && !span_equals(scope, "g") && !span_equals(scope, "p");
+
+        record.type = RECORD_MARK;
+        record.lane = is_threads ? lane_of(reading, event) : 0;
+        tracer_add(&reading->tracer, record);
+        return;
+    }
+    record.group = ident_if_any(reading, "operator", json_text(event, "cat"));
     if (phase == 'X') {
         add_slice(reading, event, record);
     } else if (phase == 'B' || phase == 'E') {
         record.type = phase == 'B' ? RECORD_START : RECORD_END;
         add_activity(reading, event, record);
-    } else if (phase == 'C') {
-        add_counters(reading, event, record);
-    } else if (phase == 'i' || phase == 'I') {
-        record.type = RECORD_MARK;
-        record.lane =
-            span_equals(scope, "g") || span_equals(scope, "p") ? 0 : lane_of(reading, event);
-        tracer_add(&reading->tracer, record);
     } else {
-        add_flow(reading, event, record, phase);
+        add_async(reading, event, record, phase == 'b' || phase == 'S');
     }
 }
 
@@ -215,9 +304,9 @@ static void add_event(void *context, const Json *event)
     reading->place.line = json_line(reading->json);
     if (phase == 'M')
         add_metadata(reading, event);
-    else if (strchr("XBECiIstf", phase) != NULL)
+    else if (strchr("XBECiIstfbenSTpF", phase) != NULL)
         add_timed(reading, event, phase);
-    else if (strchr("benSTpFNODPvVRc()=", phase) != NULL)
+    else if (strchr("NODPvVRc()=", phase) != NULL)
         reading->unused[(uint8_t)phase]++;
     else if (event->type == JSON_OBJECT && event->size == 1)
         reading->unused[0]++;
@@ -272,29 +361,35 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
                         .order = source->is_piped       ? ORDER_PIPED
                                  : options->sorts_first ? ORDER_ANY
                                                         : ORDER_HOPED,
-                        .ending = END_SEEN},
+                        .renames_ends = true, .ending = END_SEEN},
                        .json = json_reader_new()};
 
     tracer_start(&reading.tracer);
+    reading.async = async_new(&reading.tracer);
     array_each(file, &source->files) {
         reading.rank = source->files.count > 1 ? rank_in(span_of(file->name)) : (Span){0};
         read_file(&reading, file);
     }
     ops_finish(&reading.ops, &reading.lanes, &reading.tracer);
     /* Some writers give a base, and then count from 1970 all the same. */
-    if (reading.tracer.last_ns > LATEST_INSTANT / 4)
+    if (tracer_counts_from_1970(&reading.tracer))
         reading.tracer.offset_ns = 0;
+    async_finish(reading.async);
     tracer_finish(&reading.tracer);
     tell_unused(&reading);
     json_reader_free(reading.json);
     buffer_free(&reading.scratch);
     buffer_free(&reading.pid);
+    free(reading.calls.items);
 }
 
-const Parser chrome_parser = {"chrome",
-                              "Chrome traces and TensorFlow timelines, in JSON",
-                              wants,
-                              find,
-                              parse,
-                              .has_calls = true,
-                              .reads_pipes = true};
+const Parser chrome_parser = {
+    "chrome",
+    "Chrome traces and TensorFlow timelines, in JSON",
+    wants,
+    find,
+    parse,
+    .has_calls = true,
+    .reads_pipes = true,
+    .known_by = "the member \"traceEvents\", or a list of events with \"ph\", in their first MiB",
+};

@@ -22,11 +22,13 @@ static size_t numbered_end(Span name, char separator)
     return at > 0 && at < name.length && name.data[at - 1] == separator ? name.length - at + 1 : 0;
 }
 
-void ops_add(Ops *ops, Sink *sink, const Json *event, Record *slice)
+void ops_add(Ops *ops, Tracer *tracer, const Json *event, Record *slice)
 {
+    Sink *sink = tracer->sink;
     const Json *args = json_member(event, "args");
 
-    slice->name = sink_ident(sink, "activity", span_of("Processing"));
+    slice->name = tracer->screen ? sink_ident(sink, "function", json_text(args, "op"))
+                                 : sink_ident(sink, "activity", span_of("Processing"));
     slice->group = sink_ident(sink, "operator", json_text(args, "op"));
     array_push(&ops->uses, (OpUse){*slice, dict_add(&ops->nodes, json_text(args, "name"), NULL)});
     json_each(arg, args) {
@@ -104,6 +106,8 @@ void ops_finish(Ops *ops, Lanes *lanes, Tracer *tracer)
     bool *has_run = xcalloc(ops->nodes.keys.count + 1, sizeof(bool));
 
     mark_repeats(lanes, tracer->sink);
+    if (ops->uses.count > 0 && tracer->screen == NULL)
+        sink_setting(tracer->sink, "operators_are_functions", span_of("1"));
     array_each(use, &ops->uses) {
         Span device = process_name(lanes, use->slice.lane);
 

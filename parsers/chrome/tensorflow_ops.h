@@ -24,7 +24,7 @@ typedef struct {
 bool ops_is_op(const Json *event);
 
 /* Names the slice after the op, and remembers its inputs. */
-void ops_add(Ops *ops, Sink *sink, const Json *event, Record *slice);
+void ops_add(Ops *ops, Tracer *tracer, const Json *event, Record *slice);
 
 /* Adds the messages, marks the processes that only repeat others, and frees all. */
 void ops_finish(Ops *ops, Lanes *lanes, Tracer *tracer);

@@ -1,9 +1,18 @@
 #include "parsers/common/json_list.h"
 
 #include "base/files.h"
+#include "parsers/common/json_mender.h"
+
+static void feed(Sink *sink, const SourceFile *file, JsonReader *reader, Span text)
+{
+    /* The text itself is not kept, since a setting that stands in it may be a secret. */
+    while (!json_feed(reader, &text))
+        sink_reject_line(sink, file, (Line){.number = json_line(reader)}, json_fault(reader));
+}
 
 void json_list_read(Sink *sink, const SourceFile *file, JsonReader *reader, JsonVisitor visitor)
 {
+    JsonMender mender = {0};
     Span rest = {0};
 
     sink_open(sink, file);
@@ -11,10 +20,10 @@ void json_list_read(Sink *sink, const SourceFile *file, JsonReader *reader, Json
     for (bool is_first = true; sink_more_bytes(sink, &rest); is_first = false) {
         if (is_first)
             span_skip(&rest, BYTE_ORDER_MARK);
-        /* The text itself is not kept, since a setting that stands in it may be a secret. */
-        while (!json_feed(reader, &rest))
-            sink_reject_line(sink, file, (Line){.number = json_line(reader)}, json_fault(reader));
+        feed(sink, file, reader, json_mend(&mender, &rest));
     }
+    feed(sink, file, reader, rest);
+    buffer_free(&mender.mended);
 
     /* Chrome's format lets a bare list go without its end. */
     JsonPlace place = json_place(reader);

@@ -101,6 +101,7 @@ static void add_attr(Sink *sink, Span key, const Pair *pair)
 static void read_pairs(Sink *sink, BpLine *line, Fields *fields, bool has_pairs)
 {
     size_t kept = 0;
+    Span odd_key = {0};
 
     array_each(pair, &line->pairs) {
         Span key = pair->key;
@@ -114,6 +115,10 @@ static void read_pairs(Sink *sink, BpLine *line, Fields *fields, bool has_pairs)
             continue;
         if (!span_starts_with(key, "rs."))
             add_attr(sink, key, pair);
+        else if (span_equals(key, "rs.key"))
+            odd_key = pair->value;
+        else if (span_equals(key, "rs.attr"))
+            add_attr(sink, odd_key, pair);
         else if (!read_own(fields, key, pair->value))
             sink_reject(sink, "%.*s cannot be \"%.*s\"", SPAN_ARGS(key), SPAN_ARGS(pair->value));
     }

@@ -228,7 +228,7 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
         sink_setting(sink, "log_stops_short", span_of("1"));
     }
     /* Older releases count each line's start from 1970. */
-    if (reading.tracer.last_ns > LATEST_INSTANT / 4)
+    if (tracer_counts_from_1970(&reading.tracer))
         reading.tracer.offset_ns = 0;
     tracer_finish(&reading.tracer);
     if (reading.left_out > 0)
@@ -250,5 +250,7 @@ static void find(Folder *folder)
     folder_add_lone_files(folder, &xplane_parser, NULL);
 }
 
-const Parser xplane_parser = {"xplane", "TensorFlow's profiles, named *.xplane.pb", wants, find,
-                              parse};
+const Parser xplane_parser = {
+    "xplane", "TensorFlow's profiles, named *.xplane.pb",  wants, find,
+    parse,    .known_by = "a name that ends in xplane.pb",
+};

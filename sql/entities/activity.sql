@@ -7,7 +7,7 @@
 --
 -- Columns:
 --   run_id: The run.
---   lane_id: Where it ran.
+--   lane_id: Where it ran. Null for what is no thread's work: an async event or a summary.
 --   name: Its type, such as `Processing`, or the name of a slice.
 --   operator: Its operator, stage, op or category.
 --   start_ns: On the trace's own clock.
@@ -16,6 +16,7 @@
 --   duration_s: Null if it never ends.
 --   ordinal: Its place among the starts on its lane.
 --   caller: The ordinal of the one that it started inside.
+--   args: The values that the trace gives with it, such as a Chrome slice's `args`.
 CREATE VIEW activity AS
 SELECT
     event.run_id,
@@ -27,7 +28,8 @@ SELECT
     seconds(event.time_ns - run.origin_ns) AS start_s,
     seconds(event.dur_ns) AS duration_s,
     event.seq AS ordinal,
-    event.ref AS caller
+    event.ref AS caller,
+    event.attrs AS args
 FROM event
 INNER JOIN run ON event.run_id = run.run_id
 LEFT JOIN ident AS named ON event.run_id = named.run_id AND event.data = named.id

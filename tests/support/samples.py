@@ -21,6 +21,7 @@ TINY_FLINK = DATA / "flink" / "tiny" / "job"
 RELAY = DATA / "chrome" / "relay" / "relay.json"
 LOOP = DATA / "chrome" / "loop" / "loop.json"
 TINY_KEPLER = DATA / "kepler" / "tiny" / "tiny.sql"
+FAULTS = DATA / "faults"
 ASSORTED = DATA / "taskvine" / "assorted"
 
 # Stands for the cases of a test that takes its list of cases from the samples, if there are none.

@@ -1,5 +1,7 @@
 #include "parsers/common/bp/writer.h"
 
+#include <ctype.h>
+
 #include "base/arena.h"
 #include "base/assets.h"
 #include "base/clock.h"
@@ -98,10 +100,36 @@ static void add_ident(BpWriter *writer, const char *slot, Ident ident)
         add_text(writer, key_of(room, "rs.", span_of(slot), ""), name->domain);
 }
 
-static void add_fields(BpWriter *writer, const Event *event)
+/* Whether a reader would take it for one key, and for none that the line has of its own. */
+static bool is_plain_key(Span key)
+{
+    for (size_t i = 0; i < key.length; i++) {
+        if (!isalnum((uint8_t)key.data[i]) && key.data[i] != '_' && key.data[i] != '.')
+            return false;
+    }
+    return key.length > 0 && key.length < 200 && !span_starts_with(key, "rs.") &&
+           !span_equals(key, "ts") && !span_equals(key, "event") && !span_equals(key, "level") &&
+           !span_equals(key, "task.id") && !span_equals(key, "worker.id") &&
+           !span_equals(key, "data.id") && !span_equals(key, "peer.id");
+}
+
+static void add_attr(BpWriter *writer, const Attr *attr)
 {
     char room[256];
+    Span key = key_of(room, writer->prefix, attr->key, "");
 
+    if (!is_plain_key(attr->key)) {
+        add_text(writer, span_of("rs.key"), attr->key);
+        key = span_of("rs.attr");
+    }
+    if (isnan(attr->number))
+        add_text(writer, key, attr->text);
+    else
+        add_double(writer, key, attr->number);
+}
+
+static void add_fields(BpWriter *writer, const Event *event)
+{
     writer->prefix = event->pairs ? "rs.own." : "";
     buffer_add(&writer->line, event->pairs ? " rs.pairs=1" : " level=Info");
     if (event->kind != KIND_NONE)
@@ -114,15 +142,8 @@ static void add_fields(BpWriter *writer, const Event *event)
     add_int(writer, "rs.seq", event->seq);
     add_int(writer, "rs.ref", event->ref);
     add_double(writer, span_of("rs.value"), event->value);
-    for (size_t i = 0; i < event->attr_count; i++) {
-        const Attr *attr = &event->attrs[i];
-        Span key = key_of(room, writer->prefix, attr->key, "");
-
-        if (isnan(attr->number))
-            add_text(writer, key, attr->text);
-        else
-            add_double(writer, key, attr->number);
-    }
+    for (size_t i = 0; i < event->attr_count; i++)
+        add_attr(writer, &event->attrs[i]);
     if (event->time_ns == NONE)
         buffer_add(&writer->line, " rs.timeless=1");
 }

@@ -9,6 +9,7 @@
 typedef struct {
     Record record;
     int64_t seq, caller;
+    int64_t end_arguments;
 } Opening;
 
 struct Stack {
@@ -36,6 +37,8 @@ static void emit_span(Tracer *tracer, const Opening *opening, int64_t dur_ns)
     event.peer = opening->record.group;
     event.seq = opening->seq;
     event.ref = opening->caller;
+    arguments_give(&tracer->arguments, opening->record.arguments, tracer->sink);
+    arguments_give(&tracer->arguments, opening->end_arguments, tracer->sink);
     sink_emit(tracer->sink, &event);
 }
 
@@ -84,6 +87,10 @@ static void begin(Tracer *tracer, Stack *stack, const Record *record)
     Opening opening = {*record, ++stack->entries,
                        stack->open.count ? array_last(&stack->open)->seq : NONE};
     array_push(&stack->open, opening);
+    if (tracer->renames_ends && record->type == RECORD_START) {
+        array_reach(&tracer->is_start_name, record->name, false);
+        tracer->is_start_name.items[record->name] = true;
+    }
     if (tracer->reducer != NULL)
         reducer_enter(tracer->reducer, record, opening.seq, opening.caller);
     else if (record->type == RECORD_SLICE)
@@ -94,12 +101,15 @@ static void begin(Tracer *tracer, Stack *stack, const Record *record)
 static Opening *opening_for(const Tracer *tracer, Stack *stack, const Record *end)
 {
     Opening *same_name = NULL;
+    bool is_known =
+        (size_t)end->name < tracer->is_start_name.count && tracer->is_start_name.items[end->name];
+    Ident name = tracer->renames_ends && !is_known ? 0 : end->name;
 
     for (size_t i = stack->open.count; i-- > 0;) {
         Opening *opening = &stack->open.items[i];
         const Record *start = &opening->record;
 
-        if (start->type != RECORD_START || (end->name && start->name && start->name != end->name))
+        if (start->type != RECORD_START || (name && start->name && start->name != name))
             continue;
         if (!tracer->overlaps || start->group == end->group)
             return opening;
@@ -121,6 +131,7 @@ static void end(Tracer *tracer, Stack *stack, const Record *record)
     /* Calls nest, so any that are still open inside this one have lost their exits. */
     for (; !tracer->overlaps && array_last(&stack->open) > opening; stack->open.count--)
         leave(tracer, array_last(&stack->open), NONE);
+    opening->end_arguments = record->arguments;
     leave(tracer, opening, record->time_ns);
     memmove(opening, opening + 1, (size_t)(array_last(&stack->open) - opening) * sizeof(*opening));
     stack->open.count--;
@@ -128,6 +139,8 @@ static void end(Tracer *tracer, Stack *stack, const Record *record)
 
 void activities_add(Tracer *tracer, const Record *record)
 {
+    if (!tracer_keeps(tracer, record))
+        return;
     if (record->type < RECORD_START || record->type > RECORD_SLICE) {
         tracer_take_instant(tracer, record);
         return;

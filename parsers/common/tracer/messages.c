@@ -189,6 +189,8 @@ void messages_emit(Tracer *tracer)
     for (Record record; sorter_next(tracer->halves, &record);) {
         const Sent *known = pairing.sends.count ? pairing.sends.items : NULL;
 
+        if (!tracer_keeps(tracer, &record))
+            continue;
         if (known != NULL &&
             (known->record.key != record.key || known->record.scope != record.scope))
             retire_all(&pairing);

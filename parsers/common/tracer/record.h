@@ -41,7 +41,10 @@ typedef struct {
     /* Of an MPI message. */
     int32_t partner; /* 1 more than the other rank */
     int32_t tag;
-    int64_t bytes;
+    union {
+        int64_t bytes;
+        int64_t arguments; /* of any other record: see arguments.h */
+    };
 } Record;
 
 #endif

@@ -24,8 +24,6 @@ void tracer_start(Tracer *tracer)
     tracer->activities = sorter_new(tracer->sink, activities_compare, TRACER_BATCH);
     tracer->halves = sorter_new(tracer->sink, messages_compare, TRACER_BATCH);
     tracer->reducer = tracer->screen ? reducer_new(tracer, tracer->screen) : NULL;
-    tracer->first_ns = tracer->lanes_first_ns = INT64_MAX;
-    tracer->last_ns = tracer->lanes_last_ns = INT64_MIN;
     for (size_t i = 0; i < LENGTH(words); i++)
         buffer_printf(&tracer->names[i], "%s.%s", tracer->system, words[i]);
 }
@@ -65,14 +63,8 @@ void tracer_add(Tracer *tracer, Record record)
     if (tracer->order != ORDER_ANY && record.type >= RECORD_START && record.type <= RECORD_SLICE)
         watch_order(tracer, &record);
 
-    int64_t end_ns = record.time_ns + (record.type == RECORD_SLICE ? record.dur_ns : 0);
     record.order = tracer->records++;
-    tracer->first_ns = earlier(tracer->first_ns, record.time_ns);
-    tracer->last_ns = later(tracer->last_ns, end_ns);
-    if (record.lane != 0 && record.type != RECORD_COUNTER) {
-        tracer->lanes_first_ns = earlier(tracer->lanes_first_ns, record.time_ns);
-        tracer->lanes_last_ns = later(tracer->lanes_last_ns, end_ns);
-    }
+    extents_add(&tracer->extents, &record, record.lane != 0 && record.type != RECORD_COUNTER);
     if (tracer->reducer == NULL) {
         sorter_add(record.type <= RECORD_RECEIVE ? tracer->halves : tracer->activities, &record);
     } else if (tracer->order == ORDER_ANY) {
@@ -100,6 +92,21 @@ void tracer_add_mpi(Tracer *tracer, Record record, int32_t world, int32_t rank)
     }
     record.name = sink_ident(tracer->sink, "activity", span_of("DataMessage"));
     tracer_add(tracer, record);
+}
+
+bool tracer_counts_from_1970(Tracer *tracer)
+{
+    extents_settle(&tracer->extents);
+    return tracer->extents.whole.all.last_ns > LATEST_INSTANT / 4;
+}
+
+bool tracer_keeps(Tracer *tracer, const Record *record)
+{
+    bool is_held = extents_hold(&tracer->extents, record);
+
+    if (!is_held)
+        sink_reject_at(tracer->sink, record->place, ABSURD_TIME);
+    return is_held;
 }
 
 Event tracer_event(Tracer *tracer, const Record *record, Kind kind)
@@ -135,6 +142,8 @@ void tracer_emit_instant(Tracer *tracer, const Record *record)
         event.value = record->value;
     if (record->partner != 0)
         sink_number(tracer->sink, span_of("partner"), record->partner - 1);
+    else if (kind == KIND_MARK)
+        arguments_give(&tracer->arguments, record->arguments, tracer->sink);
     sink_emit(tracer->sink, &event);
 }
 
@@ -192,21 +201,23 @@ static void emit_bound(Tracer *tracer, const char *word, Kind kind, int64_t time
 
 static void emit_extent(Tracer *tracer)
 {
-    if (tracer->lanes_first_ns <= tracer->lanes_last_ns && tracer->screen == NULL) {
-        Event span = event_new("runsilo.trace", KIND_TRACE,
-                               tracer->lanes_first_ns + tracer->offset_ns, (Place){0});
+    Bounds all = tracer->extents.whole.all, in_graph = tracer->extents.whole.in_graph;
 
-        span.dur_ns = tracer->lanes_last_ns - tracer->lanes_first_ns;
+    if (in_graph.is_set && tracer->screen == NULL) {
+        Event span = event_new("runsilo.trace", KIND_TRACE, in_graph.first_ns + tracer->offset_ns,
+                               (Place){0});
+
+        span.dur_ns = in_graph.last_ns - in_graph.first_ns;
         sink_emit(tracer->sink, &span);
     }
-    if (!tracer->is_whole_run || tracer->first_ns > tracer->last_ns)
+    if (!tracer->is_whole_run || !all.is_set)
         return;
-    emit_bound(tracer, "start", KIND_ENGINE_START, tracer->first_ns);
+    emit_bound(tracer, "start", KIND_ENGINE_START, all.first_ns);
     if (tracer->ending == END_AWAITED)
-        emit_bound(tracer, "latest", KIND_NONE, tracer->last_ns);
+        emit_bound(tracer, "latest", KIND_NONE, all.last_ns);
     else
-        emit_bound(tracer, "stop", KIND_ENGINE_STOP, tracer->last_ns);
-    if (tracer->first_ns + tracer->offset_ns < YEAR_2000)
+        emit_bound(tracer, "stop", KIND_ENGINE_STOP, all.last_ns);
+    if (all.first_ns + tracer->offset_ns < YEAR_2000)
         sink_setting(tracer->sink, "clock", span_of("relative"));
 }
 
@@ -214,8 +225,9 @@ void tracer_finish(Tracer *tracer)
 {
     if (tracer->lanes != NULL)
         lanes_declare(tracer->lanes, tracer->sink);
+    extents_settle(&tracer->extents);
     release_stretch(tracer, 0);
-    for (Record record; sorter_next(tracer->activities, &record);)
+    for (Record record; !sink_has_failed(tracer->sink) && sorter_next(tracer->activities, &record);)
         activities_add(tracer, &record);
     activities_finish(tracer);
     sorter_free(tracer->activities);
@@ -235,4 +247,6 @@ void tracer_finish(Tracer *tracer)
     free(tracer->channel_uses.items);
     free(tracer->stretch.items);
     free(tracer->lane_ns.items);
+    free(tracer->is_start_name.items);
+    arguments_free(&tracer->arguments);
 }

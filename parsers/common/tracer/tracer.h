@@ -5,6 +5,8 @@
 #ifndef PARSERS_COMMON_TRACER_TRACER_H
 #define PARSERS_COMMON_TRACER_TRACER_H
 
+#include "parsers/common/tracer/arguments.h"
+#include "parsers/common/tracer/extent.h"
 #include "parsers/common/tracer/lanes.h"
 #include "parsers/common/tracer/reducer.h"
 #include "parsers/common/tracer/sorter.h"
@@ -46,6 +48,7 @@ struct Tracer {
     Lanes *lanes;                 /* null if a lane is its ident */
     Screen *screen;               /* if given, with `lanes`, only anomalies are kept */
     Order order;
+    bool renames_ends; /* an end with a name that no start has closes the innermost activity */
 
     /* These may be set until it is finished. */
     int64_t offset_ns;
@@ -60,8 +63,9 @@ struct Tracer {
     Dict channels;
     ARRAY(int64_t) channel_uses;
     uint32_t records;
-    int64_t first_ns, last_ns;
-    int64_t lanes_first_ns, lanes_last_ns; /* of the records that are in the graph */
+    Extents extents;
+    Arguments arguments;
+    ARRAY(bool) is_start_name; /* by ident */
     int64_t messages, faults[FAULT_COUNT], steps_back, open_count;
     Buffer open_names, names[RECORD_COUNTER + 1];
 };
@@ -77,12 +81,16 @@ void tracer_add(Tracer *tracer, Record record);
  */
 void tracer_add_mpi(Tracer *tracer, Record record, int32_t world, int32_t rank);
 
+/* Whether the records so far are on the Unix clock, whatever base the trace may give for them. */
+bool tracer_counts_from_1970(Tracer *tracer);
+
 /* Declares the lanes, emits all, and frees the tracer and the lanes. */
 void tracer_finish(Tracer *tracer);
 
 /* ---- Between its own files ---- */
 
 Event tracer_event(Tracer *tracer, const Record *record, Kind kind);
+bool tracer_keeps(Tracer *tracer, const Record *record); /* if not, it is a problem */
 void tracer_fault(Tracer *tracer, const Record *record, Fault fault);
 void tracer_take_instant(Tracer *tracer, const Record *record);
 void tracer_emit_instant(Tracer *tracer, const Record *record);

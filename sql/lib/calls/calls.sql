@@ -1,6 +1,15 @@
 -- ---
+-- needs: [lib/util/runs]
 -- public: [function_names, calls]
 -- ---
+
+-- Whether a span's function is its operator, as in a timeline whose every span is `Processing`.
+--
+-- Arguments:
+--   of_run: The run's id.
+CREATE FUNCTION has_operator_calls(of_run integer) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN has_setting(of_run, 'operators_are_functions');
 
 -- The name of each function of a run.
 --
@@ -18,7 +27,10 @@ BEGIN ATOMIC
     SELECT
         id,
         value
-    FROM ident WHERE run_id = of_run AND name = 'function';
+    FROM ident WHERE
+        run_id = of_run
+        AND name = (SELECT CASE WHEN has_operator_calls(of_run)
+            THEN 'operator' ELSE 'function' END);
 END;
 
 -- The stored calls of a function trace. A call that never ends has null times.
@@ -56,7 +68,17 @@ BEGIN ATOMIC
         span.dur_ns,
         span.dur_ns - least(span.dur_ns, coalesce(inner_ns, 0)),
         coalesce(max(span.time_ns + span.dur_ns) OVER same <= span.time_ns, TRUE)
-    FROM event AS span
+    FROM (
+        SELECT
+            worker,
+            seq,
+            ref,
+            time_ns,
+            dur_ns,
+            CASE WHEN (SELECT has_operator_calls(of_run)) THEN peer ELSE data END AS data
+        FROM event
+        WHERE run_id = of_run AND kind = 'span' AND worker IS NOT NULL
+    ) AS span
     LEFT JOIN (
         SELECT
             worker,
@@ -67,8 +89,7 @@ BEGIN ATOMIC
         GROUP BY worker, ref
     ) AS called ON span.worker = called.worker AND span.seq = called.ref
     WHERE
-        span.run_id = of_run AND span.kind = 'span' AND span.worker IS NOT NULL
-        AND (span.data IN (SELECT id FROM function_names(of_run))) IS TRUE
+        (span.data IN (SELECT id FROM function_names(of_run))) IS TRUE
         AND (span.data = of_function) IS NOT FALSE
     WINDOW same AS (
         PARTITION BY span.worker::bigint << 32 | span.data ORDER BY span.seq, span.time_ns

@@ -74,7 +74,10 @@ BEGIN
 
     RETURN QUERY
     WITH lane AS MATERIALIZED (
-        SELECT seq, ref, data, time_ns, dur_ns, value FROM event
+        SELECT
+            seq, ref, time_ns, dur_ns, value,
+            CASE WHEN (SELECT has_operator_calls(of_run)) THEN peer ELSE data END AS function_id
+        FROM event
         WHERE run_id = of_run AND kind IN ('span', 'span.kept') AND worker = of_worker
     ),
 
@@ -103,7 +106,7 @@ BEGIN
         coalesce(near.value::bigint, dur_ns - least(dur_ns, coalesce(inner_ns, 0)))
     FROM near
     LEFT JOIN called USING (seq)
-    LEFT JOIN function_names(of_run) AS named ON near.data = named.id
+    LEFT JOIN function_names(of_run) AS named ON near.function_id = named.id
     WHERE of_ordinal = ANY(stack);
 END
 $$;
@@ -227,7 +230,7 @@ BEGIN
     SELECT * INTO wanted FROM call_named(of_run, of_call);
     known_function := CASE
         WHEN of_call IS NOT NULL THEN (
-            SELECT min(data) FROM event
+            SELECT min(CASE WHEN has_operator_calls(of_run) THEN peer ELSE data END) FROM event
             WHERE
                 run_id = of_run AND kind IN ('span', 'span.kept') AND worker = wanted.worker_id
                 AND seq = wanted.ordinal
@@ -269,7 +272,8 @@ BEGIN
     END IF;
 
     RETURN QUERY
-    WITH around AS MATERIALIZED (SELECT * FROM calls_around(of_run, chosen.worker_id, chosen.ordinal)),
+    WITH around AS MATERIALIZED (SELECT
+    * FROM calls_around(of_run, chosen.worker_id, chosen.ordinal)),
 
     alike AS MATERIALIZED (
         SELECT * FROM modelled_calls(of_run, chosen.function_id) WHERE program = chosen.program
@@ -278,9 +282,11 @@ BEGIN
     fact AS (
         SELECT
             part, function AS name, start_ns, inclusive_ns, exclusive_ns,
-            CASE part WHEN 'call' THEN chosen.score END AS value, chosen.worker || '#' || ordinal AS call,
+            CASE part WHEN 'call'
+                THEN chosen.score END AS value, chosen.worker || '#' || ordinal AS call,
             CASE part
-                WHEN 'call' THEN format('call %s of its function on %s', chosen.call_index, chosen.worker)
+                WHEN 'call'
+                    THEN format('call %s of its function on %s', chosen.call_index, chosen.worker)
             END AS detail,
             CASE part WHEN 'stack' THEN -ordinal ELSE ordinal END AS place
         FROM around
@@ -301,7 +307,8 @@ BEGIN
                         SELECT min((attrs -> 'median')::float8) FROM event
                         LEFT JOIN ident ON ident.run_id = of_run AND event.peer = ident.id
                         WHERE
-                            event.run_id = of_run AND kind = 'span.model' AND data = chosen.function_id
+                            event.run_id = of_run AND kind = 'span.model'
+                            AND data = chosen.function_id
                             AND coalesce(ident.value, '') = chosen.program
                     ),
                     (SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY exclusive_ns) FROM alike)

@@ -90,7 +90,8 @@ LANGUAGE sql STABLE
 RETURN coalesce(
     (
         SELECT value FROM ident WHERE run_id = of_run AND name = 'metric'
-        ORDER BY value = 'TIME' DESC, value LIKE '%TIME%' DESC, id LIMIT 1
+        ORDER BY value = 'TIME' DESC, value LIKE '%SAMPLED' ASC, value LIKE '%TIME%' DESC, id ASC
+        LIMIT 1
     ),
     'TIME'
 );

@@ -32,14 +32,18 @@ def test_a_chrome_sample_has_its_truth(silo, samples, name):
     repeated_ns = by_pid.pop("5") if "gpu" in name else 0
 
     slices = """SELECT count(*), sum(dur_ns), max(time_ns + dur_ns) - min(time_ns) AS span
-        FROM event WHERE name = 'chrome.slice'"""
+        FROM event WHERE name IN ('chrome.slice', 'chrome.summary')"""
     assert silo.sql(slices) == [picked(truth, "slices", "slice_time_ns", "span_ns")]
+    # PyTorch's marker of the window in which it recorded is on no thread.
+    has_window = by_pid.pop("Spans", None) is not None
     pids = """SELECT attrs ->> 'pid' AS pid, sum(end_ns - start_ns)
         FROM activity JOIN worker ON lane_id = worker_id GROUP BY 1"""
     assert dict(silo.sql(pids)) == by_pid
-    assert silo.summary()["workers"] == truth["threads_with_slices"] - bool(repeated_ns)
+    assert (
+        silo.summary()["workers"] == truth["threads_with_slices"] - bool(repeated_ns) - has_window
+    )
     names = f"""SELECT value, sum(dur_ns) FROM event JOIN ident
-        ON ident.id = {"peer" if "tf1" in name else "data"} WHERE event.name = 'chrome.slice'
+        ON ident.id = {"peer" if "tf1" in name else "data"} WHERE event.name IN ('chrome.slice', 'chrome.summary')
         GROUP BY 1 ORDER BY 2 DESC LIMIT 3"""
     assert (
         dict(silo.sql(names.replace("SELECT value", "SELECT ident.value"))) == truth["top_names_ns"]
@@ -117,7 +121,7 @@ def test_starts_and_ends_pair_by_time_and_thread(silo, tmp_path):
         {"ph": "B", "name": "outer", "ts": 1},
         {"ph": "E", "ts": 0},
         {"ph": "B", "name": "open", "ts": 3, "tid": 2},
-        {"ph": "b", "name": "async", "ts": 3, "id": 1},
+        {"ph": "N", "name": "object", "ts": 3, "id": 1},
         padding="x" * 20_000,
     )
     assert silo.sql(SPANS) == [("outer", 8000), ("long", 4000), ("short", 1000), ("open", None)]
@@ -127,7 +131,7 @@ def test_starts_and_ends_pair_by_time_and_thread(silo, tmp_path):
         (2,),
         (None,),
     ]
-    assert "1 end without a start" in result.stderr and "1 of phase b" in result.stderr
+    assert "1 end without a start" in result.stderr and "1 of phase N" in result.stderr
 
 
 def test_flows_pass_through_steps_and_ids_may_be_used_again(silo, tmp_path):
