@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "base/dict.h"
+
 /* False if there is no such day. A log's lines are mostly of one day, so the last is remembered. */
 static bool find_midnight(CivilTime civil, int64_t *ns)
 {
@@ -110,24 +112,49 @@ static void use_zone(const char *zone)
     tzset();
 }
 
-int64_t zone_offset(const char *zone, int64_t local_ns)
+static int64_t offset_at(time_t instant)
 {
-    time_t seconds = (time_t)(local_ns / SECOND);
     struct tm reading;
-    int64_t offset;
+    return localtime_r(&instant, &reading) ? reading.tm_gmtoff * SECOND : 0;
+}
 
-    if (fixed_offset(zone, &offset))
-        return offset;
-
+static ZoneChange find_change(const char *zone, time_t from, time_t to)
+{
     const char *own = getenv("TZ");
     char *saved = own ? xstrdup(own) : NULL;
-    gmtime_r(&seconds, &reading);
-    reading.tm_isdst = -1;
+
     use_zone(zone);
-    offset = (seconds - mktime(&reading)) * SECOND;
+
+    ZoneChange change = {0, offset_at(from), offset_at(to)};
+    while (change.before_ns != change.after_ns && to - from > 1) {
+        time_t middle = from + (to - from) / 2;
+        *(offset_at(middle) == change.before_ns ? &from : &to) = middle;
+    }
+    change.at_ns = to * SECOND;
     use_zone(saved);
     free(saved);
-    return offset;
+    return change;
+}
+
+/* The C library reads a zone's file each time that TZ changes, so answers are remembered. */
+ZoneChange zone_change_near(const char *zone, int64_t ns)
+{
+    static _Thread_local struct {
+        uint64_t key;
+        ZoneChange change;
+    } known[512];
+    int64_t day = ns / DAY, offset;
+
+    if (fixed_offset(zone, &offset))
+        return (ZoneChange){ns, offset, offset};
+
+    uint64_t key = hash_bytes(span_of(zone)) + (uint64_t)day;
+    size_t slot = key % LENGTH(known);
+    if (known[slot].key != key)
+        known[slot].change =
+            find_change(zone, (day - 1) * (DAY / SECOND), (day + 2) * (DAY / SECOND));
+    known[slot].key = key;
+    return known[slot].change;
 }
 
 int64_t zone_round(int64_t ns)

@@ -9,6 +9,7 @@
 #define SECOND (1000 * MILLISECOND)
 #define MINUTE (60 * SECOND)
 #define HOUR (60 * MINUTE)
+#define DAY (24 * HOUR)
 
 /* The start of 2100. Parsers refuse later instants, so that two can be added without overflow. */
 #define LATEST_INSTANT (INT64_C(4102444800) * SECOND)
@@ -27,8 +28,13 @@ void clock_add_iso(Buffer *out, int64_t ns);
 /* A zone is an IANA name such as America/Chicago, UTC, or an offset such as +05:30. */
 bool zone_is_known(const char *zone);
 
-/* How far a clock in a known zone is ahead of UTC when it reads `local_ns`. */
-int64_t zone_offset(const char *zone, int64_t local_ns);
+/* How far a zone's clocks are ahead of UTC before an instant, and from then on. */
+typedef struct {
+    int64_t at_ns, before_ns, after_ns;
+} ZoneChange;
+
+/* The change of a known zone's clocks within a day of `ns`. If none, both offsets are the same. */
+ZoneChange zone_change_near(const char *zone, int64_t ns);
 
 /* The nearest whole quarter of an hour, which every zone's offset is. */
 int64_t zone_round(int64_t ns);

@@ -160,21 +160,26 @@ static bool recognise(Load *load, const char *uid, Error *error)
 
 /* ---- Storing ---- */
 
+/* What shows only at the end of a parse, such as an absurd time, takes another to put right. */
 static bool copy_in(Load *load, SinkTotals *totals, Error *error)
 {
     ParseOptions options = load->options->parse;
-    int32_t run_id = load->result->run_id;
 
     options.zone = load->zone;
-    if (!load->reduces)
-        return copy_tuples(load->db, run_id, load->source, options, false, totals, error);
-    if (!db_run(load->db, "SAVEPOINT unsorted", NULL, error))
+    if (!db_run(load->db, "SAVEPOINT unparsed", NULL, error))
         return false;
-    if (copy_tuples(load->db, run_id, load->source, options, true, totals, error))
-        return true;
-    options.sorts_first = true;
-    return totals->needs_sorting && db_run(load->db, "ROLLBACK TO unsorted", NULL, error) &&
-           copy_tuples(load->db, run_id, load->source, options, true, totals, error);
+    do {
+        bool ok = copy_tuples(load->db, load->result->run_id, load->source, options, load->reduces,
+                              totals, error);
+
+        if (!ok && totals->needs_sorting && !options.sorts_first)
+            options.sorts_first = true;
+        else if (ok && totals->era.is_bounded && !options.era.is_bounded && !load->source->is_piped)
+            options.era = totals->era;
+        else
+            return ok && db_run(load->db, "RELEASE unparsed", NULL, error);
+    } while (db_run(load->db, "ROLLBACK TO unparsed", NULL, error));
+    return false;
 }
 
 /* Parses the source into the result's run_id, whose row the named statement then writes. */

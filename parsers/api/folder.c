@@ -103,7 +103,8 @@ void folder_add_entry(Folder *folder, const char *name)
 
     bool exists = lstat(path, &status) == 0;
     entry.is_link = exists && S_ISLNK(status.st_mode);
-    if (exists && (!entry.is_link || stat(path, &status) == 0)) {
+    if (exists && !is_macos_metadata(span_of(name)) &&
+        (!entry.is_link || stat(path, &status) == 0)) {
         entry.is_folder = S_ISDIR(status.st_mode);
         entry.is_file = S_ISREG(status.st_mode);
     }

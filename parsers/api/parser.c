@@ -16,6 +16,7 @@ bool parser_run(const Source *source, const ParseOptions *options, SinkOutput ou
 {
     Sink *sink = sink_new(source, output);
 
+    sink_keep_to_era(sink, options->era);
     source->parser->parse(source, options, sink);
     return sink_finish(sink, totals, error) &&
            parser_check_skipped(options, totals->problems, error);

@@ -12,6 +12,7 @@ typedef struct {
     bool drops_repeats; /* of BP lines that are the same in one file, keep one */
     Screen *screen;     /* if given, a trace of calls keeps only what this picks */
     bool sorts_first;   /* even then, it is sorted on disk before it is judged */
+    Era era;            /* of the run's real times, if an earlier parse found absurd ones */
 } ParseOptions;
 
 /* A format that is also the tables of a live database. Parsers connect to none themselves. */
@@ -36,6 +37,12 @@ struct Parser {
     void (*find)(Folder *folder);
 
     void (*parse)(const Source *source, const ParseOptions *options, Sink *sink);
+
+    /* Completes "NAME knows its files by ...", for a user whose file it does not take. */
+    const char *known_by;
+    /* If a file that it does not take is of its system all the same, appends why, and gives true.
+     */
+    bool (*explain)(Span name, Span head, Buffer *why);
 
     bool has_calls;   /* it heeds ParseOptions.screen */
     bool reads_pipes; /* it reads its one file once, from start to end */

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/dict.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -43,6 +44,11 @@ struct Sink {
     ARRAY(int32_t) masked_counts; /* how many idents have become each of those */
     Edges edges;
 
+    TimeCensus census;
+    Era era;
+    int64_t previous_ns, latest_ns; /* of the events in that era */
+    Place absurd_at;                /* the last place with a time outside it */
+
     ARRAY(Attr) attrs;
     ARRAY(Extent) attr_extents;
     Buffer attr_text;
@@ -59,6 +65,12 @@ Sink *sink_new(const Source *source, SinkOutput output)
     sink->output = output;
     sink->progress = progress_start(source->name, source->bytes);
     return sink;
+}
+
+void sink_keep_to_era(Sink *sink, Era era)
+{
+    sink->era = era;
+    sink->previous_ns = sink->latest_ns = NONE;
 }
 
 void sink_fail(Sink *sink, const Error *error)
@@ -199,16 +211,27 @@ void sink_problem(Sink *sink, Problem problem)
         buffer_free(&clean[i]);
 }
 
-void sink_reject_line(Sink *sink, const SourceFile *file, Line line, const char *reason)
+static void reject(Sink *sink, const SourceFile *file, Line line, const char *what,
+                   const char *reason)
 {
     if (sink->failed)
         return;
 
     Span shown_reason = masked(sink, span_of(reason));
     if (++sink->rejected_lines <= PROBLEMS_SHOWN)
-        say("warning: %s:%d: line skipped: %.*s", file->shown, line.number,
+        say("warning: %s:%d: %s skipped: %.*s", file->shown, line.number, what,
             SPAN_ARGS(shown_reason));
     sink_problem(sink, (Problem){span_of(file->name), line.number, span_of(reason), line.text});
+}
+
+void sink_reject_line(Sink *sink, const SourceFile *file, Line line, const char *reason)
+{
+    reject(sink, file, line, "line", reason);
+}
+
+void sink_reject_value(Sink *sink, const SourceFile *file, Line line, const char *reason)
+{
+    reject(sink, file, line, "value", reason);
 }
 
 void sink_reject_at(Sink *sink, Place place, const char *reason)
@@ -359,10 +382,48 @@ static void clean_name_and_pairs(Sink *sink, Event *event)
         event->pairs = sink->pairs.items;
 }
 
+static void forget_attrs(Sink *sink)
+{
+    sink->attrs.count = sink->attr_extents.count = sink->attr_text.length = 0;
+}
+
+/* Takes the absurd times out of an event. False if nothing is left of it. */
+static bool keep_to_era(Sink *sink, Event *event)
+{
+    bool has_end = event->dur_ns != NONE, starts_in_era = era_holds(sink->era, event->time_ns);
+    int64_t end_ns = (int64_t)((uint64_t)event->time_ns + (has_end ? (uint64_t)event->dur_ns : 0));
+
+    census_add(&sink->census, event->time_ns);
+    if (has_end)
+        census_add(&sink->census, end_ns);
+    if (starts_in_era) {
+        sink->previous_ns = event->time_ns;
+        sink->latest_ns = later(sink->latest_ns, event->time_ns);
+    }
+    if (starts_in_era && era_holds(sink->era, end_ns))
+        return true;
+    if (event->place.file != sink->absurd_at.file || event->place.line != sink->absurd_at.line)
+        sink_reject_at(sink, event->place, ABSURD_TIME);
+    sink->absurd_at = event->place;
+    event->dur_ns = NONE;
+    if (starts_in_era)
+        return true;
+    /* These carry an outcome or an exit code, which must not be lost. */
+    event->time_ns = event->kind == KIND_ENGINE_STOP    ? sink->latest_ns
+                     : event->kind == KIND_ATTEMPT_DONE ? sink->previous_ns
+                                                        : NONE;
+    return event->time_ns != NONE || event->kind == KIND_ATTEMPT_DONE ||
+           event->kind == KIND_ATTEMPT_STEP;
+}
+
 static void emit_one(Sink *sink, const Event *event)
 {
     Event out = *event;
 
+    if (out.time_ns != NONE && !keep_to_era(sink, &out)) {
+        forget_attrs(sink);
+        return;
+    }
     if (event->kind == KIND_TASK_EDGE && event->task != 0 && event->peer != 0)
         array_push(&sink->edges, (Edge){event->peer, event->task});
 
@@ -383,7 +444,7 @@ static void emit_one(Sink *sink, const Event *event)
         sink->failed = !fail(&sink->error, "the run has more than 2^31 events");
     if (!sink->failed && sink->output.event != NULL)
         sink->failed = !sink->output.event(sink->output.context, &out, &sink->error);
-    sink->attrs.count = sink->attr_extents.count = sink->attr_text.length = 0;
+    forget_attrs(sink);
 }
 
 /* The step at which an interval of that kind ends, if that has a kind of its own. */
@@ -492,6 +553,7 @@ bool sink_finish(Sink *sink, SinkTotals *totals, Error *error)
         *error = sink->error;
     *totals = sink->totals;
     totals->bytes = sink->bytes_read;
+    totals->era = era_of(&sink->census);
     dict_free(&sink->idents);
     free(sink->stored_ids.items);
     free(sink->attrs.items);

@@ -10,6 +10,7 @@
 #define PARSERS_API_SINK_H
 
 #include "input/reader.h"
+#include "parsers/api/era.h"
 #include "parsers/api/source.h"
 #include "parsers/api/tuple.h"
 
@@ -44,6 +45,9 @@ void sink_reject_line(Sink *sink, const SourceFile *file, Line line, const char 
 
 /* The same where only its place is known. */
 void sink_reject_at(Sink *sink, Place place, const char *reason);
+
+/* Records that one value of a line is left out, and why. The rest of the line counts. */
+void sink_reject_value(Sink *sink, const SourceFile *file, Line line, const char *reason);
 
 /* The dictionary entry for `value` in a domain such as "task". Stored once an event uses it. */
 Ident sink_ident(Sink *sink, const char *domain, Span value);
@@ -107,10 +111,14 @@ typedef struct {
     int64_t problems;
     int64_t bytes;      /* that were read */
     bool needs_sorting; /* it failed only for want of ParseOptions.sorts_first */
+    Era era;            /* if it is bounded, parse again with this as ParseOptions.era */
 } SinkTotals;
 
 /* Notes, the first problems and a progress bar go to standard error. */
 Sink *sink_new(const Source *source, SinkOutput output);
+
+/* From now on, a time outside the era is left out and recorded as a problem. */
+void sink_keep_to_era(Sink *sink, Era era);
 
 /* Frees the sink. False if anything failed since it was made. */
 bool sink_finish(Sink *sink, SinkTotals *totals, Error *error);

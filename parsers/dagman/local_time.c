@@ -2,9 +2,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "parsers/common/local_clock.h"
 #include "parsers/dagman/records.h"
-
-#define DAY (24 * HOUR)
 
 /* An instant at which the submit host's offset from UTC is known. */
 typedef struct {
@@ -151,31 +150,13 @@ static Anchors find_anchors(const RecordLogs *logs, ClockHints hints)
     return anchors;
 }
 
-/* When clocks go back an hour repeats, and the reading nearer the record before is the right one.
- */
-static int64_t offset_in_zone(const char *zone, int64_t local_ns, int64_t previous_ns)
+/* Follows the offset from one anchor to the next. True if it changes on the way. */
+static bool place_by_anchors(const Anchors *anchors, RecordLog *log)
 {
-    int64_t before = zone_offset(zone, local_ns - HOUR), after = zone_offset(zone, local_ns + HOUR);
-
-    if (before <= after)
-        return before == after ? before : zone_offset(zone, local_ns);
-    return previous_ns == NONE ||
-                   llabs(local_ns - before - previous_ns) <= llabs(local_ns - after - previous_ns)
-               ? before
-               : after;
-}
-
-typedef struct {
-    const char *zone;
-    Anchors anchors;
-    bool is_assumed, has_stepped;
-} Placing;
-
-static void place_log(Placing *placing, RecordLog *log)
-{
-    const Anchor *next = placing->anchors.items;
-    size_t left = placing->anchors.count;
-    int64_t offset_ns = left ? next->offset_ns : 0, previous_ns = NONE;
+    const Anchor *next = anchors->items;
+    size_t left = anchors->count;
+    int64_t offset_ns = next->offset_ns, previous_ns = NONE;
+    bool has_stepped = false;
 
     array_each(record, &log->records) {
         int64_t local_ns = record->change.time_ns, was_ns = offset_ns;
@@ -183,37 +164,52 @@ static void place_log(Placing *placing, RecordLog *log)
 
         if (record->date.has_zone) {
             offset_ns = record->date.offset_ns;
-        } else if (placing->zone != NULL) {
-            offset_ns = offset_in_zone(placing->zone, local_ns, previous_ns);
         } else {
             if (back_ns > 20 * MINUTE && back_ns <= HOUR)
                 offset_ns -= HOUR;
             for (; left > 0 && local_ns - offset_ns >= next->utc_ns; left--)
                 offset_ns = next++->offset_ns;
-            placing->is_assumed = placing->anchors.count == 0;
-            placing->has_stepped |= previous_ns != NONE && offset_ns != was_ns;
+            has_stepped |= previous_ns != NONE && offset_ns != was_ns;
         }
         previous_ns = record->change.time_ns = local_ns - offset_ns;
+    }
+    return has_stepped;
+}
+
+static void place_by_clock(LocalClock *clock, RecordLog *log)
+{
+    Sequence lines = {0};
+
+    array_each(record, &log->records) {
+        int64_t *ns = &record->change.time_ns;
+
+        /* Records are sometimes written late, but the log as a whole is in order. */
+        lines.is_unordered = false;
+        *ns = record->date.has_zone ? *ns - record->date.offset_ns
+                                    : local_clock_read(clock, &lines, *ns);
     }
 }
 
 void records_place_in_time(Sink *sink, RecordLogs *logs, ClockHints hints)
 {
+    LocalClock clock = {hints.zone};
+    bool has_stepped = false;
+
     find_years(sink, logs, hints.start_ns);
     array_each(log, logs)
         read_locally(sink, log);
 
-    Placing placing = {hints.zone, find_anchors(logs, hints)};
-    array_each(log, logs)
-        place_log(&placing, log);
-    if (placing.is_assumed)
-        sink_note(sink, "zone",
-                  "the logs' time zone is unknown and UTC is assumed%s; give --tz if that is wrong",
-                  placing.has_stepped ? ", with clocks put back an hour where the times go back"
-                                      : "");
-    else if (placing.has_stepped)
+    Anchors anchors = find_anchors(logs, hints);
+    array_each(log, logs) {
+        if (hints.zone == NULL && anchors.count > 0)
+            has_stepped |= place_by_anchors(&anchors, log);
+        else
+            place_by_clock(&clock, log);
+    }
+    local_clock_tell(&clock, sink);
+    if (has_stepped)
         sink_note(sink, "zone",
                   "the clocks changed during the run, so times near that may be an hour off; "
                   "--tz settles them");
-    free(placing.anchors.items);
+    free(anchors.items);
 }

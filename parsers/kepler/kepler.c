@@ -3,14 +3,15 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
+#include "parsers/common/local_clock.h"
 
 typedef struct {
     const Provenance *provenance;
     const Row *execution;
     Sink *sink;
     const SourceFile *file;
-    int64_t offset_ns;
+    LocalClock clock;
+    Sequence firings, tokens;
     Dict declared; /* actors */
     Dict limits;   /* actors that have a firingCountLimit */
     ARRAY(double) limit_values;
@@ -40,10 +41,28 @@ static Span workflow_name(const Run *run)
     return text_of(run, TABLE_WORKFLOW, run->execution->cells[EXECUTION_WORKFLOW], ONLY_VALUE);
 }
 
-static Event event_of(const Run *run, const char *name, Kind kind, const Row *row, int cell)
+static Event event_of(const Run *run, const char *name, Kind kind, const Row *row, int64_t time_ns)
 {
-    return event_new(name, kind, row->cells[cell] - run->offset_ns,
-                     sink_place_in(run->sink, run->file, row->line));
+    return event_new(name, kind, time_ns, sink_place_in(run->sink, run->file, row->line));
+}
+
+/* What has not ended has an end in 1970, or none. A change of the clocks explains an hour. */
+static bool is_an_end(int64_t start_ns, int64_t end_ns)
+{
+    return end_ns > start_ns - HOUR;
+}
+
+typedef struct {
+    int64_t start_ns, end_ns; /* the end is NONE if there is none */
+} Interval;
+
+static Interval interval_of(Run *run, Sequence *starts, int64_t start_ns, int64_t end_ns)
+{
+    LoggedTime stamps[] = {{start_ns, starts, NONE},
+                           {is_an_end(start_ns, end_ns) ? end_ns : NONE, NULL, NONE}};
+
+    local_clock_place(&run->clock, stamps, LENGTH(stamps));
+    return (Interval){stamps[0].ns, stamps[1].ns < stamps[0].ns ? NONE : stamps[1].ns};
 }
 
 /* The workflow itself is the actor with no name. */
@@ -140,14 +159,16 @@ static bool is_known(Run *run, const Row *row, int cell)
 
 static void emit_firing(Run *run, const Row *row)
 {
-    Event event = event_of(run, "kepler.firing", KIND_SPAN, row, FIRING_START);
-    int64_t actor = row->cells[FIRING_ACTOR], end_ns = row->cells[FIRING_END];
+    Interval firing =
+        interval_of(run, &run->firings, row->cells[FIRING_START], row->cells[FIRING_END]);
+    Event event = event_of(run, "kepler.firing", KIND_SPAN, row, firing.start_ns);
+    int64_t actor = row->cells[FIRING_ACTOR];
 
     event.worker =
         actor_named(run, entity_name(run, actor), text_of(run, TABLE_ACTOR, actor, ONLY_VALUE));
     event.data = sink_ident(run->sink, "activity", span_of("Firing"));
     event.seq = row->cells[FIRING_ORDINAL];
-    event.dur_ns = end_ns < row->cells[FIRING_START] ? NONE : end_ns - row->cells[FIRING_START];
+    event.dur_ns = firing.end_ns == NONE ? NONE : firing.end_ns - firing.start_ns;
     sink_emit(run->sink, &event);
 }
 
@@ -155,7 +176,8 @@ static void emit_token(Run *run, const Row *row)
 {
     bool is_write = row->cells[TOKEN_WRITE] == -1;
     Event event = event_of(run, is_write ? "kepler.write" : "kepler.read",
-                           is_write ? KIND_SEND : KIND_RECEIVE, row, TOKEN_TIME);
+                           is_write ? KIND_SEND : KIND_RECEIVE, row,
+                           local_clock_read(&run->clock, &run->tokens, row->cells[TOKEN_TIME]));
     Span port = entity_name(run, row->cells[TOKEN_PORT]);
 
     event.worker = actor_named(run, owner_of(port), (Span){0});
@@ -223,7 +245,7 @@ static void emit_links(Run *run)
 
 static bool has_ended(const Provenance *provenance, const Row *execution)
 {
-    return execution->cells[EXECUTION_END] >= execution->cells[EXECUTION_START] &&
+    return is_an_end(execution->cells[EXECUTION_START], execution->cells[EXECUTION_END]) &&
            !span_equals_nocase(provenance_text(provenance, execution->cells[EXECUTION_TYPE]),
                                "running");
 }
@@ -233,11 +255,14 @@ static void emit_bounds(Run *run)
     const Row *execution = run->execution;
     Rows errors = provenance_rows(run->provenance, TABLE_ERROR, execution->cells[KEY]);
     Span type = provenance_text(run->provenance, execution->cells[EXECUTION_TYPE]);
-    Event event = event_of(run, "kepler.start", KIND_ENGINE_START, execution, EXECUTION_START);
+    Interval bounds = interval_of(run, &run->firings, execution->cells[EXECUTION_START],
+                                  execution->cells[EXECUTION_END]);
+    Event event = event_of(run, "kepler.start", KIND_ENGINE_START, execution, bounds.start_ns);
 
+    run->tokens = run->firings;
     sink_emit(run->sink, &event);
-    if (has_ended(run->provenance, execution)) {
-        event = event_of(run, "kepler.stop", KIND_ENGINE_STOP, execution, EXECUTION_END);
+    if (has_ended(run->provenance, execution) && bounds.end_ns != NONE) {
+        event = event_of(run, "kepler.stop", KIND_ENGINE_STOP, execution, bounds.end_ns);
         event.value = errors.count > 0 || span_equals_nocase(type, "error");
         sink_emit(run->sink, &event);
     }
@@ -256,15 +281,14 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 {
     const Provenance *provenance = source->details;
     const SourceFile *file = source->files.items;
-    Run run = {provenance, &provenance->tables[TABLE_EXECUTION].items[file->role], sink, file};
+    Run run = {provenance,
+               &provenance->tables[TABLE_EXECUTION].items[file->role],
+               sink,
+               file,
+               {options->zone}};
     Rows firings = provenance_rows(provenance, TABLE_FIRING, run.execution->cells[KEY]);
     Rows tokens = provenance_rows(provenance, TABLE_TOKEN, run.execution->cells[KEY]);
 
-    if (options->zone != NULL)
-        run.offset_ns = zone_offset(options->zone, run.execution->cells[EXECUTION_START]);
-    else
-        sink_note(sink, "zone",
-                  "Kepler's times have no zone and are taken for UTC; --tz gives one");
     sink_setting(sink, "spans_are_firings", span_of("1"));
     sink_setting(sink, "application", workflow_name(&run));
     emit_bounds(&run);
@@ -278,6 +302,7 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
             emit_token(&run, token);
     }
     emit_links(&run);
+    local_clock_tell(&run.clock, sink);
     array_each(row, &provenance->bad_rows)
         sink_reject_line(sink, file, (Line){.number = row->line}, row->reason);
     if (provenance->is_cut)
@@ -296,7 +321,7 @@ static int64_t size_of(const Provenance *provenance, const Row *execution)
     int64_t bytes = 64 * (int64_t)rows + has_ended(provenance, execution);
 
     array_each(firing, &firings)
-        bytes += firing->cells[FIRING_END] >= firing->cells[FIRING_START];
+        bytes += is_an_end(firing->cells[FIRING_START], firing->cells[FIRING_END]);
     return bytes;
 }
 
@@ -370,5 +395,19 @@ static void find(Folder *folder)
     }
 }
 
-const Parser kepler_parser = {"kepler", "SQL dumps of Kepler's provenance database", wants, find,
-                              parse};
+static bool explain(Span name, Span head, Buffer *why)
+{
+    if (wants(name, head))
+        buffer_add(why, "it is SQL, but has no rows of Kepler's table workflow_exec");
+    return why->length > 0;
+}
+
+const Parser kepler_parser = {
+    "kepler",
+    "SQL dumps of Kepler's provenance database",
+    wants,
+    find,
+    parse,
+    .known_by = "the statements of an SQL dump, with rows of the table workflow_exec",
+    .explain = explain,
+};

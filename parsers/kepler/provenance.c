@@ -183,7 +183,8 @@ void provenance_index(Provenance *provenance)
 {
     const Row *before = NULL;
 
-    sort(provenance, TABLE_FIRING, (int[]){FIRING_EXECUTION, FIRING_ACTOR, FIRING_START, KEY, -1});
+    /* A firing gets its id when it starts, and ids do not go back with the clocks. */
+    sort(provenance, TABLE_FIRING, (int[]){FIRING_EXECUTION, FIRING_ACTOR, KEY, -1});
     array_each(firing, &provenance->tables[TABLE_FIRING]) {
         bool follows = before &&
                        before->cells[FIRING_EXECUTION] == firing->cells[FIRING_EXECUTION] &&

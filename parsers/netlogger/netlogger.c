@@ -138,6 +138,7 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
     const BpRun *run = source->details;
     Reading reading = {sink, run, .meaning = {{sink}, !run->has_jobs}};
 
+    reading.line.clock.zone = options->zone;
     reading.is_unique = options->drops_repeats;
     reading.is_merging =
         run->system == NULL && (source->files.count > 1 || run->is_unsorted || reading.is_unique);
@@ -156,6 +157,7 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
         say("%s: %zu repeated line%s stored once", source->name, reading.repeats,
             reading.repeats == 1 ? " is" : "s are");
     emit_stored(&reading);
+    local_clock_tell(&reading.line.clock, sink);
     if (run->has_jobs && !reading.meaning.jobs.has_graph)
         sink_note(sink, "edges", "no line gives the DAG's edges, so dependencies are unknown");
     meaning_finish(&reading.meaning);
@@ -182,4 +184,5 @@ const Parser netlogger_parser = {
     .wants = wants,
     .find = netlogger_find,
     .parse = parse,
+    .known_by = "first lines with ts= and event= in them",
 };

@@ -1,5 +1,8 @@
 #include "parsers/taskvine/debug_clock.h"
 
+#include "base/date.h"
+#include "parsers/common/local_clock.h"
+
 /* Daylight saving steps by half an hour at least. */
 #define SMALLEST_STEP (25 * MINUTE)
 
@@ -18,6 +21,19 @@ static int64_t worker_time(Span text)
     return 0;
 }
 
+/* From 7.17: "manager timezone at startup: local_time=... tz_abbr=CEST tz_offset=+0200". */
+static bool read_stated_offset(const DebugLine *line, int64_t *offset_ns)
+{
+    Span text = line->text;
+    Date date = {0};
+
+    if (line->is_command || !span_skip(&text, "manager timezone at startup: ") ||
+        !span_skip_past(&text, "tz_offset=") || !date_take_zone(&text, &date) || !date.has_zone)
+        return false;
+    *offset_ns = date.offset_ns;
+    return true;
+}
+
 static void survey_line(DebugSurvey *survey, const DebugLine *line, int32_t number, int64_t jump_ns)
 {
     if (line->starts_manager) {
@@ -30,6 +46,9 @@ static void survey_line(DebugSurvey *survey, const DebugLine *line, int32_t numb
         array_push(&survey->stretches, (Stretch){number, line->local_ns, jump_ns, NONE});
 
     Stretch *stretch = array_last(&survey->stretches);
+    if (read_stated_offset(line, &stretch->offset_ns))
+        return;
+
     int64_t reported_ns = stretch->offset_ns == NONE ? worker_time(line->text) : 0;
     if (reported_ns != 0 && llabs(line->local_ns - reported_ns) < 15 * HOUR)
         stretch->offset_ns = zone_round(line->local_ns - reported_ns);
@@ -53,31 +72,42 @@ bool debug_survey(const char *path, DebugSurvey *survey, Error *error)
     return reader_close(reader, error);
 }
 
-static int64_t first_offset(VineRun *run, const DebugSurvey *survey)
+/* NONE if the log does not show its zone. */
+static int64_t first_offset(const DebugSurvey *survey)
 {
     array_each(stretch, &survey->stretches) {
         if (stretch->offset_ns != NONE)
             return stretch->offset_ns;
     }
-    if (run->options->zone == NULL)
-        sink_note(run->sink, "zone",
-                  "debug's time zone is unknown and UTC is assumed; give --tz if that is wrong");
-    return 0;
+    return NONE;
+}
+
+static void settle_by_clock(VineRun *run, DebugSurvey *survey)
+{
+    LocalClock clock = {run->options->zone};
+    int64_t offset_ns = NONE;
+
+    array_each(stretch, &survey->stretches) {
+        Sequence lines = {offset_ns == NONE ? 0 : stretch->local_ns - stretch->jump_ns - offset_ns};
+
+        offset_ns = stretch->local_ns - local_clock_read(&clock, &lines, stretch->local_ns);
+        stretch->offset_ns = offset_ns;
+    }
+    local_clock_tell(&clock, run->sink);
 }
 
 static void settle_offsets(VineRun *run, DebugSurvey *survey)
 {
-    int64_t offset_ns = first_offset(run, survey);
+    int64_t offset_ns = first_offset(survey);
 
+    if (run->options->zone != NULL || offset_ns == NONE) {
+        settle_by_clock(run, survey);
+        return;
+    }
     array_each(stretch, &survey->stretches) {
-        bool steps_back = stretch != survey->stretches.items && stretch->jump_ns < 0;
-
-        /* A zone's name cannot say which of the two 01:30s of an autumn night is meant. */
-        if (run->options->zone != NULL && !steps_back)
-            offset_ns = zone_offset(run->options->zone, stretch->local_ns);
-        else if (run->options->zone == NULL && stretch->offset_ns != NONE)
+        if (stretch->offset_ns != NONE)
             offset_ns = stretch->offset_ns;
-        else if (steps_back)
+        else if (stretch != survey->stretches.items && stretch->jump_ns < 0)
             offset_ns += zone_round(stretch->jump_ns);
         stretch->offset_ns = offset_ns;
     }

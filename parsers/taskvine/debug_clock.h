@@ -4,7 +4,8 @@
  *
  * Many of its lines have a twin in transactions, stamped in UTC to the microsecond. Each twin gives
  * the zone anew, which follows daylight saving, and no later line is put before it. Without
- * transactions, the zone comes from --tz or from the times that workers report.
+ * transactions, the zone comes from --tz, from the line in which 7.17 and later state it, or from
+ * the times that workers report.
  */
 #ifndef PARSERS_TASKVINE_DEBUG_CLOCK_H
 #define PARSERS_TASKVINE_DEBUG_CLOCK_H

@@ -115,9 +115,14 @@ TEST(zones)
 {
     int64_t january = 1704067200 * SECOND, july = 1719792000 * SECOND;
 
-    CU_ASSERT_EQUAL(zone_offset("America/Chicago", january), -6 * HOUR);
-    CU_ASSERT_EQUAL(zone_offset("America/Chicago", july), -5 * HOUR);
-    CU_ASSERT_EQUAL(zone_offset("-0330", july), -210 * MINUTE);
+    CU_ASSERT_EQUAL(zone_change_near("America/Chicago", january).before_ns, -6 * HOUR);
+    CU_ASSERT_EQUAL(zone_change_near("America/Chicago", july).after_ns, -5 * HOUR);
+    CU_ASSERT_EQUAL(zone_change_near("-0330", july).after_ns, -210 * MINUTE);
+
+    /* Summer time ended at 01:00 UTC on 26 October 2025. */
+    ZoneChange change = zone_change_near("Europe/Berlin", 1761400000 * SECOND);
+    CU_ASSERT(change.at_ns == 1761440400 * SECOND && change.before_ns == 2 * HOUR &&
+              change.after_ns == HOUR);
     CU_ASSERT_FALSE(zone_is_known("America"));
     CU_ASSERT_FALSE(zone_is_known("+25"));
     CU_ASSERT_EQUAL(zone_round(330 * MINUTE - 40 * SECOND), 330 * MINUTE);

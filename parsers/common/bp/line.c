@@ -148,6 +148,18 @@ static bool read_eve_of_1970(Span text, int64_t *ns)
     return true;
 }
 
+static bool read_local_time(BpLine *line)
+{
+    Span text = line->ts;
+    Date date;
+
+    if (!date_take(&text, &date) || !span_is_empty(text) || date.has_zone ||
+        !date_local_ns(&date, &line->last_ns))
+        return false;
+    line->last_ns = local_clock_read(&line->clock, &line->lines, line->last_ns);
+    return true;
+}
+
 const char *bp_read(BpLine *line, Span text, int64_t *time_ns)
 {
     const char *mistake = bp_split(line, text);
@@ -157,8 +169,8 @@ const char *bp_read(BpLine *line, Span text, int64_t *time_ns)
     if (!span_same(line->ts, buffer_span(&line->last_ts))) {
         line->last_ts.length = 0;
         if (!date_read_instant(line->ts, &line->last_ns) &&
-            !read_eve_of_1970(line->ts, &line->last_ns))
-            return "ts must be seconds since 1970, or a date with a zone: 2024-05-06T12:00:00Z";
+            !read_eve_of_1970(line->ts, &line->last_ns) && !read_local_time(line))
+            return "ts must be seconds since 1970, or a date such as 2024-05-06T12:00:00Z";
         buffer_add_span(&line->last_ts, line->ts);
     }
     *time_ns = line->last_ns;

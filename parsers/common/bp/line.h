@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "parsers/api/tuple.h"
+#include "parsers/common/local_clock.h"
 
 /* Zeroed is ready. Its spans last until the next line is split, or the line's text goes. */
 typedef struct {
@@ -17,6 +18,8 @@ typedef struct {
     Buffer unescaped, stray;
     Buffer last_ts; /* most lines have the time of the one before */
     int64_t last_ns;
+    LocalClock clock; /* for a date with no zone; its user sets the zone */
+    Sequence lines;
 } BpLine;
 
 /* Returns why it is not such a line, or null. The spans are clean text. */

@@ -267,6 +267,7 @@ def test_a_rescue_run_replaces_the_first_though_its_event_log_is_shorter(silo, t
 
 def test_records_after_a_rescue_go_to_the_attempt_whose_id_they_have(silo, tmp_path):
     kickstart = (TINY_DAG / "00" / "index.out.000").read_text() + "  jobids:\n    condor: {}.0\n"
+    kickstart = kickstart.replace("2023-11-14T16:14:31.000-06:00", "1970-01-01T00:01:41Z")
     files = {
         "x.dag": "JOB a s\n",
         "jobstate.log": STARTED + "101 a SUBMIT 9.0 - - 1\n102 a JOB_TERMINATED 9.0 - - 1\n"

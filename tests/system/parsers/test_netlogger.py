@@ -99,6 +99,7 @@ def test_the_syntax_of_a_line(silo, tmp_path):
         (1.5, "a", "warn"),
         (2, "b", None),
         (3, "c", None),
+        (4, "no.zone", None),
     ]
     assert silo.sql(PAIRS) == [
         ("empty", ""),
@@ -110,7 +111,7 @@ def test_the_syntax_of_a_line(silo, tmp_path):
         ("path", "C:\\my dir\\"),
         ("_text", "May 6 host:"),
     ]
-    assert [row[0] for row in silo.sql("SELECT line FROM load_problem ORDER BY 1")] == [6, 7, 8]
+    assert [row[0] for row in silo.sql("SELECT line FROM load_problem ORDER BY 1")] == [7, 8]
 
 
 def test_runs_are_split_on_their_key_and_not_on_text_that_looks_like_it(silo, tmp_path):
