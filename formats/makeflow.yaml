@@ -25,6 +25,9 @@ rules:
   - {match: '^# PARENTS\t(?<task>\d+)(?<all>.*)', kind: task.edge, each: $all, parent: $item}
   - {match: '^# SOURCES\t(?<task>\d+)(?<all>.*)', kind: task.reads, each: $all, file: $item}
   - {match: '^# TARGETS\t(?<task>\d+)(?<all>.*)', kind: task.writes, each: $all, file: $item}
+  - match: '^# EVENT\s(?<time>\d+)\s(?<what>\S+)\s(?<amount>\d+)$'
+    name: makeflow.event
+    attrs: {event: $what, value: $amount}
   - ignore: '^# (?:FILE|SYMBOL|COMMAND|GC|ALLOC|CACHE|MOUNT|SANDBOX|\d)\s'
 
 samples:

@@ -2,26 +2,30 @@
 # The fields are those of https://docs.seqera.io/nextflow/reference/config/trace
 title: Nextflow's trace file
 columns: [task_id, status, name|process, submit|start]
+free_text: [name, tag, script, env]
 missing: ['-']
 time: {durations: ms} # with trace.raw
 outcomes: {open: NEW}
 rules:
   # Its times are those of the run that it was cached by.
-  - where: {status: CACHED, name: '(?<step>.*?)(?: \(.*\))?'}
+  - where: {task_id: '\d+', status: CACHED, name: &name '(?s)(?<step>.*?)(?: \(.*\))?'}
     kind: task.def
+    try: 1
     task: ${name|task_id}
     category: ${process|step}
     attrs: {state: succeeded}
 
   # A retry has a new task_id and the same name, which is the process and then its tag or number.
-  - where: {name: '(?<step>.*?)(?: \(.*\))?'}
+  # But tasks may share a tag, too. Only `realtime` is measured around the task's own command.
+  - where: {task_id: '\d+', name: *name}
     kind: attempt
     name: nextflow.task
     task: ${name|task_id}
     category: ${process|step}
+    try: $attempt
     worker: $hostname
     ready: $submit
-    start: $start
+    dispatch: $start
     end: $complete
     elapsed: $duration
     duration: $realtime

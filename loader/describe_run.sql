@@ -60,7 +60,7 @@ SELECT jsonb_build_object(
         WHEN NOT ending.is_complete THEN NULL
         WHEN ending.exit_code = 0 THEN 'succeeded'
         WHEN ending.exit_code != 0 THEN 'failed'
-        WHEN run_summary.failed_tasks + run_summary.unfinished_tasks > 0 THEN 'failed'
+        WHEN run_summary.succeeded_tasks < run_summary.tasks THEN 'failed'
         WHEN run_summary.tasks > 0 THEN 'succeeded'
     END
 )

@@ -4,8 +4,6 @@
 #include <math.h>
 #include <time.h>
 
-#define LONGEST_WORD 80
-
 static Span take_while(Span *rest, int (*is_wanted)(int))
 {
     Span taken = {rest->data, 0};
@@ -27,11 +25,11 @@ static int is_between_parts(int c)
 }
 
 /* The text with a decimal comma made a point. */
-static Span with_point(Span text, char room[static LONGEST_WORD])
+static Span with_point(Span text, char room[static LONGEST_SPELLING])
 {
     const char *comma = text.length ? memchr(text.data, ',', text.length) : NULL;
 
-    if (comma == NULL || text.length > LONGEST_WORD)
+    if (comma == NULL || text.length > LONGEST_SPELLING)
         return text;
     memcpy(room, text.data, text.length);
     room[comma - text.data] = '.';
@@ -40,7 +38,49 @@ static Span with_point(Span text, char room[static LONGEST_WORD])
 
 bool spelled_number(Span text, double *number)
 {
-    return span_to_double(with_point(text, (char[LONGEST_WORD]){0}), number) && isfinite(*number);
+    return span_to_double(with_point(text, (char[LONGEST_SPELLING]){0}), number) &&
+           isfinite(*number);
+}
+
+/* How many groups of three follow the first digits, each after `mark`. 0 if it is not written so.
+ */
+static size_t count_groups(Span number, char mark)
+{
+    Span first = take_while(&number, isdigit);
+    size_t groups = 0;
+
+    if (first.length == 0 || first.length > 3 || *first.data == '0')
+        return 0;
+    for (; number.length > 0 && *number.data == mark; groups++) {
+        number = span_from(number, 1);
+        if (take_while(&number, isdigit).length != 3)
+            return 0;
+    }
+    return groups;
+}
+
+Span without_grouping(Span text, char decimal_mark, char room[static LONGEST_SPELLING],
+                      bool *needs_mark)
+{
+    Span rest = text;
+    size_t length = 0;
+
+    span_skip(&rest, "-");
+
+    Span number = take_while(&rest, is_of_number);
+    bool has_both = span_contains(number, ",") && span_contains(number, ".");
+    char mark = count_groups(number, ',') > 0 ? ',' : '.';
+    size_t groups = count_groups(number, mark);
+    bool is_certain = groups > 1 || has_both;
+
+    *needs_mark = groups == 1 && !is_certain && mark == ',';
+    if (groups == 0 || text.length > LONGEST_SPELLING || (!is_certain && mark == decimal_mark))
+        return text;
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.data[i] != mark || text.data + i >= rest.data)
+            room[length++] = text.data[i];
+    }
+    return (Span){room, length};
 }
 
 static bool add_amount(Span digits, int64_t unit_ns, int64_t *ns)

@@ -7,6 +7,15 @@
 /* With a decimal point or a decimal comma. */
 bool spelled_number(Span text, double *number);
 
+#define LONGEST_SPELLING 80
+
+/*
+ * The text without the marks between thousands in the number that starts it. Where only
+ * `decimal_mark` tells 1,250 from 1.25, *needs_mark is set.
+ */
+Span without_grouping(Span text, char decimal_mark, char room[static LONGEST_SPELLING],
+                      bool *needs_mark);
+
 /* "1h 2m 3.5s", "866ms", "[D-]HH:MM:SS", "MM:SS.f", or a bare number of `unit_ns`. */
 bool spelled_duration(Span text, int64_t unit_ns, int64_t *ns);
 

@@ -1,18 +1,14 @@
 #include "parsers/described/described.h"
 
 #include <fnmatch.h>
-#include <sys/stat.h>
-#include <time.h>
 
 #include "base/assets.h"
 #include "base/files.h"
 #include "input/compression.h"
 #include "input/unpack.h"
-#include "parsers/described/emitter.h"
+#include "parsers/described/reading.h"
 #include "parsers/described/rows.h"
 #include "parsers/described/samples.h"
-
-#define MOST_LINES_OF_ROW 1000
 
 typedef struct {
     LogFormat *format;
@@ -118,29 +114,74 @@ static bool has_fitting_name(const LogFormat *format, Span name)
     return fits;
 }
 
+static bool has_header(const LogFormat *format, Span head, Rows *rows)
+{
+    Matcher matcher = {format, {format}};
+    Span line;
+
+    for (int n = 0; !rows->layout && n < ROWS_BEFORE_HEADER && span_next_line(&head, &line); n++)
+        rows_take(rows, &matcher, line);
+    matcher_free(&matcher);
+    return rows->layout != LAYOUT_UNKNOWN;
+}
+
+static bool has_known_line(const LogFormat *format, Span head)
+{
+    Matcher matcher = {format, {format}};
+    bool is_seen = false;
+    Span line;
+
+    for (int n = 0; !is_seen && n < ROWS_BEFORE_HEADER && span_next_line(&head, &line); n++)
+        is_seen = matcher_recognises(&matcher, line);
+    matcher_free(&matcher);
+    return is_seen;
+}
+
 static bool fits(const LogFormat *format, Span name, Span head)
 {
-    Matcher matcher = {format};
-    Rows rows = {0};
-    bool is_table = format->columns.count > 0, is_seen = false;
-
     if (!has_fitting_name(format, name) ||
         (format->detect != NULL && pattern_match(format->detect, head, 0) != MATCH_YES))
         return false;
-    if (format->detect != NULL && !is_table)
-        return true;
-    for (int n = 0; !is_seen && n < ROWS_BEFORE_HEADER && !span_is_empty(head); n++) {
-        Span line;
+    if (format->columns.count == 0)
+        return format->detect != NULL || has_known_line(format, head);
 
-        span_next_line(&head, &line);
-        matcher_start(&matcher);
-        if (is_table)
-            rows_take(&rows, &matcher, line);
-        is_seen = is_table ? rows.separator != 0 : matcher_recognises(&matcher, line);
-    }
-    matcher_free(&matcher);
+    Rows rows = {0};
+    bool answer = has_header(format, head, &rows);
     rows_free(&rows);
-    return is_seen;
+    return answer;
+}
+
+/* A table with most of a format's columns is taken to be meant for it. */
+static bool explain_format(const LogFormat *format, Span name, Span head, Buffer *why)
+{
+    Rows rows = {0};
+    bool is_table = format->columns.count > 0,
+         lacks_header = is_table && !has_header(format, head, &rows);
+    bool is_near = lacks_header && 2 * rows.most_columns > format->columns.count;
+
+    if (is_near || chosen == format) {
+        buffer_printf(why, "it is not read as %s: ", format->title);
+        if (!has_fitting_name(format, name))
+            buffer_add(why, "its name matches none of the format's `files`");
+        else if (lacks_header)
+            rows_explain_no_header(&rows, format, why);
+        else if (format->detect != NULL)
+            buffer_add(why, "its start does not match the format's `detect`");
+        else
+            buffer_printf(why, "none of its first %d lines matches a rule", ROWS_BEFORE_HEADER);
+    }
+    rows_free(&rows);
+    return is_near || chosen == format;
+}
+
+static bool explain(Span name, Span head, bool is_own, Buffer *why)
+{
+    array_each(own, &known) {
+        if (own->is_own == is_own && (chosen == NULL || chosen == own->format) &&
+            explain_format(own->format, name, head, why))
+            return true;
+    }
+    return false;
 }
 
 static LogFormat *format_for(Span name, Span head, bool is_own, bool is_named)
@@ -179,155 +220,6 @@ static void find_for(Folder *folder, const Parser *parser)
     }
 }
 
-typedef struct {
-    Sink *sink;
-    const SourceFile *file;
-    Matcher matcher;
-    Emitter emitter;
-    Rows rows;
-    Buffer row; /* while it is open inside quotes */
-    int32_t first_line;
-    bool has_record;
-} Log;
-
-static void reject(Log *log, Line line, const char *reason)
-{
-    sink_reject_line(log->sink, log->file, line, reason);
-    if (line.is_unterminated)
-        sink_setting(log->sink, "log_stops_short", span_of("1"));
-}
-
-static void take_record(Log *log, Line line)
-{
-    Matcher *matcher = &log->matcher;
-    RecordStatus status = matcher_apply(matcher, line.text);
-    Place place = {sink_place(log->sink).file, line.number};
-    Error error;
-
-    log->has_record = true;
-    if (status == RECORD_RUNAWAY) {
-        error_set(&error, "%s:%d: %s", log->file->shown, line.number, matcher->fault);
-        error_hint(&error, "anchor it with ^, and take out repeats of repeats, such as (a+)+");
-        sink_fail(log->sink, &error);
-    } else if (status != RECORD_READ) {
-        reject(log, line, matcher->fault);
-    }
-    for (size_t i = 0; status == RECORD_READ && i < matcher->facts.count; i++)
-        emitter_add(&log->emitter, matcher, &matcher->facts.items[i], place);
-}
-
-static void take_row(Log *log, Line line)
-{
-    int32_t last_line = line.number;
-
-    if (log->row.length > 0) {
-        buffer_printf(&log->row, "\n%.*s", SPAN_ARGS(line.text));
-        line = (Line){buffer_span(&log->row), log->first_line, line.is_unterminated};
-    }
-
-    RowStatus status = rows_take(&log->rows, &log->matcher, line.text);
-    if (status == ROW_OPEN && last_line - line.number < MOST_LINES_OF_ROW) {
-        if (log->row.length == 0)
-            buffer_add_span(&log->row, line.text);
-        log->first_line = line.number;
-        return;
-    }
-    if (status == ROW_OPEN || status == ROW_FAULTY)
-        reject(log, line, status == ROW_OPEN ? "a quote is never closed" : log->matcher.fault);
-    else if (status == ROW_SHORT && line.is_unterminated)
-        reject(log, line, "the file stops inside this row");
-    else if (status != ROW_NONE)
-        take_record(log, line);
-    log->row.length = 0;
-}
-
-static void fail_without_header(Log *log)
-{
-    Buffer names = {0};
-    Error error;
-
-    array_each(column, &log->matcher.format->columns)
-        buffer_printf(&names, "%s%.*s", names.length ? ", " : "", SPAN_ARGS(column->items->text));
-    error_set(&error, "%s: no line is a header with the columns %s", log->file->shown,
-              buffer_text(&names));
-    sink_fail(log->sink, &error);
-    buffer_free(&names);
-}
-
-static void tell_assumptions(Sink *sink, const Matcher *matcher)
-{
-    if (matcher->is_relative)
-        sink_setting(sink, "clock", span_of("relative"));
-    if (matcher->bare_times > 0 && matcher->day_like_times == matcher->bare_times)
-        sink_note(sink, "unit",
-                  "its times are taken for seconds, but look like a spreadsheet's days: save them "
-                  "as dates, or give `time: {unit: s}` in %s",
-                  matcher->format->path);
-    if (matcher->lacked_zone)
-        sink_note(sink, "zone", "its times have no zone and are taken for UTC; --tz gives one");
-    if (matcher->lacked_year)
-        sink_note(sink, "year", "its dates have no year, so that of the file is taken: %d",
-                  matcher->year);
-    if (matcher->lacked_order)
-        sink_note(sink, "order",
-                  "no date in it tells days from months, so the month is taken to come first; "
-                  "`time: {order: dmy}` in %s says otherwise",
-                  matcher->format->path);
-}
-
-static int year_of(const char *path)
-{
-    struct stat status;
-    struct tm utc;
-
-    return stat(path, &status) == 0 && gmtime_r(&status.st_mtime, &utc) ? utc.tm_year + 1900 : 1970;
-}
-
-/* Whether the log ends before the first row, or before the engine that it tells of has started. */
-static bool has_barely_begun(const Log *log)
-{
-    array_each(rule, &log->matcher.format->rules) {
-        array_each(event, &rule->events) {
-            if (event->kind == KIND_ENGINE_STOP && !log->emitter.has_engine)
-                return true;
-        }
-    }
-    return !log->has_record;
-}
-
-static void parse(const Source *source, const ParseOptions *options, Sink *sink)
-{
-    const LogFormat *format = source->details;
-    const SourceFile *file = source->files.items;
-    Log log = {
-        sink,
-        file,
-        {format, options->zone ? options->zone : format->zone, year_of(file->path), file->path},
-        {sink}};
-
-    sink_open(sink, file);
-    for (Line line; sink_next_line(sink, &line);) {
-        matcher_start(&log.matcher);
-        if (format->columns.count > 0)
-            take_row(&log, line);
-        else if (!span_is_empty(span_trim(line.text)))
-            take_record(&log, line);
-    }
-    if (log.row.length > 0)
-        reject(&log, (Line){buffer_span(&log.row), log.first_line, true},
-               "a quote is never closed");
-    if (format->columns.count > 0 && log.rows.separator == 0)
-        fail_without_header(&log);
-    if (has_barely_begun(&log))
-        sink_setting(sink, "log_stops_short", span_of("1"));
-    emitter_finish(&log.emitter);
-    tell_assumptions(sink, &log.matcher);
-    sink_setting(sink, "format_id", span_of(format->id));
-    matcher_free(&log.matcher);
-    rows_free(&log.rows);
-    buffer_free(&log.row);
-}
-
 static bool wants_own(Span name, Span head)
 {
     return format_for(name, head, true, false) != NULL;
@@ -336,6 +228,16 @@ static bool wants_own(Span name, Span head)
 static bool wants_built_in(Span name, Span head)
 {
     return format_for(name, head, false, false) != NULL;
+}
+
+static bool explain_own(Span name, Span head, Buffer *why)
+{
+    return explain(name, head, true, why);
+}
+
+static bool explain_built_in(Span name, Span head, Buffer *why)
+{
+    return explain(name, head, false, why);
 }
 
 static void find_own(Folder *folder)
@@ -348,5 +250,7 @@ static void find_built_in(Folder *folder)
     find_for(folder, &built_in_formats_parser);
 }
 
-const Parser own_formats_parser = {NULL, NULL, wants_own, find_own, parse};
-const Parser built_in_formats_parser = {NULL, NULL, wants_built_in, find_built_in, parse};
+const Parser own_formats_parser = {
+    NULL, NULL, wants_own, find_own, described_parse, .explain = explain_own};
+const Parser built_in_formats_parser = {
+    NULL, NULL, wants_built_in, find_built_in, described_parse, .explain = explain_built_in};

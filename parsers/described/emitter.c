@@ -1,16 +1,17 @@
 #include "parsers/described/emitter.h"
 
+#include "parsers/described/row_times.h"
+
 /* What is known so far of a task and its latest attempt, or of a worker. */
 struct Subject {
     bool is_task, is_worker, is_declared;
     int32_t try;
     int64_t ordinal;
     Kind step; /* the furthest, from KIND_ATTEMPT_PREPARE to KIND_ATTEMPT_DONE */
-    bool is_dispatched, has_started, has_succeeded;
-    int32_t namesakes;
+    bool is_dispatched, has_started, has_succeeded, is_continued;
     Ident category;
-    int64_t last_ns;
-    double exit_code, memory_bytes;
+    int64_t start_ns, last_ns;
+    double exit_code, memory_bytes, memory_at_most_bytes;
     Place place;
 };
 
@@ -39,9 +40,8 @@ static Ident ident_in(const Telling *telling, Slot slot, const char *domain)
     return span_is_empty(text) ? 0 : sink_ident(telling->emitter->sink, domain, text);
 }
 
-static Ident task_named(Emitter *emitter, Span name, Place place)
+static Ident declare_task(Emitter *emitter, Ident task, Place place)
 {
-    Ident task = span_is_empty(name) ? 0 : sink_ident(emitter->sink, "task", name);
     Subject *own = subject_of(emitter, task);
 
     if (task != 0 && !own->is_task)
@@ -59,16 +59,6 @@ static double number_in(const Telling *telling, Slot slot)
     return telling->fact->slots[slot].number;
 }
 
-static int64_t known(int64_t first, int64_t second)
-{
-    return first != NONE ? first : second;
-}
-
-static int64_t after(int64_t instant, int64_t duration, int sign)
-{
-    return instant == NONE || duration == NONE ? NONE : instant + sign * duration;
-}
-
 /* False if the fact has none of that group. */
 static bool add_attrs(const Telling *telling, AttrGroup group)
 {
@@ -83,10 +73,13 @@ static bool add_attrs(const Telling *telling, AttrGroup group)
         if (spec->attrs.items[i].group != group || span_is_empty(value->text))
             continue;
         /* Of several readings of one attempt's memory, the highest counts. */
-        if (group == GROUP_USAGE && span_equals(key, "memory_bytes")) {
-            if (value->number < task->memory_bytes)
+        double *highest = span_equals(key, "memory_bytes")           ? &task->memory_bytes
+                          : span_equals(key, "memory_at_most_bytes") ? &task->memory_at_most_bytes
+                                                                     : NULL;
+        if (group == GROUP_USAGE && highest != NULL) {
+            if (value->number < *highest)
                 continue;
-            task->memory_bytes = value->number;
+            *highest = value->number;
         }
         if (isnan(value->number))
             sink_text(telling->emitter->sink, key, value->text);
@@ -147,7 +140,7 @@ static void begin_attempt(Emitter *emitter, Ident task, int64_t time_ns)
     own->is_dispatched = own->has_started = false;
     own->last_ns = NONE;
     own->exit_code = NAN;
-    own->memory_bytes = 0;
+    own->memory_bytes = own->memory_at_most_bytes = 0;
 }
 
 static void emit_timeless(const Telling *telling, Kind kind, AttrGroup group)
@@ -189,6 +182,7 @@ static void emit_step(const Telling *telling, Kind kind, int64_t time_ns)
     task->place = telling->place;
     task->is_dispatched |= kind == KIND_ATTEMPT_DISPATCH;
     task->has_started |= kind == KIND_ATTEMPT_START;
+    task->start_ns = kind == KIND_ATTEMPT_START ? time_ns : task->start_ns;
     if (kind == KIND_ATTEMPT_READY || kind == KIND_ATTEMPT_DISPATCH)
         add_attrs(telling, GROUP_REQUEST);
     if (kind == KIND_ATTEMPT_DISPATCH)
@@ -207,57 +201,107 @@ static void emit_step(const Telling *telling, Kind kind, int64_t time_ns)
     }
 }
 
-/* A task does not run again once it has succeeded, so a further row of its name is another's. */
-static Ident task_of_row(const Telling *telling)
+/* The number that a row gives its attempt, or 0. */
+static int32_t try_of(const Fact *fact)
 {
-    Emitter *emitter = telling->emitter;
-    Subject *first = subject_of(emitter, telling->task);
-    Buffer name = {0};
-    Ident task = telling->task;
+    double try = fact->slots[SLOT_TRY].number;
+    return try >= 1 && try < INT32_MAX ? (int32_t)
+    try:
+        0;
+}
 
-    for (int32_t number = first->namesakes;; number++) {
-        if (number > 0) {
-            name.length = 0;
-            buffer_printf(&name, "%.*s #%d", SPAN_ARGS(telling->fact->slots[SLOT_TASK].text),
-                          number + 1);
-            task = task_named(emitter, buffer_span(&name), telling->place);
-        }
-        subject_of(emitter, telling->task)->namesakes = number;
-        if (!subject_of(emitter, task)->has_succeeded)
-            break;
-    }
-    buffer_free(&name);
+/* Where a format numbers its tries, a name may be that of several tasks at once. */
+static bool shares_names(const Fact *fact)
+{
+    return fact->spec->slots[SLOT_TRY].count > 0;
+}
+
+static Ident task_of_row(Emitter *emitter, const Fact *fact, Ident name)
+{
+    Namesakes *namesakes = &emitter->namesakes;
+    Ident task = namesakes_latest(namesakes, name);
+
+    if (shares_names(fact))
+        task = fact->spec->shape != SHAPE_ATTEMPT
+                   ? 0
+                   : namesakes_take_retried(namesakes, name, try_of(fact),
+                                            row_times_of(fact).first_ns);
+    /* A task does not run again once it has succeeded, so a further row of its name is another's.
+     */
+    if (task == 0)
+        task = namesakes_add(namesakes, emitter->sink, name);
+    while (subject_of(emitter, task)->has_succeeded)
+        task = namesakes_add(namesakes, emitter->sink, name);
     return task;
 }
 
-static void tell_attempt(const Telling *telling)
+static void await_retry(const Telling *telling, const RowTimes *times)
 {
-    const Fact *fact = telling->fact;
-    int64_t ready = ns_in(telling, SLOT_READY), length = ns_in(telling, SLOT_DURATION);
-    int64_t end = known(ns_in(telling, SLOT_END), after(ready, ns_in(telling, SLOT_ELAPSED), 1));
-    int64_t start = known(ns_in(telling, SLOT_START), after(end, length, -1));
-    bool is_open = span_is_empty(fact->slots[SLOT_OUTCOME].text) ? end == NONE && length == NONE
-                                                                 : fact->outcome == NULL;
+    /* An end that is worked out from a rounded duration may be a little late. */
+    int64_t slack_ns = earlier(SECOND, (times->last_ns - times->first_ns) / 50);
 
-    end = is_open ? NONE : known(end, after(start, length, 1));
-    /* Rounded durations can put a start that is worked out before the submission. */
-    if (start != NONE && ns_in(telling, SLOT_START) == NONE)
-        start = later(start, ready);
-    if (known(ready, known(start, end)) == NONE) {
-        sink_reject(telling->emitter->sink, "the attempt has no time");
-        return;
+    namesakes_await_retry(&telling->emitter->namesakes, ident_in(telling, SLOT_TASK, "task"),
+                          try_of(telling->fact),
+                          (Failure){telling->task, times->last_ns - slack_ns,
+                                    !isnan(number_in(telling, SLOT_EXIT_CODE))});
+}
+
+static void end_attempt(const Telling *telling, const RowTimes *times)
+{
+    Emitter *emitter = telling->emitter;
+    Subject *task = subject_of(emitter, telling->task);
+
+    if (times->paused_ns > 0) {
+        Event usage = inferred(emitter, telling->task, KIND_ATTEMPT_USAGE, NONE);
+
+        sink_number(emitter->sink, span_of("execution_s"),
+                    (double)(times->end_ns - task->start_ns - times->paused_ns) / SECOND);
+        sink_emit(emitter->sink, &usage);
     }
-    if (end != NONE && end < later(ready, start)) {
-        sink_reject(telling->emitter->sink, "the attempt ends before it starts");
-        return;
+    /* With no end, how long it ran is unknown. */
+    task->has_started &= times->end_ns != NONE;
+    emit_step(telling, KIND_ATTEMPT_DONE, later(times->last_ns, task->last_ns));
+    if (shares_names(telling->fact) && !subject_of(emitter, telling->task)->has_succeeded)
+        await_retry(telling, times);
+}
+
+/* A row with an outcome and no time still says what became of its task. */
+static void tell_timeless_attempt(const Telling *telling)
+{
+    Event event = inferred(telling->emitter, telling->task, KIND_TASK_DEF, NONE);
+    const char *outcome = telling->fact->outcome;
+
+    event.seq = NONE;
+    sink_text_if_any(telling->emitter->sink, "state",
+                     span_of(outcome && strcmp(outcome, "lost") == 0 ? "failed" : outcome));
+    sink_emit(telling->emitter->sink, &event);
+}
+
+static const char *tell_attempt(const Telling *telling)
+{
+    RowTimes times = row_times_of(telling->fact);
+    Subject *task = subject_of(telling->emitter, telling->task);
+    bool is_continued = task->is_continued;
+
+    task->is_continued = telling->fact->is_continued;
+    if (times.first_ns == NONE && task->try == 0) {
+        tell_timeless_attempt(telling);
+        return NULL;
     }
-    begin_attempt(telling->emitter, telling->task, known(ready, known(start, end)));
-    if (ready != NONE)
-        emit_step(telling, KIND_ATTEMPT_READY, start == NONE ? ready : earlier(ready, start));
-    if (start != NONE)
-        emit_step(telling, KIND_ATTEMPT_START, start);
-    if (!is_open)
-        emit_step(telling, KIND_ATTEMPT_DONE, known(end, known(start, ready)));
+    if (times.first_ns == NONE)
+        times.ready_ns = times.first_ns = times.last_ns = task->last_ns;
+    if (!is_continued) {
+        begin_attempt(telling->emitter, telling->task, times.first_ns);
+        if (times.ready_ns != NONE)
+            emit_step(telling, KIND_ATTEMPT_READY, times.ready_ns);
+        if (times.dispatch_ns != NONE)
+            emit_step(telling, KIND_ATTEMPT_DISPATCH, times.dispatch_ns);
+        if (times.start_ns != NONE)
+            emit_step(telling, KIND_ATTEMPT_START, times.start_ns);
+    }
+    if (!times.is_open)
+        end_attempt(telling, &times);
+    return times.had_early_end ? "the attempt's end lies before its start" : NULL;
 }
 
 static void tell_step(const Telling *telling, int64_t time_ns)
@@ -319,7 +363,7 @@ static void fill_idents(const Telling *telling, Event *event)
                                   : ident_in(telling, SLOT_HOST, "host");
     if (kind == KIND_TASK_EDGE)
         event->peer =
-            task_named(telling->emitter, telling->fact->slots[SLOT_PARENT].text, telling->place);
+            declare_task(telling->emitter, ident_in(telling, SLOT_PARENT, "task"), telling->place);
     else if (kind == KIND_TASK_DEF || kind == KIND_STAGE_EDGE)
         event->peer = ident_in(telling, kind == KIND_TASK_DEF ? SLOT_STAGE : SLOT_PARENT, "stage");
     else if (kind == KIND_SPAN)
@@ -341,15 +385,13 @@ static void tell_other(const Telling *telling, int64_t time_ns)
     event.task = telling->task;
     event.worker = telling->worker;
     event.dur_ns =
-        known(ns_in(telling, SLOT_DURATION), after(ns_in(telling, SLOT_END), time_ns, -1));
+        known(ns_in(telling, SLOT_DURATION), shifted(ns_in(telling, SLOT_END), time_ns, -1));
     if (!isnan(number_in(telling, SLOT_SEQ)))
         event.seq = (int64_t)number_in(telling, SLOT_SEQ);
     for (size_t i = 0; i < LENGTH(values) && isnan(event.value); i++)
         event.value = number_in(telling, values[i]);
     fill_idents(telling, &event);
-    if (event.dur_ns != NONE && event.dur_ns < 0) {
-        sink_reject(emitter->sink, "it ends before it starts");
-    } else if (kind == KIND_SPAN) {
+    if (kind == KIND_SPAN) {
         tell_span(telling, &event);
     } else if (kind != KIND_TASK_EDGE || (event.peer != 0 && event.peer != event.task)) {
         if (kind == KIND_TASK_DEF && event.seq != NONE)
@@ -364,25 +406,49 @@ static void tell_other(const Telling *telling, int64_t time_ns)
     }
 }
 
-void emitter_add(Emitter *emitter, const Matcher *matcher, const Fact *fact, Place place)
+static int64_t time_of(const Fact *fact)
+{
+    return known(fact->slots[SLOT_TIME].ns, fact->slots[SLOT_START].ns);
+}
+
+const char *emitter_objection(const Fact *fact)
+{
+    Kind kind = fact->spec->kind;
+    int64_t end_ns = fact->slots[SLOT_END].ns;
+
+    if (span_is_empty(fact->slots[SLOT_TASK].text) &&
+        (kind_has(kind, OF_TASK) || kind == KIND_TASK_RUNS))
+        return "it names no task";
+    if (fact->spec->shape == SHAPE_ATTEMPT) {
+        bool has_outcome = !span_is_empty(fact->slots[SLOT_OUTCOME].text) && !fact->is_outcome_odd;
+        return has_outcome || row_times_of(fact).first_ns != NONE ? NULL
+                                                                  : "the attempt has no time";
+    }
+    if (time_of(fact) == NONE && kind_has(kind, IS_TIMED))
+        return "it has no time";
+    if (kind_step(kind) == 0 && fact->slots[SLOT_DURATION].ns == NONE && end_ns != NONE &&
+        end_ns < time_of(fact))
+        return "it ends before it starts";
+    return NULL;
+}
+
+const char *emitter_add(Emitter *emitter, const Matcher *matcher, const Fact *fact, Place place)
 {
     Telling telling = {emitter, matcher, fact, place};
     Kind kind = fact->spec->kind;
-    int64_t time_ns = known(ns_in(&telling, SLOT_TIME), ns_in(&telling, SLOT_START));
-    bool is_of_attempt =
-        kind_step(kind) > 0 || kind == KIND_ATTEMPT_INFO || kind == KIND_ATTEMPT_USAGE;
+    Ident name = ident_in(&telling, SLOT_TASK, "task");
+    bool is_detail = kind == KIND_ATTEMPT_INFO || kind == KIND_ATTEMPT_USAGE;
+    const char *objection = NULL;
 
-    telling.task = task_named(emitter, fact->slots[SLOT_TASK].text, place);
-    if (telling.task == 0 && (kind_has(kind, OF_TASK) || kind == KIND_TASK_RUNS)) {
-        sink_reject(emitter->sink, "it names no task");
-        return;
-    }
-    if (time_ns == NONE && kind_has(kind, IS_TIMED) && fact->spec->shape != SHAPE_ATTEMPT) {
-        sink_reject(emitter->sink, "it has no time");
-        return;
-    }
-    if (fact->spec->shape == SHAPE_ATTEMPT)
-        telling.task = task_of_row(&telling);
+    if (name != 0 && (fact->spec->shape == SHAPE_ATTEMPT || shares_names(fact)))
+        telling.task = task_of_row(emitter, fact, name);
+    else
+        telling.task = namesakes_latest(&emitter->namesakes, name);
+    if (telling.task == 0)
+        telling.task = name;
+    /* A detail of an attempt makes no task where there is no attempt. */
+    if (!is_detail)
+        declare_task(emitter, telling.task, place);
     telling.worker = ident_in(&telling, SLOT_WORKER, "worker");
     subject_of(emitter, telling.worker)->is_worker = true;
 
@@ -390,15 +456,16 @@ void emitter_add(Emitter *emitter, const Matcher *matcher, const Fact *fact, Pla
     if (category != 0)
         subject_of(emitter, telling.task)->category = category;
     if (fact->spec->shape == SHAPE_ATTEMPT)
-        tell_attempt(&telling);
+        objection = tell_attempt(&telling);
     else if (kind_step(kind) > 0)
-        tell_step(&telling, time_ns);
-    else if (!is_of_attempt)
-        tell_other(&telling, time_ns);
-    if (is_of_attempt && fact->spec->attrs.count > 0) {
+        tell_step(&telling, time_of(fact));
+    else if (!is_detail)
+        tell_other(&telling, time_of(fact));
+    if ((is_detail || kind_step(kind) > 0) && fact->spec->attrs.count > 0) {
         emit_timeless(&telling, KIND_ATTEMPT_USAGE, GROUP_USAGE);
         emit_timeless(&telling, KIND_ATTEMPT_INFO, GROUP_ATTRS);
     }
+    return objection;
 }
 
 void emitter_finish(Emitter *emitter)
@@ -433,4 +500,5 @@ void emitter_finish(Emitter *emitter)
     if (emitter->tracer.sink != NULL)
         tracer_finish(&emitter->tracer);
     free(emitter->subjects.items);
+    namesakes_free(&emitter->namesakes);
 }

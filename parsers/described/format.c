@@ -75,16 +75,22 @@ static bool count_part(FormatFile *own, const yaml_node_t *node)
            yaml_reject(&own->file, node, "the format has more than %d parts", MOST_PARTS);
 }
 
-static bool read_template(FormatFile *own, const yaml_node_t *node, Template *template)
+typedef struct {
+    FormatFile *file;
+    Template *template;
+} Choices;
+
+static bool read_choice(void *context, const yaml_node_t *node)
 {
+    FormatFile *own = ((Choices *)context)->file;
+    Template *template = ((Choices *)context)->template;
+    size_t first = template->count;
     const char *text = NULL;
 
     if (!count_part(own, node) || !yaml_read_text(&own->file, node, &text))
         return false;
-    if (template->count > 0)
-        return yaml_reject(&own->file, node, "this key is given twice");
     for (Span rest = span_of(text); !span_is_empty(rest);) {
-        array_push(template, (Piece){rest});
+        array_push(template, (Piece){rest, .starts_choice = template->count == first});
 
         Piece *piece = array_last(template);
         Span name = {0};
@@ -105,6 +111,17 @@ static bool read_template(FormatFile *own, const yaml_node_t *node, Template *te
     return true;
 }
 
+static bool read_template(FormatFile *own, const yaml_node_t *node, Template *template)
+{
+    Choices choices = {own, template};
+
+    if (template->count > 0)
+        return yaml_reject(&own->file, node, "this key is given twice");
+    if (node->type == YAML_SEQUENCE_NODE)
+        return yaml_read_list(&own->file, node, read_choice, &choices);
+    return read_choice(&choices, node);
+}
+
 static bool read_pattern(FormatFile *own, const yaml_node_t *node, PatternScope scope,
                          Pattern **pattern)
 {
@@ -118,13 +135,15 @@ static bool read_pattern(FormatFile *own, const yaml_node_t *node, PatternScope 
     return *pattern != NULL || yaml_reject(&own->file, node, "bad pattern: %s", cause.message);
 }
 
-static bool read_test(FormatFile *own, const yaml_node_t *node, Field subject)
+static bool read_test(FormatFile *own, const yaml_node_t *node, const char *subject)
 {
     Rule *rule = array_last(&own->format->rules);
 
-    array_push(&rule->tests, (Test){.subject = subject, .line = yaml_line(node)});
+    array_push(&rule->tests, (Test){.line = yaml_line(node)});
 
     Test *test = array_last(&rule->tests);
+    if (subject != NULL)
+        add_alternatives(own->format, &test->subject, span_of(subject));
     if (!read_pattern(own, node, subject ? PATTERN_WHOLE : PATTERN_ANYWHERE, &test->pattern))
         return false;
     for (size_t i = 0; i < pattern_group_count(test->pattern); i++)
@@ -139,7 +158,7 @@ static bool read_condition(void *context, const yaml_node_t *key_node, const cha
     FormatFile *own = context;
 
     (void)key_node;
-    return read_test(own, value, add_field(own->format, span_of(key)));
+    return read_test(own, value, key);
 }
 
 static bool read_attr(void *context, const yaml_node_t *key_node, const char *key,
@@ -194,7 +213,7 @@ static bool read_event_member(void *context, const yaml_node_t *key_node, const 
 #define X(symbol, name, reading) name ", "
     return yaml_reject_key(&own->file, key_node,
                            "kind, " SLOTS(X) "attrs, request and usage, and in a rule also match, "
-                                             "where, events and ignore");
+                                             "where, events, ignore and refuse");
 #undef X
 }
 
@@ -222,7 +241,9 @@ static bool read_rule_member(void *context, const yaml_node_t *key_node, const c
     FormatFile *own = context;
 
     if (strcmp(key, "match") == 0 || strcmp(key, "ignore") == 0)
-        return read_test(own, value, 0);
+        return read_test(own, value, NULL);
+    if (strcmp(key, "refuse") == 0)
+        return yaml_read_text(&own->file, value, &array_last(&own->format->rules)->refusal);
     if (strcmp(key, "where") == 0)
         return yaml_read_mapping(&own->file, value, read_condition, own);
     if (strcmp(key, "events") == 0)
@@ -244,17 +265,20 @@ static bool read_rule(void *context, const yaml_node_t *node)
 static bool read_outcome(void *context, const yaml_node_t *key_node, const char *key,
                          const yaml_node_t *value)
 {
-    static const char *const outcomes[] = {"succeeded", "failed", "cancelled", "lost", "open"};
+    static const char *const outcomes[] = {"succeeded", "failed", "cancelled",
+                                           "lost",      "open",   "continued"};
     FormatFile *own = context;
 
     for (size_t i = 0; i < LENGTH(outcomes); i++) {
         if (strcmp(key, outcomes[i]) == 0) {
-            array_push(&own->format->outcomes, (OutcomeWords){i < 4 ? outcomes[i] : NULL});
+            array_push(&own->format->outcomes,
+                       (OutcomeWords){i < 4 ? outcomes[i] : NULL, strcmp(key, "continued") == 0});
             return read_pattern(own, value, PATTERN_WHOLE,
                                 &array_last(&own->format->outcomes)->words);
         }
     }
-    return yaml_reject_key(&own->file, key_node, "succeeded, failed, cancelled, lost and open");
+    return yaml_reject_key(&own->file, key_node,
+                           "succeeded, failed, cancelled, lost, open and continued");
 }
 
 static bool read_time_member(void *context, const yaml_node_t *key_node, const char *key,
@@ -331,6 +355,28 @@ static bool read_columns(FormatFile *own, const yaml_node_t *node)
     return ok;
 }
 
+static bool read_free_text(FormatFile *own, const yaml_node_t *node)
+{
+    Words names = {0};
+    bool ok = yaml_read_words(&own->file, node, &names);
+
+    array_each(name, &names)
+        array_push(&own->format->free_text, add_field(own->format, span_of(*name)));
+    free(names.items);
+    return ok;
+}
+
+static bool read_decimal_mark(FormatFile *own, const yaml_node_t *node)
+{
+    const char *text = NULL;
+
+    if (!yaml_read_text(&own->file, node, &text))
+        return false;
+    own->format->decimal_mark = *text;
+    return strcmp(text, ".") == 0 || strcmp(text, ",") == 0 ||
+           yaml_reject(&own->file, node, "the decimal mark is '.' or ',', not \"%s\"", text);
+}
+
 static bool read_top_member(void *context, const yaml_node_t *key_node, const char *key,
                             const yaml_node_t *value)
 {
@@ -346,6 +392,10 @@ static bool read_top_member(void *context, const yaml_node_t *key_node, const ch
         return read_pattern(own, value, PATTERN_ANY_LINE, &format->detect);
     if (strcmp(key, "columns") == 0)
         return read_columns(own, value);
+    if (strcmp(key, "free_text") == 0)
+        return read_free_text(own, value);
+    if (strcmp(key, "decimal") == 0)
+        return read_decimal_mark(own, value);
     if (strcmp(key, "time") == 0)
         return yaml_read_mapping(file, value, read_time_member, own);
     if (strcmp(key, "outcomes") == 0)
@@ -354,7 +404,8 @@ static bool read_top_member(void *context, const yaml_node_t *key_node, const ch
         return yaml_read_list(file, value, *key == 'r' ? read_rule : read_sample, own);
     return yaml_reject_key(
         file, key_node,
-        "title, system, files, detect, columns, missing, time, outcomes, rules and samples");
+        "title, system, files, detect, columns, free_text, missing, decimal, time, outcomes, "
+        "rules and samples");
 }
 
 static bool captures(const Rule *rule, Field field)
@@ -378,7 +429,8 @@ static bool check_fields(FormatFile *own, const Rule *rule, const EventSpec *eve
             const char *name = dict_key(&format->fields, *field).data;
 
             if (format->columns.count == 0 && !captures(rule, *field) &&
-                (strcmp(name, "item") != 0 || event->slots[SLOT_EACH].count == 0))
+                (strcmp(name, "item") != 0 ||
+                 event->slots[SLOT_EACH].count + event->slots[SLOT_RANGE].count == 0))
                 return fail(own->file.error, "%s:%d: the rule's pattern has no (?<%s>...)",
                             format->path, event->line, name);
         }
@@ -386,10 +438,9 @@ static bool check_fields(FormatFile *own, const Rule *rule, const EventSpec *eve
     return true;
 }
 
-/* A capture with the name of a key stands for that key, and so does a column that is required. */
 static void fill_in(LogFormat *format, const Rule *rule, EventSpec *event)
 {
-    for (Slot slot = SLOT_TIME; slot < SLOT_COUNT; slot++) {
+    for (Slot slot = FIRST_IMPLIED_SLOT; slot <= LAST_IMPLIED_SLOT; slot++) {
         Field field = format_field(format, span_of(slot_infos[slot].key));
         bool is_known = captures(rule, field);
 
@@ -431,8 +482,9 @@ static const char *what_it_lacks(const EventSpec *event)
         {kind == KIND_COUNTER, SLOT_VALUE, SLOT_VALUE},
         {kind_has(kind, OF_KEY), SLOT_KEY, SLOT_KEY},
         {kind_has(kind, IS_TIMED) && event->shape != SHAPE_ATTEMPT, SLOT_TIME, SLOT_START},
-        {event->shape == SHAPE_ATTEMPT && event->slots[SLOT_READY].count == 0, SLOT_START,
-         SLOT_END},
+        {event->shape == SHAPE_ATTEMPT &&
+             event->slots[SLOT_READY].count + event->slots[SLOT_SUBMITTED].count == 0,
+         SLOT_START, SLOT_END},
     };
 
     for (size_t i = 0; i < LENGTH(needs); i++) {
@@ -502,6 +554,7 @@ static void rule_free(Rule *rule)
     array_each(test, &rule->tests) {
         pattern_free(test->pattern);
         free(test->captures.items);
+        free(test->subject.fields.items);
     }
     array_each(event, &rule->events) {
         for (Slot slot = 0; slot < SLOT_COUNT; slot++)
@@ -532,6 +585,7 @@ void format_free(LogFormat *format)
     free(format->columns.items);
     free(format->outcomes.items);
     free(format->samples.items);
+    free(format->free_text.items);
     free(format->globs.items);
     free(format->missing.items);
     dict_free(&format->fields);

@@ -15,6 +15,7 @@ typedef int32_t Field;
 typedef struct {
     Span text;
     ARRAY(Field) fields;
+    bool starts_choice; /* from here on is a further template, for when those before are empty */
 } Piece;
 
 typedef ARRAY(Piece) Template;
@@ -28,35 +29,40 @@ typedef enum {
 } Reading;
 
 /* What an event may say, with how each is read. */
-#define SLOTS(X)                         \
-    X(NAME, "name", AS_TEXT)             \
-    X(EACH, "each", AS_TEXT)             \
-    X(TIME, "time", AS_INSTANT)          \
-    X(READY, "ready", AS_INSTANT)        \
-    X(START, "start", AS_INSTANT)        \
-    X(END, "end", AS_INSTANT)            \
-    X(DURATION, "duration", AS_DURATION) \
-    X(ELAPSED, "elapsed", AS_DURATION)   \
-    X(TASK, "task", AS_TEXT)             \
-    X(WORKER, "worker", AS_TEXT)         \
-    X(CATEGORY, "category", AS_TEXT)     \
-    X(OUTCOME, "outcome", AS_TEXT)       \
-    X(REASON, "reason", AS_TEXT)         \
-    X(PARENT, "parent", AS_TEXT)         \
-    X(FILE, "file", AS_TEXT)             \
-    X(HOST, "host", AS_TEXT)             \
-    X(FROM, "from", AS_TEXT)             \
-    X(FUNCTION, "function", AS_TEXT)     \
-    X(ACTIVITY, "activity", AS_TEXT)     \
-    X(OPERATOR, "operator", AS_TEXT)     \
-    X(STAGE, "stage", AS_TEXT)           \
-    X(COUNTER, "counter", AS_TEXT)       \
-    X(KEY, "key", AS_TEXT)               \
-    X(EXIT_CODE, "exit_code", AS_NUMBER) \
-    X(CORES, "cores", AS_NUMBER)         \
-    X(BYTES, "bytes", AS_SIZE)           \
-    X(VALUE, "value", AS_NUMBER)         \
-    X(SEQ, "seq", AS_NUMBER)
+#define SLOTS(X)                          \
+    X(NAME, "name", AS_TEXT)              \
+    X(EACH, "each", AS_TEXT)              \
+    X(TIME, "time", AS_INSTANT)           \
+    X(READY, "ready", AS_INSTANT)         \
+    X(START, "start", AS_INSTANT)         \
+    X(END, "end", AS_INSTANT)             \
+    X(DURATION, "duration", AS_DURATION)  \
+    X(ELAPSED, "elapsed", AS_DURATION)    \
+    X(TASK, "task", AS_TEXT)              \
+    X(WORKER, "worker", AS_TEXT)          \
+    X(CATEGORY, "category", AS_TEXT)      \
+    X(OUTCOME, "outcome", AS_TEXT)        \
+    X(REASON, "reason", AS_TEXT)          \
+    X(PARENT, "parent", AS_TEXT)          \
+    X(FILE, "file", AS_TEXT)              \
+    X(HOST, "host", AS_TEXT)              \
+    X(FROM, "from", AS_TEXT)              \
+    X(FUNCTION, "function", AS_TEXT)      \
+    X(ACTIVITY, "activity", AS_TEXT)      \
+    X(OPERATOR, "operator", AS_TEXT)      \
+    X(STAGE, "stage", AS_TEXT)            \
+    X(COUNTER, "counter", AS_TEXT)        \
+    X(KEY, "key", AS_TEXT)                \
+    X(EXIT_CODE, "exit_code", AS_NUMBER)  \
+    X(CORES, "cores", AS_NUMBER)          \
+    X(BYTES, "bytes", AS_SIZE)            \
+    X(VALUE, "value", AS_NUMBER)          \
+    X(SEQ, "seq", AS_NUMBER)              \
+    X(SUBMITTED, "submitted", AS_INSTANT) \
+    X(DISPATCH, "dispatch", AS_INSTANT)   \
+    X(PAUSED, "paused", AS_DURATION)      \
+    X(TRY, "try", AS_NUMBER)              \
+    X(RANGE, "range", AS_TEXT)
 
 typedef enum {
 #define X(symbol, key, reading) SLOT_##symbol,
@@ -64,6 +70,10 @@ typedef enum {
 #undef X
     SLOT_COUNT
 } Slot;
+
+/* A capture or a required column with the name of one of these stands for it. */
+#define FIRST_IMPLIED_SLOT SLOT_TIME
+#define LAST_IMPLIED_SLOT SLOT_SEQ
 
 typedef struct {
     const char *key;
@@ -104,7 +114,7 @@ typedef struct {
 
 typedef struct {
     Pattern *pattern;
-    Field subject; /* 0 for the whole line */
+    Piece subject; /* with no fields for the whole line */
     ARRAY(Field) captures;
     int line;
 } Test;
@@ -113,10 +123,12 @@ typedef struct {
     int line;
     ARRAY(Test) tests;
     ARRAY(EventSpec) events; /* none if its lines are passed over */
+    const char *refusal;     /* if set, its lines are skipped for this reason */
 } Rule;
 
 typedef struct {
     const char *outcome; /* null while the attempt is open */
+    bool is_continued;   /* it goes on in the task's next row */
     Pattern *words;
 } OutcomeWords;
 
@@ -136,6 +148,8 @@ typedef struct {
     Words globs, missing;
     Pattern *detect;
     ARRAY(Template) columns; /* that a table must have; none for a log of lines */
+    ARRAY(Field) free_text;  /* columns that may hold separators and line breaks, unquoted */
+    char decimal_mark;       /* or 0 */
     const char *time_format, *zone;
     DayOrder day_order;
     int64_t time_unit_ns, duration_unit_ns; /* of bare numbers; 0 to go by their size */

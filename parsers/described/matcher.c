@@ -1,36 +1,33 @@
 #include "parsers/described/matcher.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-
-#include "input/reader.h"
 
 /* Working out how near a line came is slow, and after so many it tells nothing new. */
 #define UNMATCHED_EXPLAINED 100
 
-#define MOST_ITEMS 1000000
+/* A few bytes of a range can stand for any number of events. */
+#define LONGEST_RANGE 1000000
 
-/* A spreadsheet holds the years 2000 to 2099 as these numbers of days. */
-#define FIRST_SHEET_DAY 36526
-#define LAST_SHEET_DAY 73050
+#define LONGEST_QUOTE 60
 
-static bool complain(Matcher *matcher, const char *format, ...) PRINTF_LIKE(2, 3);
+static void complain(Matcher *matcher, const char *format, ...) PRINTF_LIKE(2, 3);
 
-static bool complain(Matcher *matcher, const char *format, ...)
+static void complain(Matcher *matcher, const char *format, ...)
 {
     va_list args;
 
     va_start(args, format);
     vsnprintf(matcher->fault, sizeof(matcher->fault), format, args);
     va_end(args);
-    return false;
 }
 
 void matcher_start(Matcher *matcher)
 {
     array_reach(&matcher->fields, matcher->format->fields.keys.count, (Span){0});
     memset(matcher->fields.items, 0, matcher->fields.count * sizeof(Span));
-    matcher->facts.count = matcher->attrs.count = 0;
+    matcher->facts.count = matcher->attrs.count = matcher->odd_values.count = 0;
     if (matcher->texts.blocks.count > 1)
         arena_free(&matcher->texts);
 }
@@ -44,11 +41,21 @@ static Match match_line(Pattern *pattern, Span line)
     return bare.length < line.length ? pattern_match(pattern, bare, 0) : match;
 }
 
+static Span subject_of(const Matcher *matcher, const Test *test)
+{
+    array_each(field, &test->subject.fields) {
+        if (!span_is_empty(matcher->fields.items[*field]))
+            return matcher->fields.items[*field];
+    }
+    return (Span){0};
+}
+
 static Match passes(Matcher *matcher, const Test *test, Span line)
 {
     Span *fields = matcher->fields.items;
-    Match match = test->subject ? pattern_match(test->pattern, fields[test->subject], 0)
-                                : match_line(test->pattern, line);
+    Match match = test->subject.fields.count
+                      ? pattern_match(test->pattern, subject_of(matcher, test), 0)
+                      : match_line(test->pattern, line);
 
     for (size_t i = 0; match == MATCH_YES && i < test->captures.count; i++) {
         Span group = pattern_group(test->pattern, i);
@@ -86,7 +93,7 @@ static void explain_mismatch(Matcher *matcher, Span line)
         return;
     array_each(rule, &matcher->format->rules) {
         const Test *test = rule->tests.items;
-        size_t reach = test && !test->subject ? pattern_reach(test->pattern, line) : 0;
+        size_t reach = test && !test->subject.fields.count ? pattern_reach(test->pattern, line) : 0;
 
         if (reach > furthest)
             nearest = test, furthest = reach;
@@ -100,7 +107,7 @@ static void explain_mismatch(Matcher *matcher, Span line)
                  SPAN_ARGS(rest), rest.length ? "\"" : "");
 }
 
-static Span value_of_first(const Matcher *matcher, const Piece *piece)
+static Span value_of_first(const Matcher *matcher, const Piece *piece, Reading reading)
 {
     array_each(field, &piece->fields) {
         Span value = span_trim(matcher->fields.items[*field]);
@@ -109,152 +116,83 @@ static Span value_of_first(const Matcher *matcher, const Piece *piece)
             if (span_equals_nocase(value, *word))
                 value.length = 0;
         }
-        if (!span_is_empty(value))
+        if (!span_is_empty(value) && (reading == AS_TEXT || !value_is_absent(value)))
             return value;
     }
     return (Span){0};
 }
 
-/* Empty if any of its fields is. */
-static Span filled(Matcher *matcher, const Template *template)
+/* Empty if any of its fields is. An amount lacks a field that says NA, too. */
+static Span joined(Matcher *matcher, const Piece *pieces, size_t count, Reading reading)
 {
-    const Piece *first = template->items;
-    Buffer joined = {0};
+    Buffer text = {0};
 
-    if (template->count == 1 && (first->fields.count == 0 || span_is_empty(first->text)))
-        return first->fields.count ? value_of_first(matcher, first) : first->text;
-    array_each(piece, template) {
-        Span value = value_of_first(matcher, piece);
+    if (count == 1 && (pieces->fields.count == 0 || span_is_empty(pieces->text)))
+        return pieces->fields.count ? value_of_first(matcher, pieces, reading) : pieces->text;
+    for (const Piece *piece = pieces; piece < pieces + count; piece++) {
+        Span value = value_of_first(matcher, piece, reading);
 
         if (piece->fields.count > 0 && span_is_empty(value)) {
-            joined.length = 0;
+            text.length = 0;
             break;
         }
-        buffer_add_span(&joined, piece->text);
-        buffer_add_span(&joined, value);
+        buffer_add_span(&text, piece->text);
+        buffer_add_span(&text, value);
     }
 
-    Span text = arena_span(&matcher->texts, buffer_span(&joined));
-    buffer_free(&joined);
+    Span kept = arena_span(&matcher->texts, buffer_span(&text));
+    buffer_free(&text);
+    return kept;
+}
+
+/* The first of its choices that is not empty. */
+static Span filled(Matcher *matcher, const Template *template, Reading reading)
+{
+    Span text = {0};
+
+    for (size_t from = 0, to = 1; from < template->count && span_is_empty(text); from = to++) {
+        while (to < template->count && !template->items[to].starts_choice)
+            to++;
+        text = joined(matcher, template->items + from, to - from, reading);
+    }
     return text;
 }
 
-static DayOrder day_order_of_log(const char *path)
+static void note_odd_value(Matcher *matcher, const char *key, Span text, const char *what)
 {
-    Error ignored; /* the parser meets it too */
-    Reader *reader = path ? reader_open(path, &ignored) : NULL;
-    DayOrder order = DAY_ORDER_UNKNOWN;
+    text.length = text.length < LONGEST_QUOTE ? text.length : LONGEST_QUOTE;
 
-    for (Line line; reader != NULL && !order && reader_next_line(reader, &line);)
-        order = day_order_in(line.text);
-    if (reader != NULL)
-        reader_close(reader, &ignored);
-    return order;
+    char *reason = xasprintf("%s is \"%.*s\", which is %s", key, SPAN_ARGS(text), what);
+    array_push(&matcher->odd_values, arena_copy(&matcher->texts, span_of(reason)));
+    free(reason);
 }
 
-static bool read_date(Matcher *matcher, Span text, Date *date)
+static void read_value(Matcher *matcher, const char *key, Reading reading, const Template *template,
+                       Value *value)
 {
-    const LogFormat *format = matcher->format;
-    bool needs_order;
+    static const char *const faults[] = {[AS_INSTANT] = "not a time",
+                                         [AS_DURATION] = "not a duration",
+                                         [AS_NUMBER] = "not a number",
+                                         [AS_SIZE] = "not a size"};
+    Span text = filled(matcher, template, reading);
 
-    if (format->time_format != NULL && formatted_date(text, format->time_format, date))
-        return true;
-    if (format->day_order != DAY_ORDER_UNKNOWN)
-        matcher->day_order = format->day_order;
-    if (!spelled_date(text, matcher->day_order, date, &needs_order))
-        return false;
-    if (!needs_order || matcher->day_order != DAY_ORDER_UNKNOWN)
-        return true;
-    matcher->day_order = day_order_of_log(matcher->path);
-    matcher->lacked_order = matcher->day_order == DAY_ORDER_UNKNOWN;
-    if (matcher->lacked_order)
-        matcher->day_order = MONTH_FIRST;
-    return read_date(matcher, text, date);
-}
-
-static bool read_count(Matcher *matcher, Span text, double number, int64_t *ns)
-{
-    int64_t unit_ns = matcher->format->time_unit_ns;
-    int scale = 0;
-
-    if (unit_ns == 0) {
-        unit_ns = number < 1e11 ? SECOND : number < 1e14 ? MILLISECOND : number < 1e17 ? 1000 : 1;
-        matcher->bare_times++;
-        matcher->day_like_times += number >= FIRST_SHEET_DAY && number < LAST_SHEET_DAY + 1;
+    if (!value_read(&matcher->values, reading, text, value)) {
+        note_odd_value(matcher, key, text, faults[reading]);
+    } else if (reading == AS_INSTANT && value->ns != NONE && !era_holds(matcher->era, value->ns)) {
+        note_odd_value(matcher, key, text, "absurdly far from the rest of the run");
+        *value = NO_VALUE;
     }
-    for (int64_t rest = unit_ns; rest % 10 == 0; rest /= 10)
-        scale++;
-    if ((unit_ns > SECOND || !span_to_scaled(text, scale, ns)) &&
-        !spelled_duration(text, unit_ns, ns))
-        return false;
-    matcher->is_relative |= *ns < 24 * HOUR * 365 * 10;
-    return *ns >= 0 && *ns < LATEST_INSTANT;
 }
 
-static bool read_instant(Matcher *matcher, Span text, int64_t *ns)
+static Reading reading_of(const AttrSpec *attr)
 {
-    const int64_t quarter = 15 * MINUTE;
-    double number;
-    Date date;
+    Span key = span_of(attr->key);
 
-    if (matcher->format->time_format == NULL && text.length > 0 &&
-        (text.length < 5 || text.data[4] != '-') && spelled_number(text, &number))
-        return read_count(matcher, text, number, ns);
-    if (!read_date(matcher, text, &date))
-        return false;
-    matcher->lacked_year |= date.civil.year == 0;
-    matcher->lacked_zone |= !date.has_zone && matcher->zone == NULL;
-    if (date.civil.year == 0)
-        date.civil.year = matcher->year;
-    if (!date_local_ns(&date, ns))
-        return false;
-    if (!date.has_zone && matcher->zone != NULL && *ns / quarter != matcher->offset_from_ns) {
-        matcher->offset_from_ns = *ns / quarter;
-        matcher->offset_ns = zone_offset(matcher->zone, *ns);
-    }
-    *ns -= date.has_zone ? date.offset_ns : matcher->offset_ns;
-    return true;
-}
-
-static bool read_value(Matcher *matcher, const char *key, Reading reading, Span text, Value *value)
-{
-    static const char *const nouns[] = {[AS_INSTANT] = "a time",
-                                        [AS_DURATION] = "a duration",
-                                        [AS_NUMBER] = "a number",
-                                        [AS_SIZE] = "a size"};
-    Span digits = text;
-
-    *value = (Value){text, NONE, NAN};
-    if (reading == AS_TEXT || span_is_empty(text))
-        return true;
-    span_drop(&digits, "%");
-    if (reading == AS_INSTANT ? read_instant(matcher, text, &value->ns)
-        : reading == AS_DURATION
-            ? spelled_duration(text, matcher->format->duration_unit_ns, &value->ns)
-        : reading == AS_SIZE
-            ? spelled_size(text, &value->number)
-            : spelled_number(digits, &value->number) && fabs(value->number) < 2e18) {
-        if (reading == AS_DURATION)
-            value->number = (double)value->ns / (double)SECOND;
-        return true;
-    }
-    text.length = text.length < 60 ? text.length : 60;
-    return complain(matcher, "%s is \"%.*s\", which is not %s", key, SPAN_ARGS(text),
-                    nouns[reading]);
-}
-
-static bool read_attr(Matcher *matcher, const AttrSpec *attr)
-{
-    Span key = span_of(attr->key), text = filled(matcher, &attr->value);
-    Reading reading =
-        span_ends_with(key, "_s")       ? AS_DURATION
-        : span_ends_with(key, "_bytes") ? AS_SIZE
-        : span_ends_with(key, "_pct") || attr->group != GROUP_ATTRS || span_equals(key, "cores")
-            ? AS_NUMBER
-            : AS_TEXT;
-
-    array_push(&matcher->attrs, (Value){0});
-    return read_value(matcher, attr->key, reading, text, array_last(&matcher->attrs));
+    return span_ends_with(key, "_s")       ? AS_DURATION
+           : span_ends_with(key, "_bytes") ? AS_SIZE
+           : span_ends_with(key, "_pct") || attr->group != GROUP_ATTRS || span_equals(key, "cores")
+               ? AS_NUMBER
+               : AS_TEXT;
 }
 
 static bool read_outcome(Matcher *matcher, Fact *fact)
@@ -268,9 +206,11 @@ static bool read_outcome(Matcher *matcher, Fact *fact)
     Span word = fact->slots[SLOT_OUTCOME].text;
 
     array_each(own, &matcher->format->outcomes) {
+        if (pattern_match(own->words, word, 0) != MATCH_YES)
+            continue;
         fact->outcome = own->outcome;
-        if (pattern_match(own->words, word, 0) == MATCH_YES)
-            return true;
+        fact->is_continued = own->is_continued;
+        return true;
     }
     for (size_t i = 0; i < LENGTH(usual); i++) {
         fact->outcome = usual[i][0];
@@ -279,51 +219,155 @@ static bool read_outcome(Matcher *matcher, Fact *fact)
                 return true;
         }
     }
-    return complain(matcher, "the outcome \"%.*s\" is not among the format's outcomes",
-                    SPAN_ARGS(word));
+    return false;
 }
 
-static bool add_fact(Matcher *matcher, const EventSpec *spec)
+/* A task, a file or a category may well be called NA, but these are then unknown. */
+static void forget_absent_names(Fact *fact)
 {
-    array_push(&matcher->facts, (Fact){spec, .first_attr = matcher->attrs.count});
+    static const Slot slots[] = {SLOT_WORKER, SLOT_HOST, SLOT_OUTCOME, SLOT_REASON, SLOT_PARENT};
 
-    Fact *fact = array_last(&matcher->facts);
-    for (Slot slot = 0; slot < SLOT_COUNT; slot++)
-        fact->slots[slot].ns = NONE, fact->slots[slot].number = NAN;
+    for (size_t i = 0; i < LENGTH(slots); i++) {
+        if (value_is_absent(fact->slots[slots[i]].text))
+            fact->slots[slots[i]] = NO_VALUE;
+    }
+}
+
+/* For a further item of a list, the times stay as they were placed. */
+static void fill_fact(Matcher *matcher, Fact *fact, bool is_first)
+{
+    const EventSpec *spec = fact->spec;
+    Value *exit_code = &fact->slots[SLOT_EXIT_CODE];
+
     array_each(slot, &spec->used) {
         const SlotInfo *info = &slot_infos[*slot];
         bool is_said = *slot == SLOT_VALUE && kind_has(spec->kind, OF_KEY);
+        Value before = fact->slots[*slot];
 
-        if (!read_value(matcher, info->key, is_said ? AS_TEXT : info->reading,
-                        filled(matcher, &spec->slots[*slot]), &fact->slots[*slot]))
-            return false;
+        read_value(matcher, info->key, is_said ? AS_TEXT : info->reading, &spec->slots[*slot],
+                   &fact->slots[*slot]);
+        if (!is_first && info->reading == AS_INSTANT &&
+            span_same(before.text, fact->slots[*slot].text))
+            fact->slots[*slot] = before;
     }
-    array_each(attr, &spec->attrs) {
-        if (!read_attr(matcher, attr))
-            return false;
+    for (size_t i = 0; i < spec->attrs.count; i++) {
+        const AttrSpec *attr = &spec->attrs.items[i];
+
+        read_value(matcher, attr->key, reading_of(attr), &attr->value,
+                   &matcher->attrs.items[fact->first_attr + i]);
     }
-    if (fabs(fact->slots[SLOT_EXIT_CODE].number) > INT32_MAX)
-        return complain(matcher, "the exit code is out of range");
-    return span_is_empty(fact->slots[SLOT_OUTCOME].text) || read_outcome(matcher, fact);
+    forget_absent_names(fact);
+    if (fabs(exit_code->number) > INT32_MAX) {
+        note_odd_value(matcher, "exit_code", exit_code->text, "out of range");
+        *exit_code = NO_VALUE;
+    }
+    fact->is_outcome_odd =
+        !span_is_empty(fact->slots[SLOT_OUTCOME].text) && !read_outcome(matcher, fact);
+    if (fact->is_outcome_odd)
+        note_odd_value(matcher, "outcome", fact->slots[SLOT_OUTCOME].text,
+                       "not among the format's outcomes");
 }
 
-static bool add_facts(Matcher *matcher, const EventSpec *spec)
+/* N, FROM-TO or FROM-TO:STEP. */
+static bool start_range(Fact *fact, Span range)
 {
-    if (spec->slots[SLOT_EACH].count == 0)
-        return add_fact(matcher, spec);
+    Span first = span_until(range, "-"), last = first, step = span_of("1");
+    Span rest = span_from(range, first.length);
 
-    Span rest = filled(matcher, &spec->slots[SLOT_EACH]);
-    Field field = format_field(matcher->format, span_of("item"));
-    while (!span_is_empty(rest)) {
-        Span item = span_until(rest, span_contains(rest, "\t") ? "\t" : " ,;");
-
-        rest = span_from(rest, item.length + (item.length < rest.length));
-        matcher->fields.items[field] = item;
-        if (matcher->facts.count == MOST_ITEMS)
-            return complain(matcher, "its list has more than %d items", MOST_ITEMS);
-        if (!span_is_empty(item) && !add_fact(matcher, spec))
-            return false;
+    if (span_skip(&rest, "-")) {
+        last = span_until(rest, ":");
+        if (span_skip_past(&rest, ":"))
+            step = rest;
     }
+    return span_to_int(first, &fact->next_number) && span_to_int(last, &fact->last_number) &&
+           span_to_int(step, &fact->step) && fact->step > 0 && fact->step <= LONGEST_RANGE &&
+           fact->next_number <= fact->last_number && fact->last_number <= INT32_MAX &&
+           (fact->last_number - fact->next_number) / fact->step < LONGEST_RANGE;
+}
+
+/* Sets $item. False at the end of the list. */
+static bool take_item(Matcher *matcher, Fact *fact)
+{
+    bool has_ranges = fact->spec->slots[SLOT_RANGE].count > 0;
+    Span *rest = &fact->more_items, item = {0};
+
+    while (fact->step == 0 && span_is_empty(item) && !span_is_empty(*rest)) {
+        item = span_until(*rest, fact->has_tabs ? "\t" : " ,;");
+        *rest = span_from(*rest, item.length + (item.length < rest->length));
+        if (has_ranges && !span_is_empty(item) && !start_range(fact, item)) {
+            note_odd_value(matcher, "range", item, "no range of up to a million numbers");
+            fact->step = 0;
+            item = (Span){0};
+        }
+    }
+    if (fact->step != 0) {
+        char digits[24];
+
+        snprintf(digits, sizeof(digits), "%" PRId64, fact->next_number);
+        item = arena_span(&matcher->texts, span_of(digits));
+        fact->next_number += fact->step;
+        fact->step = fact->next_number <= fact->last_number ? fact->step : 0;
+    }
+    matcher->fields.items[format_field(matcher->format, span_of("item"))] = item;
+    return !span_is_empty(item);
+}
+
+static void add_fact(Matcher *matcher, const EventSpec *spec)
+{
+    const Template *list = &spec->slots[spec->slots[SLOT_RANGE].count ? SLOT_RANGE : SLOT_EACH];
+    Fact fact = {spec, .first_attr = matcher->attrs.count,
+                 .more_items = filled(matcher, list, AS_TEXT)};
+
+    fact.has_tabs = span_contains(fact.more_items, "\t");
+    if (list->count > 0 && !take_item(matcher, &fact))
+        return;
+    for (Slot slot = 0; slot < SLOT_COUNT; slot++)
+        fact.slots[slot] = NO_VALUE;
+    for (size_t i = 0; i < spec->attrs.count; i++)
+        array_push(&matcher->attrs, NO_VALUE);
+    fill_fact(matcher, &fact, true);
+    array_push(&matcher->facts, fact);
+}
+
+static void place_times(Matcher *matcher, Fact *fact)
+{
+    static const Slot slots[] = {SLOT_SUBMITTED, SLOT_READY, SLOT_DISPATCH,
+                                 SLOT_TIME,      SLOT_START, SLOT_END};
+    int64_t length_ns = fact->slots[SLOT_DURATION].ns, paused_ns = fact->slots[SLOT_PAUSED].ns;
+    LoggedTime stamps[LENGTH(slots)];
+    bool has_local = false;
+
+    for (size_t i = 0; i < LENGTH(slots); i++) {
+        const Value *value = &fact->slots[slots[i]];
+
+        stamps[i] = (LoggedTime){value->ns, &matcher->sequences[slots[i]], NONE, !value->is_local};
+        if (slots[i] == SLOT_READY)
+            stamps[i].to_last_ns = fact->slots[SLOT_ELAPSED].ns;
+        else if ((slots[i] == SLOT_START || slots[i] == SLOT_TIME) && length_ns != NONE)
+            stamps[i].to_last_ns = length_ns + later(0, paused_ns);
+        has_local |= value->is_local;
+    }
+    if (!has_local)
+        return;
+    local_clock_place(&matcher->clock, stamps, LENGTH(stamps));
+    for (size_t i = 0; i < LENGTH(slots); i++) {
+        fact->slots[slots[i]].ns = stamps[i].ns;
+        fact->slots[slots[i]].is_local = false;
+    }
+}
+
+void matcher_place_times(Matcher *matcher)
+{
+    array_each(fact, &matcher->facts)
+        place_times(matcher, fact);
+}
+
+bool matcher_next_item(Matcher *matcher, Fact *fact)
+{
+    if ((fact->step == 0 && span_is_empty(fact->more_items)) || !take_item(matcher, fact))
+        return false;
+    fill_fact(matcher, fact, false);
+    place_times(matcher, fact);
     return true;
 }
 
@@ -336,10 +380,12 @@ RecordStatus matcher_apply(Matcher *matcher, Span line)
         explain_mismatch(matcher, line);
     if (match != MATCH_YES)
         return match == MATCH_NO ? RECORD_UNMATCHED : RECORD_RUNAWAY;
-    array_each(spec, &rule->events) {
-        if (!add_facts(matcher, spec))
-            return RECORD_FAULTY;
+    if (rule->refusal != NULL) {
+        complain(matcher, "%s", rule->refusal);
+        return RECORD_REFUSED;
     }
+    array_each(spec, &rule->events)
+        add_fact(matcher, spec);
     return RECORD_READ;
 }
 
@@ -356,5 +402,6 @@ void matcher_free(Matcher *matcher)
     free(matcher->fields.items);
     free(matcher->facts.items);
     free(matcher->attrs.items);
+    free(matcher->odd_values.items);
     arena_free(&matcher->texts);
 }

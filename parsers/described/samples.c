@@ -34,32 +34,41 @@ static bool is_same(Span said, const char *expected)
             date_read_instant(span_of(expected), &expected_ns) && said_ns == expected_ns);
 }
 
-static bool gives_what_it_says(const Matcher *matcher, const SampleLine *sample, Error *error)
+/* How many of a sample's expectations a fact meets before one that it does not. */
+static size_t count_met(const Fact *fact, const SampleLine *sample, size_t best, Error *error)
 {
     Buffer said = {0};
-    bool ok = sample->gives.count == 0;
+    size_t met = 0;
 
-    error_set(error, "the sample gives no event");
-    for (size_t i = 0, best = 0; !ok && i < matcher->facts.count; i++) {
-        size_t at = 0;
+    for (; met < sample->gives.count; met++) {
+        const Expectation *expected = &sample->gives.items[met];
 
-        for (; at < sample->gives.count; at++) {
-            const Expectation *expected = &sample->gives.items[at];
-
-            said.length = 0;
-            add_said(&said, &matcher->facts.items[i], expected->key);
-            if (is_same(buffer_span(&said), expected->value))
-                continue;
-            if (at >= best)
-                error_set(error, "the sample gives %s \"%s\", not \"%s\"", expected->key,
-                          buffer_text(&said), expected->value);
-            break;
-        }
-        best = at > best ? at : best;
-        ok = at == sample->gives.count;
+        said.length = 0;
+        add_said(&said, fact, expected->key);
+        if (is_same(buffer_span(&said), expected->value))
+            continue;
+        if (met >= best)
+            error_set(error, "the sample gives %s \"%s\", not \"%s\"", expected->key,
+                      buffer_text(&said), expected->value);
+        break;
     }
     buffer_free(&said);
-    return ok;
+    return met;
+}
+
+static bool gives_what_it_says(Matcher *matcher, const SampleLine *sample, Error *error)
+{
+    size_t best = 0;
+
+    error_set(error, "the sample gives no event");
+    array_each(fact, &matcher->facts) {
+        do {
+            size_t met = count_met(fact, sample, best, error);
+
+            best = met > best ? met : best;
+        } while (best < sample->gives.count && matcher_next_item(matcher, fact));
+    }
+    return best == sample->gives.count;
 }
 
 static bool check(Matcher *matcher, Rows *rows, const SampleLine *sample, Error *error)
@@ -69,18 +78,21 @@ static bool check(Matcher *matcher, Rows *rows, const SampleLine *sample, Error 
     matcher_start(matcher);
 
     RowStatus row = matcher->format->columns.count ? rows_take(rows, matcher, text) : ROW_SET;
-    if (row == ROW_NONE && rows->separator == 0)
+    if (row == ROW_NONE && rows->layout == LAYOUT_UNKNOWN)
         return fail(error, "the first sample must be a header with the format's columns");
     if (row == ROW_OPEN)
         return fail(error, "the sample ends inside quotes");
     if (row == ROW_FAULTY || (row != ROW_NONE && matcher_apply(matcher, text) != RECORD_READ))
         return fail(error, "the sample cannot be read: %s", matcher->fault);
+    if (matcher->odd_values.count > 0)
+        return fail(error, "the sample cannot be read: %s", matcher->odd_values.items[0]);
+    matcher_place_times(matcher);
     return gives_what_it_says(matcher, sample, error);
 }
 
 bool samples_check(const LogFormat *format, Error *error)
 {
-    Matcher matcher = {format, format->zone, 2000};
+    Matcher matcher = {format, {format, 2000}, {format->zone}};
     Rows rows = {0};
     Error cause;
     bool ok = true;

@@ -14,7 +14,9 @@ WITH summed AS (
         avg(attempt_resource.requested_cores) AS asked_cores,
         max(attempt_resource.used_cores) AS used_cores,
         min((attempt.request -> 'memory_bytes')::float8) AS asked_bytes,
-        nullif(max(attempt_resource.used_memory_bytes), 0) AS used_bytes,
+        nullif(max(greatest(
+            attempt_resource.used_memory_bytes, (attempt.usage -> 'memory_at_most_bytes')::bigint
+            )), 0) AS used_bytes,
         sum(
             (attempt_resource.requested_cores - attempt_resource.used_cores) * attempt.execution_s
         ) AS idle_core_s

@@ -70,7 +70,7 @@ SELECT
     seconds(step.reported_ns - :origin_ns),
     seconds(step.collected_ns - :origin_ns),
     seconds(step.done_ns - :origin_ns),
-    coalesce(seconds(step.end_ns - step.start_ns), (step.usage -> 'execution_s')::double precision),
+    coalesce((step.usage -> 'execution_s')::double precision, seconds(step.end_ns - step.start_ns)),
     coalesce(step.given_cores, (step.asked -> 'cores')::double precision),
     coalesce(step.given -> 'memory_bytes', step.asked -> 'memory_bytes')::bigint,
     coalesce(step.given -> 'disk_bytes', step.asked -> 'disk_bytes')::bigint,

@@ -110,7 +110,7 @@ def test_day_and_month_are_never_guessed_in_silence(silo, tmp_path, more, settin
     log = "job,began,ended\na,03/04/2026 09:00,03/04/2026 09:01\n" + more
     said = load(silo, tmp_path, setting + JOBS, log).stderr
     assert silo.value("SELECT started_at::date FROM run") == day
-    assert ("month is taken to come first" in said) == is_told and "taken for UTC" in said
+    assert ("month is taken to come first" in said) == is_told and "UTC is assumed" in said
 
 
 @pytest.mark.parametrize(
@@ -135,8 +135,8 @@ def test_bad_rows_are_kept_with_their_cause(silo, tmp_path):
     load(silo, tmp_path, JOBS, "job,began,ended,status\n" + "\n".join(rows) + "\n")
     assert silo.sql("SELECT line, reason FROM load_problem ORDER BY line") == [
         (3, 'start is "soon", which is not a time'),
-        (4, 'the outcome "odd" is not among the format\'s outcomes'),
-        (5, "the attempt ends before it starts"),
+        (4, 'outcome is "odd", which is not among the format\'s outcomes'),
+        (5, "the attempt's end lies before its start"),
         (6, "it has more cells than the header"),
         (7, "it names no task"),
         (8, "a quote is never closed"),
