@@ -108,6 +108,16 @@ bool folder_make(const char *path, mode_t mode, Error *error)
     return ok;
 }
 
+bool is_macos_metadata(Span path)
+{
+    for (Span name; span_split(&path, '/', &name);) {
+        if (span_equals(name, "__MACOSX"))
+            return true;
+    }
+    return span_starts_with(path, "._") || span_equals(path, "__MACOSX") ||
+           span_equals(path, ".DS_Store");
+}
+
 bool folder_list(const char *path, Strings *names, Error *error)
 {
     struct dirent **entries;
@@ -117,7 +127,7 @@ bool folder_list(const char *path, Strings *names, Error *error)
         return fail_errno(error, "cannot read the folder %s", path);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && !is_macos_metadata(span_of(name)))
             array_push(names, xstrdup(name));
         free(entries[i]);
     }

@@ -28,7 +28,10 @@ bool path_is_folder(const char *path);
 /* Creates the folder and any that are missing above it. */
 bool folder_make(const char *path, mode_t mode, Error *error);
 
-/* The names in a folder, with numbers in numeric order. */
+/* Whether a path is one of the ._NAME files or __MACOSX folders that macOS adds to a copy. */
+bool is_macos_metadata(Span path);
+
+/* The names in a folder, less those of macOS's, with numbers in numeric order. */
 bool folder_list(const char *path, Strings *names, Error *error);
 
 /* Those of an environment variable, with colons between. */

@@ -139,10 +139,10 @@ static void mark_inner(Candidates *candidates)
 static Span first_node_in(Span head)
 {
     JobstateLine line;
-    Span rest = head;
+    Span node = event_log_first_node(head);
 
-    if (span_skip_past(&rest, "DAG Node:") && span_next_line(&rest, &head))
-        return span_next_word(&head);
+    if (!span_is_empty(node))
+        return node;
     for (Span text; span_next_line(&head, &text);) {
         if (jobstate_read_line(text, &line) == NULL && !span_is_empty(line.change.node))
             return line.change.node;

@@ -1,7 +1,6 @@
 #include "parsers/dagman/dag.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 #include "base/files.h"
 
@@ -60,10 +59,20 @@ static Span next_argument(Span *rest)
     return span_next_word(rest);
 }
 
+/* DAGMan takes any letter case, and a hyphen for an underscore. */
+static bool is_keyword(Span word, Span keyword)
+{
+    for (size_t i = 0; i < word.length && word.length == keyword.length; i++) {
+        if ((word.data[i] == '-' ? '_' : toupper((uint8_t)word.data[i])) != keyword.data[i])
+            return false;
+    }
+    return word.length == keyword.length;
+}
+
 static bool is_one_of(Span word, const char *keywords)
 {
     for (Span rest = span_of(keywords), keyword; !span_is_empty(keyword = span_next_word(&rest));) {
-        if (keyword.length == word.length && strncasecmp(keyword.data, word.data, word.length) == 0)
+        if (is_keyword(word, keyword))
             return true;
     }
     return false;
@@ -219,7 +228,8 @@ static void reject_unknown(Reading *reading, Span keyword, DagPlace place)
 }
 
 #define NODE_KEYWORDS "JOB NODE DATA FINAL SERVICE PROVISIONER"
-#define KEYWORDS_THAT_NAME_NODES "PARENT SCRIPT VARS CATEGORY DONE PIN_IN PIN_OUT CONNECT"
+#define KEYWORDS_THAT_NAME_NODES \
+    "PARENT WEAK SCRIPT VARS CATEGORY TOLERANCE DONE PIN_IN PIN_OUT CONNECT"
 
 /* Goes by the first word alone, since a VARS value can hold anything. */
 static void declare(Reading *reading, Scope *scope, const Command *command)
@@ -251,7 +261,7 @@ static char *closer_of(Span command)
 
     if (!span_equals(last, "{") && !span_starts_with(last, "@="))
         return NULL;
-    if (!is_one_of(keyword, NODE_KEYWORDS " SUBMIT-DESCRIPTION"))
+    if (!is_one_of(keyword, NODE_KEYWORDS " SUBMIT_DESCRIPTION"))
         return NULL;
     return span_skip(&last, "@=") ? xasprintf("@%.*s", SPAN_ARGS(last)) : xstrdup("}");
 }
@@ -364,6 +374,8 @@ static const Splice *splice_named(const Scope *scope, Span name)
 static void add_edges(Reading *reading, const Command *command, const Numbers *parents,
                       const Numbers *children)
 {
+    bool is_weak = is_one_of(span_until(command->text, " \t"), "WEAK");
+
     if (parents->count * children->count > DAG_MOST_EDGES_OF_LINE) {
         refuse(reading, command, "the edges of this one line pass", DAG_MOST_EDGES_OF_LINE);
         return;
@@ -374,7 +386,7 @@ static void add_edges(Reading *reading, const Command *command, const Numbers *p
     }
     array_each(parent, parents) {
         array_each(child, children)
-            array_push(&reading->dag->edges, (DagEdge){*parent, *child, command->place});
+            array_push(&reading->dag->edges, (DagEdge){*parent, *child, command->place, is_weak});
     }
 }
 
@@ -453,6 +465,11 @@ static void describe_node(Dag *dag, DagNode *node, Span keyword, Span rest)
         node->has_post_script = true;
     } else if (span_equals_nocase(keyword, "DONE")) {
         node->is_done = true;
+    } else if (span_equals_nocase(keyword, "TOLERANCE")) {
+        Span amount = span_next_word(&rest);
+
+        node->tolerance.is_percent = span_drop(&amount, "%");
+        node->tolerance.is_set = span_to_int(amount, &node->tolerance.amount);
     } else if (span_equals_nocase(keyword, "CATEGORY")) {
         node->category = next_argument(&rest);
     } else if (span_equals_nocase(keyword, "VARS") && span_is_empty(node->variables)) {
@@ -500,6 +517,8 @@ static void read_scope(Reading *reading, Scope *scope, const char *file, const C
 
         if (reading->failed)
             break;
+        if (span_equals_nocase(keyword, "WEAK"))
+            keyword = span_next_word(&rest);
         if (span_equals_nocase(keyword, "PARENT"))
             link_nodes(reading, scope, command, rest);
         else if (span_equals_nocase(keyword, "CONNECT"))

@@ -4,6 +4,7 @@
 
 #include "base/dict.h"
 #include "input/reader.h"
+#include "parsers/common/jobs/jobs.h"
 
 #define DAG_DEEPEST_FILE 64
 #define DAG_MOST_NODES 20000000
@@ -25,12 +26,14 @@ typedef struct {
     Span variables;  /* the rest of its VARS lines */
     bool is_service; /* it runs beside the others, until DAGMan removes it */
     bool is_subdag, has_post_script, is_done;
+    Tolerance tolerance;
     DagPlace place;
 } DagNode;
 
 typedef struct {
     int32_t parent, child; /* from 0, in Dag.nodes */
     DagPlace place;
+    bool is_weak; /* the child runs even if the parent fails */
 } DagEdge;
 
 typedef struct {

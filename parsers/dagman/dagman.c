@@ -20,6 +20,7 @@ static void emit_dag(Jobs *jobs, const Source *source, const Dag *dag)
 
         node->has_post_script = declared->has_post_script;
         node->is_done_before = declared->is_done;
+        node->tolerance = declared->tolerance;
         if (declared->is_subdag || declared->is_service)
             node->type = span_of(declared->is_subdag ? "dag" : "service");
     }
@@ -29,6 +30,8 @@ static void emit_dag(Jobs *jobs, const Source *source, const Dag *dag)
 
         jobs_edge(jobs, dag->nodes.items[edge->parent].name, dag->nodes.items[edge->child].name,
                   &event);
+        array_last(&jobs->edges)->is_weak = edge->is_weak;
+        sink_number(sink, span_of("weak"), edge->is_weak ? 1 : NAN);
         sink_emit(sink, &event);
     }
 }
@@ -79,4 +82,6 @@ const Parser dagman_parser = {
     .wants = dagman_wants,
     .find = dagman_find,
     .parse = parse,
+    .known_by = "such a name, or by a first record such as \"000 (018.000.000) DATE TIME TEXT\"",
+    .explain = dagman_explain,
 };

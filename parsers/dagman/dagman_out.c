@@ -13,7 +13,8 @@ typedef struct {
     Dict nodes;
     ARRAY(size_t) last_records; /* for each node, the index of its last event */
     Dict events_seen;
-    Span submitting; /* the node that was last handed to HTCondor */
+    Span submitting;  /* the node that was last handed to HTCondor */
+    Span first_error; /* since DAGMan last started */
     bool is_recovering, has_version;
 } DagmanOut;
 
@@ -125,8 +126,10 @@ static void read_banner(DagmanOut *out, Span text)
     if (span_ends_with(text, "STARTING UP")) {
         add(out, "DAGMAN_STARTED", (Span){0});
         out->is_recovering = false;
+        out->first_error = (Span){0};
     } else if (span_skip_past(&text, "EXITING WITH STATUS ") && span_to_int(text, &code)) {
         add(out, "DAGMAN_FINISHED", (Span){0})->change.exit_code = code;
+        out->first_error = code == 0 ? (Span){0} : out->first_error;
     } else if (!out->has_version && span_skip_past(&text, "$CondorVersion:")) {
         sink_setting(out->sink, "scheduler_version", span_next_word(&text));
         out->has_version = true;
@@ -153,6 +156,10 @@ static void read_text(DagmanOut *out, Span text)
         out->submitting = arena_span(&log->arena, take_node(&text));
     } else if (span_starts_with(text, "ERROR: submit attempt failed") && out->submitting.length) {
         add(out, "SUBMIT_FAILED", out->submitting);
+    } else if (span_starts_with(text, "ERROR") && span_is_empty(out->first_error)) {
+        out->first_error = arena_span(&log->arena, text);
+    } else if (span_skip(&text, "DAGMAN_NODE_JOB_FAILURE_TOLERANCE setting:")) {
+        span_to_int(span_trim(text), &log->tolerance);
     } else if (span_starts_with(text, "**")) {
         read_banner(out, text);
     } else if (span_contains(text, " RECOVERY mode")) {
@@ -177,6 +184,8 @@ void dagman_out_read(Sink *sink, RecordLog *log)
             span_next_word(&text);
         read_text(&out, text);
     }
+    if (out.nodes.keys.count == 0 && !span_is_empty(out.first_error))
+        sink_note(sink, "error", "%.*s", SPAN_ARGS(out.first_error));
     dict_free(&out.nodes);
     dict_free(&out.events_seen);
     free(out.last_records.items);

@@ -5,13 +5,7 @@
  *         DAG Node: north+prep
  *     ...
  */
-#include <inttypes.h>
-#include <stdio.h>
-
-#include "parsers/dagman/records.h"
-
-#define KIBIBYTE 1024.0
-#define MEBIBYTE (1024.0 * 1024.0)
+#include "parsers/dagman/event_records.h"
 
 typedef struct {
     int64_t code;
@@ -23,13 +17,10 @@ typedef struct {
 typedef struct {
     Sink *sink;
     RecordLog *log;
-    Dict ids;
-    ARRAY(Span) nodes; /* of each id */
 
     /* The record that is being read, if `header` is not empty. */
     Buffer header;
     int32_t header_line;
-    int32_t id;
     bool has_allocated_column;
 } EventLog;
 
@@ -57,102 +48,23 @@ bool event_log_recognises(Span head)
     Span line = {0};
     Header header;
 
+    if (event_ads_recognise(head))
+        return true;
     while (span_next_line(&head, &line) && span_is_empty(span_trim(line)))
         continue;
     return read_header(line, &header);
 }
 
-static const char *word_for(int64_t code)
-{
-    static const char *const words[] = {
-        [0] = "SUBMIT",
-        [1] = "EXECUTE",
-        [2] = "EXECUTABLE_ERROR",
-        [3] = "CHECKPOINTED",
-        [4] = "JOB_EVICTED",
-        [5] = "JOB_TERMINATED",
-        [6] = "IMAGE_SIZE",
-        [7] = "SHADOW_EXCEPTION",
-        [9] = "JOB_ABORTED",
-        [10] = "JOB_SUSPENDED",
-        [11] = "JOB_UNSUSPENDED",
-        [12] = "JOB_HELD",
-        [13] = "JOB_RELEASED",
-        [16] = "POST_SCRIPT_TERMINATED",
-        [17] = "GLOBUS_SUBMIT",
-        [21] = "REMOTE_ERROR",
-        [22] = "JOB_DISCONNECTED",
-        [23] = "JOB_RECONNECTED",
-        [24] = "JOB_RECONNECT_FAILED",
-        [27] = "GRID_SUBMIT",
-        [34] = "PRESKIP",
-        [35] = "CLUSTER_SUBMIT",
-        [36] = "CLUSTER_REMOVE",
-        [40] = "FILE_TRANSFER",
-    };
-
-    return code >= 0 && code < (int64_t)LENGTH(words) ? words[code] : NULL;
-}
-
-/* <192.0.2.7:9618?addrs=192.0.2.7-9618&alias=node01&noUDP>, or a grid resource's name. */
-static Span host_in(Span address)
-{
-    Span alias = address;
-
-    if (span_skip_past(&alias, "alias="))
-        return span_until(alias, "&>");
-    if (!span_skip_past(&address, "<"))
-        return address;
-    return span_skip(&address, "[") ? span_until(address, "]") : span_until(address, ":>");
-}
-
 static void begin_record(EventLog *log, const Header *header, Line line)
 {
-    const char *word = word_for(header->code);
-    char number[32];
-    bool added;
-
-    snprintf(number, sizeof(number), "EVENT_%03" PRId64, header->code);
-
     Record *record =
-        record_add(log->log, span_of(word ? word : number), header->date, sink_place(log->sink));
+        event_record_add(log->log, header->code, header->id, header->date, sink_place(log->sink));
     Span text = header->text;
-    change_read_job_id(&record->change, header->id);
+
     if (record->change.state == JOB_EXECUTING && span_skip_past(&text, "host:"))
-        record->host = arena_span(&log->log->arena, host_in(span_trim(text)));
-    log->id = dict_add(&log->ids, header->id, &added);
-    if (added)
-        array_push(&log->nodes, (Span){0});
+        event_record_set_host(log->log, record, text);
     buffer_add_span(&log->header, line.text);
     log->header_line = line.number;
-}
-
-/* "0 00:01:02", days first. */
-static double take_cpu_time(Span *rest)
-{
-    Span days = span_next_word(rest), clock = span_until(span_next_word(rest), ","), part;
-    double total, number;
-
-    if (!span_to_double(days, &total))
-        return NAN;
-    for (int i = 0; i < 3; i++) {
-        if (!span_split(&clock, ':', &part))
-            part = clock;
-        total = span_to_double(part, &number) ? total * (i == 0 ? 24 : 60) + number : NAN;
-    }
-    return total;
-}
-
-static void set_amount(Amounts *amounts, Span name, double number)
-{
-    if (span_equals(name, "Cpus"))
-        amounts->cores = number;
-    else if (span_equals_nocase(name, "GPUs"))
-        amounts->gpus = number;
-    else if (span_equals(name, "Memory"))
-        amounts->memory_bytes = number * MEBIBYTE;
-    else if (span_equals(name, "Disk"))
-        amounts->disk_bytes = number * KIBIBYTE;
 }
 
 /* "Memory (MB) : 2 32 128" gives usage, request and allocation. The first may be blank. */
@@ -165,7 +77,7 @@ static void read_resource_row(const EventLog *log, Record *record, Span name, Sp
     while (count < width && span_to_double(span_next_word(&row), &numbers[count]))
         count++;
     for (size_t i = 0; i < count && count + 1 >= width; i++)
-        set_amount(columns[width - count + i], name, numbers[i]);
+        amounts_set(columns[width - count + i], name, numbers[i]);
 }
 
 static void read_resources(EventLog *log, Record *record, Span text)
@@ -174,18 +86,45 @@ static void read_resources(EventLog *log, Record *record, Span text)
     double number;
 
     if (span_equals(first, "Usr") && span_ends_with(text, "Run Remote Usage")) {
-        record->used.cpu_s = take_cpu_time(&rest);
-        span_next_word(&rest);
-        record->used.cpu_s += take_cpu_time(&rest);
+        record->used.cpu_s = cpu_time_in(text);
     } else if (span_ends_with(text, "MemoryUsage of job (MB)") && span_to_double(first, &number)) {
-        record->used.memory_bytes = number * MEBIBYTE;
+        amounts_set(&record->used, span_of("Memory"), number);
     } else if (span_equals(first, "Partitionable")) {
         log->has_allocated_column = span_contains(text, "Allocated");
     } else if (span_skip(&rest, " = ") && span_to_double(rest, &number)) {
-        set_amount(&record->given, first, number);
+        amounts_set(&record->given, first, number);
     } else if (span_split(&row, ':', &label)) {
         read_resource_row(log, record, first, row);
     }
+}
+
+/* The text that a ClassAd such as [ JobBatchName = "a.dag+9"; DAGNodeName = "a" ] gives a name. */
+static Span text_in_ad(Span ad, const char *name)
+{
+    for (Span key; span_split(&ad, '=', &key);) {
+        Span value = ad = span_trim(ad);
+        size_t length = 0;
+
+        if (!span_skip(&value, "\""))
+            continue;
+        while (length < value.length && value.data[length] != '"')
+            length += value.data[length] == '\\' && length + 1 < value.length ? 2 : 1;
+        if (span_equals_nocase(span_last_word(&key), name))
+            return (Span){value.data, length};
+        ad = span_from(value, length);
+    }
+    return (Span){0};
+}
+
+/* Where the job was put back after it had exited, the reason has no label. */
+static bool is_bare_reason(const Record *record, Span text, bool is_first)
+{
+    JobState state = record->change.state;
+
+    if (state != JOB_EVICTED)
+        return is_first && (state == JOB_HELD || state == JOB_ABORTED);
+    return span_is_empty(record->change.reason) && !span_starts_with(text, "(") &&
+           (is_first || (record->change.exit_code != NONE && !span_contains(text, " : ")));
 }
 
 static void read_body_line(EventLog *log, Span text, bool is_first)
@@ -193,21 +132,21 @@ static void read_body_line(EventLog *log, Span text, bool is_first)
     Record *record = array_last(&log->log->records);
     JobChange *change = &record->change;
     Arena *arena = &log->log->arena;
-    bool has_reason = change->state == JOB_HELD || change->state == JOB_ABORTED ||
-                      (change->state == JOB_EVICTED && !span_starts_with(text, "("));
+    bool is_submission = change->state == JOB_SUBMITTED || change->state == CLUSTER_SUBMITTED;
     Span rest = text;
     int64_t number;
 
     if (span_skip(&rest, "DAG Node:")) {
-        log->nodes.items[log->id - 1] = arena_span(arena, span_next_word(&rest));
-    } else if (is_first && has_reason) {
-        change->reason = arena_span(arena, text);
+        change->node = arena_span(arena, span_next_word(&rest));
+    } else if (is_submission && is_first && span_starts_with(text, "[")) {
+        change->node = arena_span(arena, text_in_ad(text, "DAGNodeName"));
+        record->batch = arena_span(arena, text_in_ad(text, "JobBatchName"));
+    } else if (span_skip(&rest, "Reason: ") || is_bare_reason(record, text, is_first)) {
+        change->reason = arena_span(arena, rest);
     } else if (span_skip(&rest, "pool:")) {
         change->site = arena_span(arena, span_trim(rest));
     } else if (span_skip(&rest, "SlotName:")) {
-        record->slot = rest = arena_span(arena, span_trim(rest));
-        while (span_skip_past(&rest, "@"))
-            record->host = rest;
+        event_record_set_slot(log->log, record, rest);
     } else if (span_skip(&rest, "(1) Normal termination (return value ")) {
         change->exit_code = span_to_int(span_until(rest, ")"), &number) ? (int32_t)number : NONE;
     } else if (span_skip(&rest, "(0) Abnormal termination (signal ")) {
@@ -221,21 +160,6 @@ static void read_body_line(EventLog *log, Span text, bool is_first)
     }
 }
 
-static void end_record(EventLog *log)
-{
-    JobChange *change = &array_last(&log->log->records)->change;
-    Span *node = &log->nodes.items[log->id - 1];
-    char number[24];
-
-    if (span_is_empty(*node)) {
-        snprintf(number, sizeof(number), "%" PRId64,
-                 change->cluster == NONE ? -1 : change->cluster);
-        *node = arena_span(&log->log->arena, span_of(number));
-    }
-    change->node = *node;
-    log->header.length = 0;
-}
-
 static void drop_record(EventLog *log, const char *reason)
 {
     sink_reject_line(log->sink, log->log->file, (Line){buffer_span(&log->header), log->header_line},
@@ -244,7 +168,7 @@ static void drop_record(EventLog *log, const char *reason)
     log->header.length = 0;
 }
 
-void event_log_read(Sink *sink, RecordLog *records)
+static void read_text_form(Sink *sink, RecordLog *records)
 {
     EventLog log = {sink, records};
     bool is_skipping = false; /* the rest of a record whose header is damaged */
@@ -262,8 +186,7 @@ void event_log_read(Sink *sink, RecordLog *records)
             is_skipping = false;
             body_lines = 0;
         } else if (span_equals(text, "...")) {
-            if (log.header.length > 0)
-                end_record(&log);
+            log.header.length = 0;
             is_skipping = false;
         } else if (log.header.length > 0 && !span_is_empty(text)) {
             read_body_line(&log, text, body_lines++ == 0);
@@ -277,7 +200,28 @@ void event_log_read(Sink *sink, RecordLog *records)
         drop_record(&log, "the log ends in the middle of this record");
         records->is_cut = true;
     }
-    dict_free(&log.ids);
-    free(log.nodes.items);
     buffer_free(&log.header);
+}
+
+void event_log_read(Sink *sink, RecordLog *records)
+{
+    Buffer head = {0};
+    Error ignored; /* the sink meets it again */
+
+    reader_head(records->file->path, &head, &ignored);
+    (event_ads_recognise(buffer_span(&head)) ? event_ads_read : read_text_form)(sink, records);
+    event_records_name_nodes(records);
+    buffer_free(&head);
+}
+
+Span event_log_first_node(Span head)
+{
+    if (span_skip_past(&head, "DAG Node: "))
+        return span_until(head, " \t\r\n\"<");
+    if (!span_skip_past(&head, "DAGNodeName"))
+        return (Span){0};
+    /* In XML, JSON, or a ClassAd's own syntax. */
+    if (!span_skip(&head, "\"><s>") && !span_skip(&head, "\": \"") && !span_skip(&head, "\":\""))
+        span_skip(&head, " = \"");
+    return span_until(head, "\"<");
 }

@@ -184,3 +184,12 @@ void dagman_find(Folder *folder)
     if (!folder_is_owned(folder))
         find_loose_logs(folder);
 }
+
+bool dagman_explain(Span name, Span head, Buffer *why)
+{
+    if (span_ends_with(name_without_compression(name), ".dag"))
+        buffer_add(why, "it is a DAG with no log beside it; name the file itself to load it alone");
+    else if (submit_recognises(head))
+        buffer_add(why, "it is an HTCondor submit description; load the file that its `log` names");
+    return why->length > 0;
+}

@@ -100,7 +100,7 @@ static void walk(Gathering *gathering, const char *below, int depth)
         const char *own = entries[i]->d_name;
         char *name = depth > 0 ? path_join(below, own) : xstrdup(own);
 
-        if (!is_another && !is_real_folder(path, entries[i]))
+        if (!is_another && !is_real_folder(path, entries[i]) && !is_macos_metadata(span_of(own)))
             add_job_file(gathering, name);
         else if (!is_another && own[0] != '.' && depth < DEEPEST_FOLDER)
             walk(gathering, name, depth + 1);
@@ -181,6 +181,9 @@ static bool is_telling(FileRole role, Span line)
 {
     if (role == FILE_OUTPUT)
         return span_contains(line, " start");
+    /* The first lines of an event log in XML or JSON are the same in every run. */
+    if (role == FILE_EVENT_LOG && !(line.length > 0 && is_digit(*line.data)))
+        return span_contains(line, "\"EventTime\"");
     return !span_is_empty(line) && !span_ends_with(line, "****") &&
            !span_contains(line, "D_STARTED ***");
 }

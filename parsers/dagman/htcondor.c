@@ -114,7 +114,7 @@ static void overlay(Amounts *amounts, const Amounts *newer)
 static void take_facts(Jobs *jobs, JobAttempt *attempt, const Record *record)
 {
     if (!span_is_empty(record->host) &&
-        (record->change.proc == 0 || span_is_empty(attempt->host))) {
+        (record->change.proc == 0 || record->is_outside_dag || span_is_empty(attempt->host))) {
         attempt->host = arena_span(&jobs->arena, record->host);
         attempt->slot = arena_span(&jobs->arena, record->slot);
     }
@@ -166,6 +166,9 @@ static void record_all(Jobs *jobs, Choice *choice)
         sink_emit(jobs->sink, &event);
         if (attempt != NULL)
             take_facts(jobs, attempt, record);
+        if (attempt != NULL && record->is_outside_dag &&
+            span_is_empty(jobs_node_of(jobs, attempt)->category))
+            jobs_node_of(jobs, attempt)->category = arena_span(&jobs->arena, record->batch);
     }
 }
 
@@ -211,6 +214,7 @@ void htcondor_read(Jobs *jobs, const Source *source, const ParseOptions *options
     else
         annotate(jobs, &choice);
     array_each(log, &logs) {
+        jobs->tolerance = later(jobs->tolerance, log->tolerance);
         if (is_counted && log->is_cut && !jobs->has_engine)
             sink_setting(jobs->sink, "log_stops_short", span_of("yes"));
     }

@@ -15,7 +15,8 @@ typedef struct {
     Place place;
     Date date;
     int64_t utc_ns; /* the same instant in UTC, where the record gives it too; else NONE */
-    Span host, slot;
+    Span job_id, batch, host, slot;
+    bool is_outside_dag; /* so it is named after its job */
     Amounts asked, given, used;
 } Record;
 
@@ -24,7 +25,8 @@ typedef struct {
     const SourceFile *file;
     ARRAY(Record) records;
     Arena arena;
-    bool is_cut; /* it ends inside a record */
+    bool is_cut;       /* it ends inside a record */
+    int64_t tolerance; /* of failed jobs in a node, if DAGMan says that it has any */
 } RecordLog;
 
 typedef ARRAY(RecordLog) RecordLogs;
@@ -36,7 +38,9 @@ void record_logs_free(RecordLogs *logs);
 
 bool event_log_recognises(Span head);
 
-/* A job that names no DAG node goes by its cluster's number. */
+/* The first DAG node that the start of an event log names, if any. */
+Span event_log_first_node(Span head);
+
 void event_log_read(Sink *sink, RecordLog *records);
 
 void dagman_out_read(Sink *sink, RecordLog *log);

@@ -38,6 +38,7 @@ extern const Parser dagman_parser;
 
 bool dagman_wants(Span name, Span head);
 void dagman_find(Folder *folder);
+bool dagman_explain(Span name, Span head, Buffer *why);
 
 /* The files of one workflow in a folder. Any may be null. */
 typedef struct {

@@ -3,7 +3,7 @@
 -- ---
 
 -- Whether a task belongs to the workflow: the user's own, or a job that stages its data. The others
--- are recovery tasks and libraries, which the engine adds as it sees fit.
+-- are recovery tasks and libraries, which the engine adds as it sees fit, and services.
 --
 -- Example: SELECT count(*) FROM task WHERE is_users_task(role)
 --
@@ -14,7 +14,8 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN role IN ('user', 'auxiliary');
 
 -- Whether a task does work and ends. A library does not: it waits for function calls until the
--- engine stops it, and those calls are tasks of their own.
+-- engine stops it, and those calls are tasks of their own. Nor does a service, such as a SERVICE
+-- node of a DAG.
 --
 -- Example: SELECT count(*) FROM task WHERE is_work(role)
 --
@@ -22,4 +23,4 @@ RETURN role IN ('user', 'auxiliary');
 --   role: A task's `role`.
 CREATE FUNCTION is_work(role text) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN role != 'library';
+RETURN role NOT IN ('library', 'service');

@@ -40,6 +40,8 @@ JobState job_state_named(Span word)
         {SPAN("JOB_HELD"), JOB_HELD},
         {SPAN("JOB_RELEASED"), JOB_RELEASED},
         {SPAN("JOB_ABORTED"), JOB_ABORTED},
+        {SPAN("CLUSTER_SUBMIT"), CLUSTER_SUBMITTED},
+        {SPAN("CLUSTER_REMOVE"), CLUSTER_REMOVED},
         {SPAN("DAGMAN_STARTED"), DAGMAN_STARTED},
         {SPAN("DAGMAN_FINISHED"), DAGMAN_FINISHED},
     };
@@ -50,6 +52,13 @@ JobState job_state_named(Span word)
             return words[i].state;
     }
     return JOB_OTHER;
+}
+
+static bool is_of_one_job(JobState state)
+{
+    return state == JOB_SUBMITTED || state == JOB_EXECUTING || state == JOB_EVICTED ||
+           state == JOB_HELD || state == JOB_RELEASED || state == JOB_TERMINATED ||
+           state == JOB_ABORTED;
 }
 
 bool change_read_job_id(JobChange *change, Span id)
@@ -66,6 +75,9 @@ bool change_read_job_id(JobChange *change, Span id)
         change->cluster = cluster;
         change->proc = proc;
     }
+    /* A shadow that transfers the files which a cluster's jobs share has a negative number. */
+    if (cluster >= 0 && proc < 0 && is_of_one_job(change->state))
+        change->state = JOB_OTHER;
     return true;
 }
 

@@ -14,6 +14,8 @@ typedef enum {
     PRE_FAILURE,
     PRE_SKIPPED,
     JOB_SUBMIT_FAILED,
+    CLUSTER_SUBMITTED, /* its jobs are made a few at a time, until it is removed */
+    CLUSTER_REMOVED,
     JOB_SUBMITTED,
     JOB_GRID_SUBMITTED,
     JOB_EXECUTING,

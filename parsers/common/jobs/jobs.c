@@ -86,7 +86,7 @@ static JobAttempt *add_attempt(Jobs *jobs, Node *node, int64_t time_ns, Place pl
 static bool is_over(const JobAttempt *attempt)
 {
     return attempt->pre.has_failed || attempt->is_skipped || attempt->job.result_ns != NONE ||
-           attempt->post.end_ns != NONE || (attempt->processes > 0 && attempt->open_processes == 0);
+           attempt->post.end_ns != NONE || attempt_has_ended(attempt);
 }
 
 /* By the attempt's number if the log has them, else by the job's id, else the node's latest. */
@@ -121,14 +121,15 @@ static bool starts_another(const JobAttempt *attempt, const JobChange *change)
     if (change->state == PRE_STARTED)
         return is_over(attempt) || attempt->pre.end_ns != NONE ||
                (attempt->submit_ns != NONE && attempt->submit_ns < change->time_ns);
-    if (change->state != JOB_SUBMITTED && change->state != JOB_SUBMIT_FAILED)
+    if (change->state != JOB_SUBMITTED && change->state != JOB_SUBMIT_FAILED &&
+        change->state != CLUSTER_SUBMITTED)
         return false;
     if (attempt->pre.has_failed || attempt->is_skipped)
         return true;
     if (attempt->submit_ns == NONE)
         return false;
     return (change->cluster != NONE && change->cluster != attempt->cluster) ||
-           (is_over(attempt) && change->time_ns > attempt->submit_ns &&
+           (is_over(attempt) && (change->proc <= 0) && change->time_ns > attempt->submit_ns &&
             change->time_ns >= attempt->last_ns);
 }
 
@@ -232,14 +233,14 @@ static Kind end_process(Jobs *jobs, JobAttempt *attempt, Process *process, const
     process->is_running = false;
     process->end_ns = later(process->end_ns, change->time_ns);
     if (change->state == JOB_ABORTED) {
-        attempt->was_aborted = true;
+        attempt->was_aborted = process->was_aborted = true;
         if (!span_is_empty(change->reason))
             attempt->detail = arena_span(&jobs->arena, change->reason);
         return KIND_ATTEMPT_ABORT;
     }
     take_exit_code(attempt, process, change->exit_code);
     attempt->job.end_ns = later(attempt->job.end_ns, change->time_ns);
-    attempt->has_end_event = attempt->open_processes == 0;
+    attempt->has_end_event = attempt_has_ended(attempt);
     return attempt->has_end_event ? KIND_ATTEMPT_END : KIND_NONE;
 }
 
@@ -317,6 +318,14 @@ static Kind change_attempt(Jobs *jobs, JobAttempt *attempt, const JobChange *cha
         attempt->could_not_submit = true;
         attempt->job.place = place;
         return KIND_ATTEMPT_PREPARE;
+    case CLUSTER_SUBMITTED:
+        attempt->submit_ns = change->time_ns;
+        attempt->awaits_jobs = true;
+        return KIND_ATTEMPT_READY;
+    case CLUSTER_REMOVED:
+        attempt->awaits_jobs = false;
+        attempt->was_aborted |= attempt->processes == 0;
+        return KIND_NONE;
     case JOB_SUCCESS:
     case JOB_FAILURE:
         give_result(&attempt->job, change, state == JOB_FAILURE, place);

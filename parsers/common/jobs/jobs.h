@@ -22,6 +22,12 @@ typedef struct {
 
 #define NO_AMOUNTS ((Amounts){NAN, NAN, NAN, NAN, NAN})
 
+/* How many of a node's jobs may fail, and the node still succeed. */
+typedef struct {
+    bool is_set, is_percent;
+    int64_t amount;
+} Tolerance;
+
 typedef struct {
     Ident ident;
     Place place;
@@ -30,8 +36,9 @@ typedef struct {
     int64_t multiplier; /* the cores by which Pegasus multiplies its times, or 0 */
     int64_t subtasks;   /* the user's tasks in it, or NONE */
     bool has_post_script;
-    bool is_done_before; /* DAGMan was told not to run it */
-    bool has_started_child;
+    bool is_done_before;    /* DAGMan was told not to run it */
+    bool has_started_child; /* one that waits for it to succeed */
+    Tolerance tolerance;
     int32_t last_attempt;
 } Node;
 
@@ -53,6 +60,7 @@ typedef struct {
     bool is_skipped, was_aborted, could_not_submit, has_end_event;
     bool is_on_grid, is_unlogged, has_failed_program;
     bool has_output;
+    bool awaits_jobs;      /* its cluster may yet make more */
     int64_t output_number; /* the NNN of its NODE.out.NNN, or NONE */
     int32_t processes, open_processes, last_process, last_pause;
     Place place;
@@ -67,7 +75,7 @@ typedef struct {
     int32_t attempt, previous;
     int64_t proc;
     int64_t start_ns, end_ns, exit_code;
-    bool is_running, is_over;
+    bool is_running, is_over, was_aborted;
     int32_t hold; /* the pause that it is in */
     Place place;
 } Process;
@@ -84,6 +92,7 @@ typedef struct {
 
 typedef struct {
     int32_t parent, child;
+    bool is_weak;
 } NodePair;
 
 /* Set `sink` and zero the rest. */
@@ -101,6 +110,7 @@ typedef struct {
     ARRAY(int32_t) later_process_numbers;
     bool has_engine;
     int64_t last_stop_ns, last_start_ns; /* of DAGMan */
+    int64_t tolerance;                   /* of the nodes that have none of their own */
     Arena arena;
 } Jobs;
 
@@ -116,6 +126,12 @@ static inline JobAttempt *jobs_attempt(const Jobs *jobs, int32_t number)
 static inline Node *jobs_node_of(const Jobs *jobs, const JobAttempt *attempt)
 {
     return &jobs->nodes.items[attempt->node - 1];
+}
+
+/* Whether all its jobs have left the queue. */
+static inline bool attempt_has_ended(const JobAttempt *attempt)
+{
+    return attempt->processes > 0 && attempt->open_processes == 0 && !attempt->awaits_jobs;
 }
 
 /* Takes Pegasus's number for a node's type. */

@@ -137,12 +137,35 @@ static const char *fault_of_job(const Jobs *jobs, const JobAttempt *attempt)
     return attempt->job.has_failed ? "JOB_FAILED" : NULL;
 }
 
+/* Whether DAGMan let a node of several jobs succeed although some of them failed. */
+static bool is_tolerated(const Jobs *jobs, const JobAttempt *attempt)
+{
+    const Node *node = jobs_node_of(jobs, attempt);
+    Tolerance tolerance =
+        node->tolerance.is_set ? node->tolerance : (Tolerance){.amount = jobs->tolerance};
+    double allowed =
+        (double)tolerance.amount * (tolerance.is_percent ? attempt->processes / 100.0 : 1);
+    int32_t failed = 0;
+
+    for (int32_t at = attempt->last_process; at != 0; at = jobs->processes.items[at - 1].previous) {
+        const Process *process = &jobs->processes.items[at - 1];
+
+        failed += process->was_aborted || (process->exit_code != NONE && process->exit_code != 0);
+    }
+    if (failed == 0 || attempt->next != 0 || attempt->job.has_failed || !attempt_has_ended(attempt))
+        return false;
+    /* Where its setting is in no log, its verdict or what it did next shows it. */
+    return failed <= allowed + 1e-9 ||
+           (attempt->processes > 1 &&
+            (attempt->job.result_ns != NONE || (node->has_started_child && !node->is_done_before)));
+}
+
 static Ending settle(const Jobs *jobs, const JobAttempt *attempt)
 {
     const Node *node = jobs_node_of(jobs, attempt);
     const Stage *job = &attempt->job, *post = &attempt->post;
     const char *fault = fault_of_job(jobs, attempt);
-    bool has_ended = job->result_ns != NONE || (attempt->processes && !attempt->open_processes);
+    bool has_ended = job->result_ns != NONE || attempt_has_ended(attempt);
     bool is_stopped = jobs->last_stop_ns >= later(jobs->last_start_ns, attempt->last_ns);
     bool is_past =
         attempt->next != 0 || is_stopped || node->has_started_child || attempt->is_unlogged;
@@ -160,6 +183,8 @@ static Ending settle(const Jobs *jobs, const JobAttempt *attempt)
         return (Ending){0};
     if (attempt->was_aborted && span_equals(node->type, "service"))
         return (Ending){"cancelled", "SERVICE_STOPPED", job->place};
+    if (is_tolerated(jobs, attempt))
+        return (Ending){"succeeded", NULL, job->place};
     if (fault != NULL)
         return (Ending){"failed", fault, job->place};
     if (has_ended && job->exit_code == 0)
@@ -237,7 +262,8 @@ static void emit_ending(Jobs *jobs, const JobAttempt *attempt, Ending ending)
 {
     const Stage *job = &attempt->job;
 
-    if (job->end_ns != NONE && !attempt->has_end_event && attempt->open_processes == 0)
+    if (job->end_ns != NONE && !attempt->has_end_event && attempt->open_processes == 0 &&
+        (!attempt->awaits_jobs || ending.outcome != NULL))
         emit_interval(jobs, about(jobs, attempt, "runsilo.end", KIND_ATTEMPT_END, NONE, job->place),
                       job->end_ns, NONE);
     if (ending.outcome == NULL)
@@ -260,8 +286,10 @@ static void emit_node(Jobs *jobs, const Node *node)
     event.task = node->ident;
     event.seq = node - jobs->nodes.items + 1;
     event.data = span_is_empty(node->category) ? 0 : sink_ident(sink, "category", node->category);
-    if (!span_is_empty(type) && !span_equals(type, "compute") && !span_equals(type, "dax") &&
-        !span_equals(type, "dag"))
+    if (span_equals(type, "service"))
+        sink_text(sink, span_of("role"), type);
+    else if (!span_is_empty(type) && !span_equals(type, "compute") && !span_equals(type, "dax") &&
+             !span_equals(type, "dag"))
         sink_text(sink, span_of("role"), span_of("auxiliary"));
     if (node->is_done_before)
         sink_text(sink, span_of("state"), span_of("succeeded"));
@@ -293,7 +321,7 @@ void jobs_finish(Jobs *jobs)
     Dict hosts = {0};
 
     array_each(edge, &jobs->edges) {
-        if (jobs->nodes.items[edge->child - 1].last_attempt != 0)
+        if (jobs->nodes.items[edge->child - 1].last_attempt != 0 && !edge->is_weak)
             jobs->nodes.items[edge->parent - 1].has_started_child = true;
     }
     array_each(node, &jobs->nodes) {

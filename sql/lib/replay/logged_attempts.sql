@@ -1,6 +1,7 @@
 -- ---
 -- needs:
 --   - entities/attempt_stay
+--   - entities/task_role
 --   - entities/transfer
 --   - lib/graph/task_graph
 --   - lib/replay/logged_workers
@@ -239,7 +240,7 @@ BEGIN ATOMIC
         LEFT JOIN after_library USING (task_id, try)
         LEFT JOIN moved USING (task_id, try)
         LEFT JOIN released USING (task_id, try)
-        WHERE role != 'library'
+        WHERE is_work(role)
     ),
 
     numbered AS MATERIALIZED (
