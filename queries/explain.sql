@@ -83,7 +83,10 @@ SELECT
     report,
     cause
 FROM found
-WHERE :with_notes OR cause NOT IN ('note', 'hint')
+WHERE
+    (:with_notes OR cause NOT IN ('note', 'hint'))
+    -- A gap in a log would pass for idle time, so such a run is not diagnosed.
+    AND (comes_first OR (SELECT NOT notes ? 'missing' FROM run WHERE run_id = :run_id))
 ORDER BY
     CASE
         WHEN cause = 'note' AND comes_first THEN 1

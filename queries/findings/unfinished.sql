@@ -68,6 +68,7 @@ SELECT
     sentence(
         CASE
             WHEN blocker.state IS NULL AND run.state = 'live' THEN 'the run is still going'
+            WHEN blocker.state IS NULL AND run.notes ? 'missing' THEN run.notes ->> 'missing'
             WHEN blocker.state IS NULL
                 THEN 'the log stops short at ' || time_text(run.makespan_s)
                 || ': the engine was killed, or the logs were copied while it ran'
@@ -90,7 +91,8 @@ SELECT
         ) || ' unfinished',
         CASE WHEN blocker.state = 'held' THEN ': ' || blocker.cause END
     ) AS message,
-    CASE blocker.state
+    CASE coalesce(blocker.state, CASE WHEN run.notes ? 'missing' THEN 'missing' END)
+        WHEN 'missing' THEN 'Load the logs again with all their parts.'
         WHEN 'held' THEN 'Remove the cause, and release the job.'
         WHEN 'sent' THEN 'Check that the host is alive, and give tasks a time limit.'
         WHEN 'queued' THEN 'Check that a connected worker is large enough for what is asked.'

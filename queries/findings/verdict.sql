@@ -12,6 +12,8 @@ SELECT
     TRUE AS comes_first,
     run.name || CASE
         WHEN run.state = 'live' THEN ' is still going, after '
+        WHEN run.state != 'complete' AND run.notes ? 'missing'
+            THEN ' has a gap in its log, which covers '
         WHEN run.state != 'complete' THEN ' did not finish: its log stops after '
         WHEN has_failed(run_id) THEN ' failed after '
         WHEN run_summary.unfinished_tasks > 0 THEN ' ended with work left, after '

@@ -6,6 +6,7 @@
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
+--   sub_workflows: {type: boolean, default: true, description: Include its sub-workflows.}
 -- columns:
 --   task: {description: The source's id or name for the task.}
 --   try: {description: "Which attempt of it, from 1."}
@@ -25,35 +26,24 @@
 --   task_state: {description: What became of the task in the end.}
 --   blocks: {description: "Unfinished tasks that wait for the task, directly or not."}
 --   category: {description: The task's category.}
+--   sub_workflow: {description: "The run that the task is of, if that is a sub-workflow."}
 -- chart: {type: table}
 -- ---
 SELECT
-    task.name AS task,
-    attempt.try,
-    attempt.outcome,
-    coalesce(worker.host, attempt.attrs ->> 'site') AS host,
-    attempt_cause.reason,
-    attempt.exit_code,
-    attempt_cause.cause,
-    elapsed(
-        0,
-        coalesce(
-            attempt.requeue_s,
-            least(attempt.end_s, attempt.abort_s, attempt_trouble.held_s),
-            attempt.done_s
-        )
-    ) AS at_s,
-    attempt_cause.lost_s,
-    attempt.attrs ->> 'stderr_tail' AS stderr_tail,
-    attempt.attrs ->> 'stderr_path' AS stderr_path,
-    task.state AS task_state,
-    coalesce(graph.descendants, 0) AS blocks,
-    task.category
-FROM attempt
-INNER JOIN attempt_cause USING (run_id, task_id, try)
-INNER JOIN task USING (run_id, task_id)
-LEFT JOIN attempt_trouble USING (run_id, task_id, try)
-LEFT JOIN blocked_tasks(:run_id) AS graph USING (task_id)
-LEFT JOIN worker USING (run_id, worker_id)
-WHERE attempt.run_id = :run_id
-ORDER BY at_s, task.ordinal, attempt.try;
+    task,
+    try,
+    outcome,
+    host,
+    reason,
+    exit_code,
+    cause,
+    at_s,
+    lost_s,
+    stderr_tail,
+    stderr_path,
+    task_state,
+    blocks,
+    category,
+    sub_workflow
+FROM family_failures(:run_id, :sub_workflows)
+ORDER BY at_s, member_id, ordinal, try;
