@@ -303,7 +303,33 @@ static void add_metrics(Archive *archive, const Json *metrics, Event event)
     emit_step(archive, event, "flink.metrics", KIND_ATTEMPT_USAGE, NONE);
 }
 
-static void add_attempt(Archive *archive, int32_t vertex, const Json *attempt)
+/* The numbers of a subtask's attempt that won a speculative race, and of the last that was in it.
+ */
+typedef struct {
+    int64_t winner, last;
+} Race;
+
+static Race race_of(const Json *attempt)
+{
+    Race race = {json_scaled(attempt, "attempt", 0), NONE};
+
+    json_each(other, json_member(attempt, "other-concurrent-attempts"))
+        race.last = later(race.last, json_scaled(other, "attempt", 0));
+    return span_equals(json_text(attempt, "status"), "FINISHED") && race.last > race.winner &&
+                   race.last < INT32_MAX - 1
+               ? race
+               : (Race){NONE, NONE};
+}
+
+/* A task's last try gives its state, so a success comes after the copies that raced it. */
+static int64_t try_in(Race race, int64_t number)
+{
+    return number == race.winner                         ? race.last + 1
+           : number > race.winner && number <= race.last ? number
+                                                         : number + 1;
+}
+
+static void add_attempt(Archive *archive, int32_t vertex, const Json *attempt, Race race)
 {
     int64_t subtask = json_scaled(attempt, "subtask", 0),
             number = json_scaled(attempt, "attempt", 0);
@@ -333,7 +359,7 @@ static void add_attempt(Archive *archive, int32_t vertex, const Json *attempt)
     buffer_printf(name, " - execution #%" PRId64, number);
 
     int32_t failure = dict_find(&archive->failed, buffer_span(name));
-    event.seq = number + 1;
+    event.seq = try_in(race, number);
     event.worker = worker_of(archive, attempt);
     add_times(archive, attempt, event);
     add_metrics(archive, json_member(attempt, "metrics"), event);
@@ -342,7 +368,7 @@ static void add_attempt(Archive *archive, int32_t vertex, const Json *attempt)
         emit_step(archive, event, "flink.exception", KIND_ATTEMPT_INFO, NONE);
     }
     json_each(other, json_member(attempt, "other-concurrent-attempts"))
-        add_attempt(archive, vertex, other);
+        add_attempt(archive, vertex, other, race);
 }
 
 /* A vertex lists only each subtask's latest attempt. All of them have paths of their own. */
@@ -354,16 +380,30 @@ static void read_about_vertex(Archive *archive, Span path, const Json *answer)
     int32_t vertex = dict_find(&archive->vertex_ids, id);
 
     if (vertex != 0 && span_contains(path, "/attempts/"))
-        add_attempt(archive, vertex, answer);
+        add_attempt(archive, vertex, answer, race_of(answer));
     json_each(subtask,
               vertex != 0 && id.length == path.length ? json_member(answer, "subtasks") : NULL)
-        add_attempt(archive, vertex, subtask);
+        add_attempt(archive, vertex, subtask, race_of(subtask));
 }
 
-static void read_answers(Archive *archive, bool of_vertices)
+/* In the order in which they are read. */
+typedef enum {
+    ABOUT_JOB,
+    ABOUT_VERTEX,
+    ABOUT_ATTEMPT,
+} Subject;
+
+static Subject subject_of(Span path)
+{
+    return !span_starts_with(path, "/vertices/") ? ABOUT_JOB
+           : span_contains(path, "/attempts/")   ? ABOUT_ATTEMPT
+                                                 : ABOUT_VERTEX;
+}
+
+static void read_answers(Archive *archive, Subject subject)
 {
     array_each(answer, &archive->answers) {
-        if (span_starts_with(answer->path, "/vertices/") != of_vertices)
+        if (subject_of(answer->path) != subject)
             continue;
 
         const Json *json = json_parse(archive->json, answer->text);
@@ -372,7 +412,8 @@ static void read_answers(Archive *archive, bool of_vertices)
             sink_reject_line(archive->sink, archive->file, (Line){answer->path, answer->number},
                              json_fault(archive->json));
         else
-            (of_vertices ? read_about_vertex : read_about_job)(archive, answer->path, json);
+            (subject == ABOUT_JOB ? read_about_job : read_about_vertex)(archive, answer->path,
+                                                                        json);
     }
 }
 
@@ -386,8 +427,8 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 
     (void)options;
     json_list_read(sink, file, archive.json, (JsonVisitor){"archive", &archive, keep_answer});
-    read_answers(&archive, false);
-    read_answers(&archive, true);
+    for (Subject subject = ABOUT_JOB; subject <= ABOUT_ATTEMPT; subject++)
+        read_answers(&archive, subject);
     sink_remark(sink, "messages",
                 NO_MESSAGES_NOTE ", though a source is counted busy unless it is known to be idle");
     if (archive.vertex_ids.keys.count == 0) {
@@ -405,4 +446,8 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
     free(archive.parallelism.items);
 }
 
-const Parser flink_parser = {"flink", "Flink's job archives", wants, find, parse};
+const Parser flink_parser = {
+    "flink", "Flink's job archives",
+    wants,   find,
+    parse,   .known_by = "a JSON object whose \"archive\" lists paths under /jobs/",
+};

@@ -101,10 +101,22 @@ static void emit_end(Application *app, const TaskRun *run, Event event)
     Event fetch = event;
     int64_t ended_ns = run->fetch_ns != NONE ? run->fetch_ns : run->finish_ns;
     fetch.dur_ns = run->finish_ns - ended_ns;
-    emit_step(app, fetch, "spark.task.result", KIND_ATTEMPT_REPORTED, ended_ns);
+    if (!run->has_lost_end)
+        emit_step(app, fetch, "spark.task.result", KIND_ATTEMPT_REPORTED, ended_ns);
     event.data = sink_ident(sink, "outcome", span_of(outcome_of(run->reason)));
     event.peer = span_equals(run->reason, "Success") ? 0 : sink_ident(sink, "reason", run->reason);
     emit_step(app, event, "spark.task.end", KIND_ATTEMPT_DONE, run->finish_ns);
+}
+
+/* NAN for the usual one core. */
+static double cores_in(const Application *app, const StageRun *stage)
+{
+    double own = (size_t)stage->profile < app->profile_cores.count
+                     ? app->profile_cores.items[stage->profile]
+                     : NAN;
+    double cores = isnan(own) ? app->task_cores : own;
+
+    return cores == 1 ? NAN : cores;
 }
 
 static void emit_attempt(Application *app, const TaskRun *run, int64_t try, int64_t ready_ns)
@@ -116,6 +128,7 @@ static void emit_attempt(Application *app, const TaskRun *run, int64_t try, int6
     event.task = run->task;
     event.seq = try;
     ready_ns = later(ready_ns, stage->submitted_ns);
+    sink_number(sink, span_of("cores"), cores_in(app, stage));
     emit_step(app, event, "runsilo.task.ready", KIND_ATTEMPT_READY,
               ready_ns == NONE || run->is_speculative ? run->launch_ns
                                                       : earlier(ready_ns, run->launch_ns));
@@ -130,7 +143,9 @@ static void emit_attempt(Application *app, const TaskRun *run, int64_t try, int6
     Event launch = event;
     launch.worker = app->executors.items[run->executor - 1].worker;
     emit_step(app, launch, "spark.task.start", KIND_ATTEMPT_DISPATCH, run->launch_ns);
-    launch.dur_ns = between(run->launch_ns, run->fetch_ns != NONE ? run->fetch_ns : run->finish_ns);
+    if (!run->has_lost_end)
+        launch.dur_ns =
+            between(run->launch_ns, run->fetch_ns != NONE ? run->fetch_ns : run->finish_ns);
     emit_step(app, launch, "spark.task.execution", KIND_ATTEMPT_START, run->launch_ns);
     if (run->finish_ns != NONE)
         emit_end(app, run, event);
@@ -152,6 +167,34 @@ static void put_winner_last(TaskRun *runs, size_t count)
     }
 }
 
+/*
+ * Spark drops events when its queue of them is full. A stage that succeeded shows that each of its
+ * tasks did, and once the application has ended, no other attempt of a finished stage is running.
+ */
+static void settle_lost_ends(Application *app, TaskRun *runs, size_t count)
+{
+    bool has_success = false;
+
+    for (size_t i = 0; i < count; i++)
+        has_success |= span_equals(runs[i].reason, "Success");
+    for (TaskRun *run = runs + count; run-- > runs;) {
+        const StageRun *stage = &app->stage_runs.items[run->stage_run - 1];
+        bool is_winner = !has_success && stage->failure.data == NULL;
+
+        if (run->finish_ns != NONE || stage->completed_ns == NONE ||
+            (!is_winner && app->stop_ns == NONE))
+            continue;
+        run->has_lost_end = true;
+        run->finish_ns = later(run->launch_ns, stage->completed_ns);
+        run->reason = span_of(is_winner ? "Success" : "TaskKilled");
+        run->end_place = stage->place;
+        for (size_t i = 0; i < METRIC_COUNT; i++)
+            run->metrics[i] = NONE;
+        has_success |= is_winner;
+        app->lost_ends += is_winner;
+    }
+}
+
 static void emit_task(Application *app, TaskRun *runs, size_t count)
 {
     int64_t stage = app->stage_runs.items[runs->stage_run - 1].id;
@@ -163,6 +206,7 @@ static void emit_task(Application *app, TaskRun *runs, size_t count)
     def.peer = application_stage(app, "stage", stage);
     sink_number(app->sink, span_of("parents_known"), 0);
     sink_emit(app->sink, &def);
+    settle_lost_ends(app, runs, count);
     put_winner_last(runs, count);
     for (size_t i = 0; i < count; i++) {
         bool follows = i > 0 && runs[i - 1].finish_ns <= runs[i].launch_ns;
@@ -176,6 +220,22 @@ static int compare_by_task(const void *a, const void *b)
     const TaskRun *x = a, *y = b;
 
     return x->task != y->task ? COMPARE(x->task, y->task) : COMPARE(x->id, y->id);
+}
+
+/* A driver exits with 0 after a job has failed, so with that code its jobs decide the outcome. */
+static void emit_stop(Application *app)
+{
+    double by_jobs = app->jobs.count > 0 ? 0 : NAN;
+
+    array_each(job, &app->jobs) {
+        if (span_is_empty(job->result) && by_jobs == 0)
+            by_jobs = NAN;
+        else if (span_equals(job->result, "JobFailed") && !job->was_replanned)
+            by_jobs = 1;
+    }
+    if (app->stop.value == 0 || isnan(app->stop.value))
+        app->stop.value = by_jobs;
+    sink_emit(app->sink, &app->stop);
 }
 
 void application_emit(Application *app)
@@ -204,6 +264,15 @@ void application_emit(Application *app)
         sink_note(app->sink, "resubmitted",
                   "the outputs of %zu successful attempt(s) were lost with their executors",
                   resubmitted);
-    if (app->stop_ns == NONE)
+    if (app->lost_ends > 0)
+        sink_note(app->sink, "lost_ends",
+                  "the log lacks the ends of %zu task(s) whose stages succeeded, so how long they "
+                  "ran is unknown",
+                  app->lost_ends);
+    if (app->start_ns == NONE && !app->lacks_part && app->stage_runs.count > 0)
+        sink_note(app->sink, "missing", "the start of the application's log is missing");
+    if (app->stop_ns != NONE)
+        emit_stop(app);
+    if (app->stop_ns == NONE || app->start_ns == NONE || app->lacks_part)
         sink_setting(app->sink, "log_stops_short", span_of("1"));
 }

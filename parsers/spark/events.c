@@ -5,6 +5,7 @@
 #include "parsers/spark/spark.h"
 
 #define LONGEST_DETAIL 2000
+#define MOST_PROFILES 100000
 #define READ "Shuffle Read Metrics"
 #define WRITE "Shuffle Write Metrics"
 
@@ -170,6 +171,7 @@ static void on_stage(Application *app, const Json *event)
     }
 
     StageRun *run = &app->stage_runs.items[number - 1];
+    update(&run->profile, whole(info, "Resource Profile Id"));
     update(&run->tasks, whole(info, "Number of Tasks"));
     update(&run->submitted_ns, instant(info, "Submission Time"));
     update(&run->completed_ns, instant(info, "Completion Time"));
@@ -205,6 +207,9 @@ static void on_job(Application *app, const Json *event)
     if (json_member(event, "Job Result") != NULL)
         job->result =
             arena_span(&app->arena, json_text(json_member(event, "Job Result"), "Result"));
+    job->was_replanned |= span_contains(
+        json_text(json_member(json_member(event, "Job Result"), "Exception"), "Message"),
+        "Adaptive query execution has replanned");
     json_each(info, json_member(event, "Stage Infos"))
         declare_stage(app, info);
     app->scratch.length = 0;
@@ -264,10 +269,10 @@ static void on_task(Application *app, const Json *event)
 {
     const Json *info = json_member(event, "Task Info");
     int64_t id = whole(info, "Task ID"), launch_ns = instant(info, "Launch Time");
-    int32_t stage_run = stage_run_number(app, event);
+    int32_t stage_run = id == NONE || launch_ns == NONE ? 0 : stage_run_number(app, event);
     bool added;
 
-    if (id == NONE || launch_ns == NONE || stage_run == 0) {
+    if (stage_run == 0) {
         sink_reject(app->sink, "a task's event with no Task ID, Stage ID or Launch Time");
         return;
     }
@@ -333,10 +338,45 @@ static void on_environment(Application *app, const Json *event)
 {
     const Json *jvm = json_member(event, "JVM Information");
 
+    double task_cores = json_number(json_member(event, "Spark Properties"), "spark.task.cpus");
+
+    app->task_cores = task_cores > 0 && task_cores < 1e6 ? task_cores : 1;
     set_if_given(app, "java_version", json_text(jvm, "Java Version"));
     set_if_given(app, "scala_version", json_text(jvm, "Scala Version"));
     for (size_t i = 0; i < LENGTH(tuning); i++)
         set_if_given(app, tuning[i], json_text(json_member(event, "Spark Properties"), tuning[i]));
+}
+
+static void on_profile(Application *app, const Json *event)
+{
+    int64_t id = whole(event, "Resource Profile Id");
+    double cores =
+        json_number(json_member(json_member(event, "Task Resource Requests"), "cpus"), "Amount");
+
+    if (id < 0 || id >= MOST_PROFILES || !(cores > 0 && cores < 1e6))
+        return;
+    array_reach(&app->profile_cores, id, NAN);
+    app->profile_cores.items[id] = cores;
+}
+
+void application_start_part(Application *app, int64_t number)
+{
+    if (number - 1 > app->parts_read && !app->lacks_part) {
+        sink_note(app->sink, "missing", "part %" PRId64 " of the rolling log is missing",
+                  app->parts_read + 1);
+        app->lacks_part = true;
+    }
+    app->parts_read = number;
+}
+
+/* Databricks starts each part so, in place of LogStart, and counts them from 0. */
+static void on_databricks_start(Application *app, const Json *event)
+{
+    int64_t number = whole(event, "Rollover Number");
+
+    set_if_given(app, "version", json_text(event, "Spark Version"));
+    if (number >= 0 && number < INT32_MAX)
+        application_start_part(app, number + 1);
 }
 
 static void on_log_start(Application *app, const Json *event)
@@ -356,15 +396,12 @@ static void on_application_start(Application *app, const Json *event)
     set_if_given(app, "user", json_text(event, "User"));
 }
 
-/* A driver exits with 0 after a job has failed, so only another code decides the outcome. */
 static void on_application_end(Application *app, const Json *event)
 {
-    Event stop = event_new("spark.application.end", KIND_ENGINE_STOP, instant(event, "Timestamp"),
-                           sink_place(app->sink));
-
-    app->stop_ns = stop.time_ns;
-    stop.value = json_number(event, "ExitCode") == 0 ? NAN : json_number(event, "ExitCode");
-    sink_emit(app->sink, &stop);
+    app->stop = event_new("spark.application.end", KIND_ENGINE_STOP, instant(event, "Timestamp"),
+                          sink_place(app->sink));
+    app->stop.value = json_number(event, "ExitCode");
+    app->stop_ns = app->stop.time_ns;
 }
 
 void application_add_event(Application *app, const Json *event)
@@ -384,7 +421,9 @@ void application_add_event(Application *app, const Json *event)
                     {"ExecutorRemoved", on_executor_removed},
                     {"BlockManagerAdded", on_block_manager},
                     {"EnvironmentUpdate", on_environment},
+                    {"ResourceProfileAdded", on_profile},
                     {"LogStart", on_log_start},
+                    {"DBCEventLoggingListenerMetadata", on_databricks_start},
                     {"ApplicationStart", on_application_start},
                     {"ApplicationEnd", on_application_end}};
     Span name = json_text(event, "Event");
@@ -406,6 +445,7 @@ void application_free(Application *app)
     free(app->executors.items);
     free(app->stage_runs.items);
     free(app->jobs.items);
+    free(app->profile_cores.items);
     free(app->task_runs.items);
     arena_free(&app->arena);
     buffer_free(&app->scratch);

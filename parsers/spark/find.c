@@ -1,4 +1,5 @@
 /* Finds Spark's logs, single or rolling, and reads their lines. */
+#include <fnmatch.h>
 #include <inttypes.h>
 
 #include "base/files.h"
@@ -10,12 +11,13 @@
 
 static bool starts_with_event(Span head)
 {
-    head = json_visible(head);
-    if (!span_skip(&head, "{"))
+    Span line = span_until(json_visible(head), "\n");
+
+    if (!span_starts_with(line, "{") || !span_skip_past(&line, "\"Event\""))
         return false;
-    head = span_until(span_trim(head), ",");
-    return span_starts_with(head, "\"Event\"") &&
-           (span_contains(head, "SparkListener") || span_contains(head, "org.apache.spark"));
+    line = span_until(line, ",");
+    return span_contains(line, "SparkListener") || span_contains(line, "org.apache.spark") ||
+           span_contains(line, "DBCEventLogging");
 }
 
 static bool wants(Span name, Span head)
@@ -63,15 +65,16 @@ static Span without_extensions(Span name)
 }
 
 /* The N of events_N_APP, or NONE. */
+static int64_t number_in_name(Span name)
+{
+    int64_t number;
+    return span_skip(&name, "events_") && span_to_int(span_until(name, "_"), &number) ? number
+                                                                                      : NONE;
+}
+
 static int64_t part_number(const Entry *entry)
 {
-    Span name = span_of(entry->name);
-    int64_t number;
-
-    return entry->is_file && span_skip(&name, "events_") &&
-                   span_to_int(span_until(name, "_"), &number)
-               ? number
-               : NONE;
+    return entry->is_file ? number_in_name(span_of(entry->name)) : NONE;
 }
 
 static bool is_compact(const Entry *entry)
@@ -108,21 +111,79 @@ static void find_rolling(Folder *folder)
         folder_drop_source(folder);
 }
 
+/* Databricks moves `eventlog` aside from time to time, as eventlog-2026-02-03--09-00.gz. */
+static bool is_rolled_aside(const Entry *entry)
+{
+    return entry->is_file && fnmatch("eventlog-[0-9]*-[0-9]*-[0-9]*--[0-9]*", entry->name, 0) == 0;
+}
+
+static bool is_databricks_part(const Entry *entry)
+{
+    return is_rolled_aside(entry) ||
+           (entry->is_file && span_equals(without_extensions(span_of(entry->name)), "eventlog"));
+}
+
+/* An unpacked copy of a part may lie beside it, and is listed just before. */
+static bool repeats_part(const Source *source, const Entry *entry)
+{
+    return source->files.count > 0 &&
+           span_same(without_extensions(span_of(array_last(&source->files)->name)),
+                     without_extensions(span_of(entry->name)));
+}
+
+static void find_databricks(Folder *folder)
+{
+    bool ok = true, is_spark = false;
+
+    array_each(entry, &folder->entries)
+        is_spark |= is_rolled_aside(entry) && !entry->is_claimed &&
+                    starts_with_event(folder_head(folder, entry));
+    if (!is_spark)
+        return;
+
+    Source *source = folder_add_source(folder, &spark_parser, span_of(folder->name), &folder->site);
+    for (int is_aside = 1; is_aside >= 0; is_aside--) {
+        array_each(entry, &folder->entries) {
+            if (is_databricks_part(entry) && is_rolled_aside(entry) == is_aside &&
+                !repeats_part(source, entry))
+                ok = folder_add_file(folder, source, 0, entry->name) && ok;
+            entry->is_claimed |= is_databricks_part(entry);
+        }
+    }
+    if (ok)
+        identify(source);
+    else
+        folder_drop_source(folder);
+}
+
+/* One part is of no use without the others, so naming it loads them all. */
+static void find_beside_named_parts(Folder *folder)
+{
+    bool is_rolling = span_starts_with(span_of(folder->name), ROLLING_PREFIX), has_part = false;
+
+    array_each(entry, &folder->entries)
+        has_part |= is_databricks_part(entry);
+    if (!is_rolling && !has_part)
+        return;
+
+    Folder whole = folder_reopen(folder);
+    (is_rolling ? find_rolling : find_databricks)(&whole);
+    array_each(source, &whole.sources)
+        array_push(&folder->sources, *source);
+    array_each(entry, &folder->entries)
+        entry->is_claimed |= whole.sources.count > 0 &&
+                             (is_rolling ? part_number(entry) != NONE : is_databricks_part(entry));
+    whole.sources.count = 0;
+    folder_free(&whole);
+}
+
 static void find(Folder *folder)
 {
-    if (!folder->is_partial) {
+    if (folder->is_partial) {
+        find_beside_named_parts(folder);
+    } else {
         find_rolling(folder);
-    } else if (span_starts_with(span_of(folder->name), ROLLING_PREFIX)) {
-        /* One part is of no use without the others. */
-        Folder whole = folder_reopen(folder);
-
-        find_rolling(&whole);
-        array_each(source, &whole.sources)
-            array_push(&folder->sources, *source);
-        array_each(entry, &folder->entries)
-            entry->is_claimed |= whole.sources.count > 0 && part_number(entry) != NONE;
-        whole.sources.count = 0;
-        folder_free(&whole);
+        find_databricks(folder);
     }
     array_each(entry, &folder->entries) {
         if (!entry->is_file || entry->is_claimed || !starts_with_event(folder_head(folder, entry)))
@@ -154,7 +215,8 @@ static void read_lines(Application *app, const SourceFile *file, JsonReader *jso
             application_add_event(app, event);
         } else if (!span_is_empty(span_trim(line.text))) {
             /* The rest of it may hold a password. */
-            line.text = starts_with_event(line.text) ? span_until(line.text, ",") : (Span){0};
+            line.text = span_until(line.text, ",");
+            line.text = starts_with_event(line.text) ? line.text : (Span){0};
             sink_reject_line(app->sink, file, line, reason);
         }
     }
@@ -162,12 +224,19 @@ static void read_lines(Application *app, const SourceFile *file, JsonReader *jso
 
 static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 {
-    Application app = {sink, .start_ns = NONE, .stop_ns = NONE};
+    Application app = {sink, .start_ns = NONE, .stop_ns = NONE, .task_cores = 1};
     JsonReader *json = json_reader_new();
 
     (void)options;
     array_each(file, &source->files) {
-        if (span_ends_with(span_of(file->name), ".compact"))
+        int64_t number = number_in_name(span_of(file->name));
+        bool is_compacted = span_ends_with(span_of(file->name), ".compact");
+
+        if (number > 0 && is_compacted)
+            app.parts_read = number;
+        else if (number > 0)
+            application_start_part(&app, number);
+        if (is_compacted)
             sink_note(sink, "compacted",
                       "Spark has compacted this log, which drops the jobs that had finished");
         read_lines(&app, file, json);
@@ -180,4 +249,8 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
     json_reader_free(json);
 }
 
-const Parser spark_parser = {"spark", "Spark's event logs, single or rolling", wants, find, parse};
+const Parser spark_parser = {
+    "spark", "Spark's event logs, single or rolling",
+    wants,   find,
+    parse,   .known_by = "a first line of JSON whose \"Event\" is one of Spark's listener events",
+};

@@ -24,12 +24,14 @@ typedef struct {
     int64_t id, attempt, tasks, submitted_ns, completed_ns, peak_heap_bytes;
     Span failure;
     Place place;
+    int64_t profile;
 } StageRun;
 
 typedef struct {
     int64_t id, submitted_ns, completed_ns;
     Span stages, result;
     Place place;
+    bool was_replanned; /* Spark itself found that it was not needed */
 } SparkJob;
 
 #define METRIC_COUNT 21
@@ -50,6 +52,7 @@ typedef struct {
     int64_t metrics[METRIC_COUNT];
     Span reason, detail;
     bool is_speculative, was_resubmitted;
+    bool has_lost_end; /* so its finish is only that of its stage */
     Place start_place, end_place;
 } TaskRun;
 
@@ -63,9 +66,18 @@ typedef struct {
     ARRAY(SparkJob) jobs;
     ARRAY(TaskRun) task_runs;
     int64_t start_ns, stop_ns;
+    Event stop;
+    int64_t parts_read; /* the number of the latest, from 1 */
+    bool lacks_part;
+    size_t lost_ends;
+    double task_cores;
+    ARRAY(double) profile_cores; /* of a task, by resource profile; NAN where that gives none */
 } Application;
 
 void application_add_event(Application *app, const Json *event);
+/* Says which part of a rolling log comes next. They count from 1. */
+void application_start_part(Application *app, int64_t number);
+
 void application_emit(Application *app);
 void application_free(Application *app);
 

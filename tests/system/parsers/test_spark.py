@@ -8,7 +8,7 @@ from pytest import approx
 
 from support import invariants
 from support.harness import Runsilo, picked
-from support.samples import DATA, NO_SAMPLES, SHARED, TINY_FLINK, TINY_SPARK, write
+from support.samples import DATA, FAULTS, NO_SAMPLES, SHARED, TINY_FLINK, TINY_SPARK, write
 
 TRUTHS = sorted((SHARED / "samples" / "spark").rglob("*.truth.json"))
 ATTEMPTS = """SELECT task.name, attempt.*, worker.name AS executor, host FROM run
@@ -332,4 +332,68 @@ def test_a_flink_attempt_has_its_steps_and_its_exception(silo):
     ]
     assert silo.columns("failures", "task", "cause") == [
         ("count (2/2)", "java.io.IOException: no space")
+    ]
+
+
+def test_databricks_logs_and_keys_in_any_order(silo):
+    silo.load(FAULTS / "spark-databricks-refused", "--name", "databricks", "--strict")
+    assert silo.sql(
+        "SELECT info ->> 'version', tasks, execution_s FROM run JOIN run_summary USING (run_id)"
+    ) == [("3.5.0", 2, 5)]
+    silo.load(FAULTS / "tables-ordinary" / "spark-sorted-keys.jsonl", "--name", "sorted")
+    tasks = silo.summary("sorted")["tasks"]
+    silo.run("rm", "--yes", "sorted")
+    silo.load(TINY_SPARK, "--name", "tiny")
+    assert tasks == silo.summary("tiny")["tasks"] > 0
+
+
+@pytest.mark.parametrize("named", ["", "eventlog"])
+def test_a_rolled_databricks_folder_is_one_run(silo, named):
+    assert len(silo.load(FAULTS / "spark-databricks-rollover" / "logs" / named)) == 1
+    assert picked(silo.summary(), "tasks", "makespan_s") == (3, 9)
+
+
+def test_a_missing_part_makes_a_run_incomplete(silo):
+    silo.run("load", FAULTS / "spark-missing-part")
+    assert silo.sql("SELECT state, outcome FROM run") == [("incomplete", None)]
+    assert [row["message"] for row in silo.rows("explain")] == [
+        "Part 2 of the rolling log is missing."
+    ]
+
+
+def test_a_missing_part_of_databricks(silo, tmp_path):
+    log = (FAULTS / "spark-databricks-refused" / "eventlog").read_text()
+    later = log.splitlines()[0].replace('"Rollover Number":0', '"Rollover Number":2') + "\n"
+    silo.run("load", write(tmp_path, {"eventlog-2026-02-03--09-00": log, "eventlog": later}))
+    assert (
+        silo.value("SELECT notes ->> 'missing' FROM run") == "part 2 of the rolling log is missing"
+    )
+
+
+def test_a_lost_end_of_a_task_in_a_stage_that_succeeded(silo):
+    silo.run("load", FAULTS / "spark-lost-task-end")
+    assert silo.value("SELECT outcome FROM run") == "succeeded"
+    assert silo.sql("SELECT outcome FROM attempt WHERE execution_s IS NULL") == [("succeeded",)]
+    assert "never came back" not in silo.run("explain").stdout
+    invariants.check_entities(silo)
+    invariants.check_reports(silo)
+
+
+def test_a_failed_job_fails_the_application(silo, tmp_path):
+    log = (FAULTS / "spark-lost-task-end" / "app-5").read_text()
+    silo.run("load", write(tmp_path, {"app": log.replace("JobSucceeded", "JobFailed", 1)}))
+    assert silo.value("SELECT outcome FROM run") == "failed"
+
+
+def test_a_task_holds_as_many_cores_as_spark_task_cpus(silo):
+    silo.load(FAULTS / "spark-task-cpus")
+    assert silo.sql("SELECT DISTINCT cores FROM attempt") == [(4,)]
+    assert silo.rows("explain") == []
+
+
+def test_a_flink_attempt_that_wins_its_race_comes_last(silo):
+    silo.load(FAULTS / "flink-speculative")
+    assert silo.sql("SELECT try, outcome FROM attempt ORDER BY try") == [
+        (1, "cancelled"),
+        (2, "succeeded"),
     ]
