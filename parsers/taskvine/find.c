@@ -41,8 +41,8 @@ static VineLog classify(Span head)
         return VINE_TASKGRAPH;
     if (debug_line_read(&stamped, first) && span_contains(head, "vine: manager start"))
         return VINE_DEBUG;
-    /* Work Queue writes a log of the same shape and another meaning. It has no libraries. */
-    if (span_starts_with(first, "#") && !span_contains(head, " LIBRARY library_id "))
+    /* Work Queue writes a log of the same shape and another meaning. Its legend says taskid. */
+    if (span_starts_with(first, "#") && !span_contains(head, " TASK task_id "))
         return VINE_LOG_COUNT;
     return (span_starts_with(first, "#") || read_record_start(first, &ns, &pid)) &&
                    find_first_record(head, &ns, &pid)
@@ -65,6 +65,24 @@ bool vine_wants(Span name, Span head)
 {
     return log_named(name) != VINE_LOG_COUNT || span_equals(name, PERFORMANCE_LOG) ||
            classify(head) != VINE_LOG_COUNT;
+}
+
+bool vine_explain(Span name, Span head, Buffer *why)
+{
+    DebugLine stamped = {0};
+
+    if (span_contains(head, " TASK taskid "))
+        buffer_add(why, "it is a transactions log of Work Queue's, not TaskVine's");
+    else if (span_starts_with(head, "# time manager_pid "))
+        buffer_add(why, "it is a transactions log with no record after its legend");
+    else if (debug_line_read(&stamped, span_until(head, "\n")) && span_contains(head, "vine: "))
+        buffer_add(why, "it is a TaskVine debug log with no \"manager start\" line, such as a "
+                        "worker's or one of early 2023; load the manager's transactions log");
+    else if (span_equals(name, PERFORMANCE_LOG) ||
+             span_starts_with(head, "# timestamp workers_connected"))
+        buffer_add(why,
+                   "it is a performance log, which has only totals; load the transactions log");
+    return why->length > 0;
 }
 
 static char *debug_uid(int64_t pid, int64_t local_ns)

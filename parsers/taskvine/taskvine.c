@@ -3,7 +3,7 @@
 
 #define KNOWN_MAJOR 7
 #define OLDEST_KNOWN_MINOR 10
-#define NEWEST_KNOWN_MINOR 16
+#define NEWEST_KNOWN_MINOR 17
 
 const char *const vine_log_names[VINE_LOG_COUNT] = {"transactions", "debug", "taskgraph"};
 
@@ -160,4 +160,7 @@ const Parser taskvine_parser = {
     .wants = vine_wants,
     .find = vine_find,
     .parse = parse,
+    .known_by = "records of TIME PID MANAGER, TASK or WORKER; a debug log's line \"manager "
+                "start\"; or the first line of a taskgraph",
+    .explain = vine_explain,
 };

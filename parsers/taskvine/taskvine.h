@@ -30,6 +30,7 @@ typedef enum {
 extern const char *const vine_log_names[VINE_LOG_COUNT];
 
 bool vine_wants(Span name, Span head);
+bool vine_explain(Span name, Span head, Buffer *why);
 void vine_find(Folder *folder);
 
 #endif

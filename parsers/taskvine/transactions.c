@@ -2,6 +2,7 @@
  * The transactions log: "EPOCH_US MANAGER_PID" and then a record. Its legend is wrong in places,
  * so each reader below stands under what the records really look like.
  */
+#include "parsers/taskvine/early_records.h"
 #include "parsers/taskvine/model.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     ARRAY(int32_t) connection_of_id;
     ARRAY(int32_t) unowned; /* puts and gets that wait for the record that names their task */
     bool is_another_manager;
+    EarlyRecords early;
 } Transactions;
 
 /* A reader returns null, or what it expected to find. */
@@ -246,6 +248,9 @@ static bool read_movement(Transactions *log, MovementType type, Span worker, Spa
     Span name = span_trim(rest);
     if (span_is_empty(name))
         return false;
+    /* A worker may report on its cache before it has said who it is. */
+    if (span_equals(worker, "(null)"))
+        return true;
     if (type == MOVEMENT_ARRIVAL || is_cache_name(name))
         movement.file = vine_file_ident(run, name);
     else
@@ -307,6 +312,7 @@ static Expected read_worker(Transactions *log, Span rest)
 
         int32_t worker = vine_add_worker(log->run, id, address, log->now);
         *connection_of(log, id) = worker;
+        *connection_of(log, address) = worker; /* by which the logs of 2023 know it */
         return NULL;
     }
     if (span_equals(what, "DISCONNECTION"))
@@ -366,6 +372,45 @@ static Expected read_record(Transactions *log, Span rest)
     return NULL;
 }
 
+static Expected read_records(Transactions *log, Span lines)
+{
+    Expected expected = NULL;
+
+    for (Span line; expected == NULL && span_next_line(&lines, &line);)
+        expected = read_record(log, line);
+    return expected;
+}
+
+/* An early transfer is to the worker of the task that the next record starts or retrieves. */
+static void release_early_transfers(Transactions *log, Span record)
+{
+    int64_t id;
+
+    if (!span_skip_past(&record, " TASK ") || !span_to_int(span_next_word(&record), &id))
+        return;
+
+    const Attempt *attempt = vine_current_attempt(log->run, id);
+    Span worker = span_skip(&record, " RUNNING ") ? span_next_word(&record)
+                  : attempt && attempt->worker ? span_of(vine_worker(log->run, attempt->worker)->id)
+                                               : (Span){0};
+    if (!span_is_empty(worker))
+        read_records(log, early_records_release(&log->early, worker));
+}
+
+static Expected read_line(Transactions *log, Span text)
+{
+    Span lines;
+
+    if (log->early.waiting.length > 0)
+        release_early_transfers(log, text);
+
+    Expected expected = read_record(log, text);
+    if (expected != NULL && early_records_respell(&log->early, text, &lines) &&
+        read_records(log, lines) == NULL)
+        return NULL;
+    return expected;
+}
+
 /* With no newline after it, only a record that shows its own end is known to be whole. */
 static bool may_be_cut(Line line)
 {
@@ -394,12 +439,13 @@ void vine_read_transactions(VineRun *run, const SourceFile *file)
             continue;
         if (may_be_cut(line))
             sink_reject(run->sink, "the log stops in the middle of this record");
-        else if (!log.is_another_manager && (expected = read_record(&log, text)) != NULL)
+        else if (!log.is_another_manager && (expected = read_line(&log, text)) != NULL)
             sink_reject(run->sink, "expected %s", expected);
         else if (log.is_another_manager)
             sink_reject(run->sink,
                         "a second manager's record; give each manager a file of its own");
     }
+    early_records_free(&log.early);
     dict_free(&log.worker_ids);
     free(log.connection_of_id.items);
     free(log.unowned.items);

@@ -8,7 +8,17 @@ from pytest import approx
 
 from support import invariants
 from support.harness import picked
-from support.samples import ASSORTED, EXAMPLES, TINY, copy_vine_run, first_lines, read_csv, unpack
+from support.samples import (
+    ASSORTED,
+    EXAMPLES,
+    FAULTS,
+    TINY,
+    copy_vine_run,
+    first_lines,
+    read_csv,
+    unpack,
+    write,
+)
 
 ATTEMPTS = """
     SELECT task.name, try, ready_s, sent_s, start_s, end_s, reported_s, attempt.done_s, outcome,
@@ -175,7 +185,7 @@ def test_a_later_version_loads_with_a_warning(silo, tmp_path):
             r"\g<0>" + echo.format(1700000004000000),
             text,
         )
-        return text.replace("7.16.4", "7.17.1")
+        return text.replace("7.16.4", "7.18.1")
 
     def transactions(text):
         echo = (
@@ -184,7 +194,7 @@ def test_a_later_version_loads_with_a_warning(silo, tmp_path):
         return re.sub(r".*TASK 1 RUNNING.*\n", rf"\g<0>{echo}\n", text)
 
     copy = copy_vine_run(TINY, tmp_path / "all", debug=debug, transactions=transactions)
-    assert "TaskVine 7.17.1 wrote these logs" in silo.run("load", copy, "--dry-run").stderr
+    assert "TaskVine 7.18.1 wrote these logs" in silo.run("load", copy, "--dry-run").stderr
     assert_reads_like_tiny(silo, copy)
     silo.load(copy_vine_run(copy, tmp_path / "one", ["transactions"]), "--name", "one")
     assert silo.report("file_transferred_size", "one")[-1]["total_bytes"] == 4608
@@ -348,3 +358,30 @@ def test_events_point_to_their_lines(silo, tmp_path):
     )
     assert "TASK 5 RETRIEVED" in (run / file).read_text().splitlines()[line - 1]
     assert duration == approx(3.044464)
+
+
+def test_a_log_of_spring_2023(silo):
+    silo.run("load", FAULTS / "taskvine-early-transactions", "--strict")
+    assert picked(silo.summary(), "tasks", "succeeded", "workers") == (2, 2, 1)
+
+
+def test_a_log_of_january_2023(silo, tmp_path):
+    records = [
+        "MANAGER START",
+        "TASK 1 WAITING my stage FIRST_RESOURCES {}",
+        "WORKER worker-a 192.0.2.5:4000  CONNECTION",
+        "WORKER (null) CACHE-UPDATE . 14.5 -16.2",
+        "TRANSFER INPUT 1 0 2.000000 0.500000 query.file",
+        'TASK 1 RUNNING 192.0.2.5:4000  FIRST_RESOURCES {"cores":[2,"cores"]}',
+        "TASK 1 WAITING_RETRIEVAL 192.0.2.5:4000 ",
+        "TASK 1 RETRIEVED SUCCESS  0  {} {}",
+        "TASK 1 DONE SUCCESS  0  {} {}",
+        "WORKER worker-a 192.0.2.5:4000  DISCONNECTION EXPLICIT",
+        "MANAGER END",
+    ]
+    legend = "# time manager_pid TASK task_id WAITING_RETRIEVAL worker_address\n"
+    lines = [f"{1674073100 + n}000000 7 {record}\n" for n, record in enumerate(records)]
+    silo.run("load", write(tmp_path, {"tr.log": legend + "".join(lines)}), "--strict")
+    assert silo.sql("SELECT category, state FROM task") == [("my stage", "succeeded")]
+    assert silo.sql("SELECT join_s, leave_s FROM worker") == [(2, 9)]
+    assert silo.sql("SELECT size_bytes, start_s, end_s FROM transfer") == [(2 * 2**20, 3.5, 4)]
