@@ -69,16 +69,9 @@ static bool check(const Json *value, Span rest, const Need *need, Buffer *where,
 
 bool wfformat_check(const Json *instance, Error *error)
 {
-    Span version = json_text(instance, "schemaVersion");
     Buffer where = {0};
     bool ok = true;
 
-    if (json_member(json_member(instance, "workflow"), "specification") == NULL &&
-        !span_equals(version, "1.5")) {
-        error_set(error, "it is of version \"%.*s\", and runsilo reads 1.5", SPAN_ARGS(version));
-        error_hint(error, "wfcommons-migrate-instance.py, of WfFormat's tools, converts it");
-        return false;
-    }
     for (size_t i = 0; ok && i < LENGTH(needs); i++)
         ok = check(instance, span_of(needs[i].path), &needs[i], &where, error);
     buffer_free(&where);

@@ -1,12 +1,13 @@
 #include "parsers/wfformat/wfformat.h"
 
 #include "base/dict.h"
+#include "parsers/common/local_clock.h"
 #include "parsers/common/spelling.h"
 
 typedef struct {
     Sink *sink;
     Place place;
-    const char *zone;
+    LocalClock clock;
     Dict declared, executed;
     bool is_untimed;
 } Instance;
@@ -38,7 +39,7 @@ static void reject(Instance *instance, const char *what, Span id)
 }
 
 /* Public instances have 2020-12-26T03:13:32+00:00, 20200404T201725+0000 and 05-10-23T16:23:32Z. */
-static int64_t instant_of(const Instance *instance, const Json *object)
+static int64_t instant_of(Instance *instance, const Json *object)
 {
     bool needs_order;
     int64_t ns;
@@ -47,8 +48,7 @@ static int64_t instant_of(const Instance *instance, const Json *object)
     if (!spelled_date(json_text(object, "executedAt"), MONTH_FIRST, &date, &needs_order) ||
         !date_local_ns(&date, &ns))
         return NONE;
-    return ns -
-           (date.has_zone || !instance->zone ? date.offset_ns : zone_offset(instance->zone, ns));
+    return date.has_zone ? ns - date.offset_ns : local_clock_read(&instance->clock, NULL, ns);
 }
 
 /* NONE unless it is a duration. */
@@ -224,25 +224,34 @@ static void emit_instance(Instance *instance, const Json *top)
 static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 {
     const SourceFile *file = source->files.items;
-    Instance instance = {sink, sink_place_in(sink, file, 1), options->zone};
+    Instance instance = {sink, sink_place_in(sink, file, 1), {options->zone}};
     JsonReader *json = json_reader_new();
+    Buffer updated = {0};
     Error error;
 
     sink_open(sink, file);
 
     const Json *top = json_parse(json, sink_text_of_file(sink));
+    if (wfformat_update(top, &updated))
+        top = json_parse(json, buffer_span(&updated));
     if (top == NULL) {
         error_set(&error, "%s:%d: %s", file->shown, json_line(json), json_fault(json));
         sink_fail(sink, &error);
     } else if (!wfformat_check(top, &error)) {
-        error_context(&error, "%s", file->shown);
+        error_context(&error, "%s%s", file->shown, updated.length ? ", read as version 1.5" : "");
         sink_fail(sink, &error);
     } else {
         emit_instance(&instance, top);
+        local_clock_tell(&instance.clock, sink);
     }
     json_reader_free(json);
+    buffer_free(&updated);
     dict_free(&instance.declared);
     dict_free(&instance.executed);
 }
 
-const Parser wfformat_parser = {"wfformat", "WfCommons' instances, in JSON", wants, find, parse};
+const Parser wfformat_parser = {
+    "wfformat", "WfCommons' instances, in JSON",
+    wants,      find,
+    parse,      .known_by = "the members \"schemaVersion\" and \"workflow\" in their first 8 KiB",
+};

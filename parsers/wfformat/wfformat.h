@@ -10,4 +10,7 @@ extern const Parser wfformat_parser;
 /* Whether it has the members and types that the schema requires. The error names the first not. */
 bool wfformat_check(const Json *instance, Error *error);
 
+/* Appends an instance of a version before 1.5 as one of 1.5. False if it is no such instance. */
+bool wfformat_update(const Json *instance, Buffer *text);
+
 #endif

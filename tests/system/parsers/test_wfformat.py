@@ -8,7 +8,7 @@ import pytest
 
 from support.harness import picked
 from support.invariants import check_entities, check_reports
-from support.samples import DATA, EXAMPLES, TINY, TINY_DAG, TINY_SPARK, write
+from support.samples import DATA, EXAMPLES, FAULTS, TINY, TINY_DAG, TINY_SPARK, write
 
 INSTANCE = DATA / "wfformat" / "tiny.json"
 TIMES = """SELECT category, start_s, execution_s FROM attempt JOIN task USING (run_id, task_id)
@@ -80,3 +80,25 @@ def test_the_public_instances(silo, wfcommons):
             len(workflow["specification"]["tasks"]),
             pytest.approx(workflow["execution"]["makespanInSeconds"]),
         ]
+
+
+def test_an_instance_of_1_4(silo):
+    silo.load(FAULTS / "wfformat-old-version", "--strict")
+    assert picked(silo.summary(), "tasks", "succeeded", "makespan_s") == (2, 2, 7)
+    assert silo.value("SELECT count(*) FROM edge") == 1
+
+
+def test_an_instance_of_1_2(silo, tmp_path):
+    def job(name, link, **more):
+        files = [{"link": link, "name": "f", "size": 5}]
+        return {"name": name, "runtime": 2, "parents": [], "files": files, **more}
+
+    jobs = [job("cut_ID1", "output", memory=3, machine="m"), job("b", "input", category="fit")]
+    machines = [{"nodeName": "m", "cpu": {"count": 8}}]
+    workflow = {"makespan": 9, "executedAt": "20200404T201725+0000", "machines": machines}
+    instance = {"name": "x", "schemaVersion": "1.2", "workflow": {**workflow, "jobs": jobs}}
+    silo.load(write(tmp_path, {"x.json": json.dumps(instance)}), "--strict")
+    assert silo.sql("SELECT category FROM task ORDER BY ordinal") == [("cut",), ("fit",)]
+    assert silo.value("SELECT max((usage -> 'memory_bytes')::integer) FROM attempt") == 3000
+    assert silo.sql("SELECT size_bytes, (SELECT count(*) FROM edge) FROM file") == [(5, 1)]
+    assert silo.sql("SELECT name, cores FROM worker") == [("m", 8)]
