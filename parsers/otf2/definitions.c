@@ -1,5 +1,7 @@
 #include "parsers/otf2/definitions.h"
 
+#include <math.h>
+
 const Definition *definition_of(const Definitions *definitions, Sort sort, uint64_t id)
 {
     static const Definition none = {.other = UINT64_MAX};
@@ -111,7 +113,8 @@ static OTF2_CallbackCode on_member(void *context, OTF2_MetricMemberRef self, OTF
                                    OTF2_Type value_type, OTF2_Base base, int64_t exponent,
                                    OTF2_StringRef unit)
 {
-    define(context, DEFINED_MEMBER, self, name, mode == OTF2_METRIC_ACCUMULATED_START);
+    define(context, DEFINED_MEMBER, self, name, mode == OTF2_METRIC_ACCUMULATED_START)->scale =
+        pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -136,7 +139,7 @@ static OTF2_CallbackCode on_instance(void *context, OTF2_MetricRef self, OTF2_Me
 
 /* NOLINTEND(misc-unused-parameters) */
 
-bool definitions_read(Definitions *definitions, OTF2_Reader *reader)
+bool definitions_read(Definitions *definitions, OTF2_Reader *reader, uint64_t too_many)
 {
     OTF2_GlobalDefReader *own = OTF2_Reader_GetGlobalDefReader(reader);
     OTF2_GlobalDefReaderCallbacks *calls = OTF2_GlobalDefReaderCallbacks_New();
@@ -156,7 +159,8 @@ bool definitions_read(Definitions *definitions, OTF2_Reader *reader)
 
     bool ok = own != NULL &&
               OTF2_Reader_RegisterGlobalDefCallbacks(reader, own, calls, definitions) == 0 &&
-              OTF2_Reader_ReadAllGlobalDefinitions(reader, own, &count) == OTF2_SUCCESS;
+              OTF2_Reader_ReadGlobalDefinitions(reader, own, too_many, &count) == OTF2_SUCCESS &&
+              count < too_many;
     OTF2_GlobalDefReaderCallbacks_Delete(calls);
     return ok && definitions->ticks_per_second > 0;
 }

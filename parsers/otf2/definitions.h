@@ -23,6 +23,7 @@ typedef struct {
     Span name;
     uint64_t other;
     ARRAY(uint64_t) members;
+    double scale; /* of a metric's member: what its values are multiplied by */
 } Definition;
 
 typedef struct {
@@ -33,8 +34,8 @@ typedef struct {
     uint64_t ticks_per_second, first_tick, first_ns;
 } Definitions;
 
-/* Reads the global ones into a zeroed struct. */
-bool definitions_read(Definitions *definitions, OTF2_Reader *reader);
+/* Reads the global ones into a zeroed struct. False, too, if there are `too_many` or more. */
+bool definitions_read(Definitions *definitions, OTF2_Reader *reader, uint64_t too_many);
 
 /* An empty one, with an undefined `other`, if there is none. */
 const Definition *definition_of(const Definitions *definitions, Sort sort, uint64_t id);

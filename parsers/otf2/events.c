@@ -15,6 +15,11 @@ typedef struct {
     Lane lane;
     int32_t rank;
     Place place;
+    /*
+     * Where a file is cut after its first chunk, libotf2 reads the last whole chunk again and
+     * again. A record takes two bytes at least, so no sound file has this many.
+     */
+    uint64_t too_many;
     char complaint[512]; /* the library's first, since it was last cleared */
 } Reading;
 
@@ -133,7 +138,9 @@ static OTF2_CallbackCode on_metric(EVENT, OTF2_MetricRef id, uint8_t count, cons
                                   : types[i] == OTF2_TYPE_INT64 ? (double)values[i].signed_int
                                                                 : (double)values[i].unsigned_int};
 
-        code = add(own, record, tick, number);
+        record.value *= member->scale;
+        if (isfinite(record.value))
+            code = add(own, record, tick, number);
     }
     return code;
 }
@@ -169,7 +176,9 @@ static bool read_location(Reading *reading, OTF2_Reader *reader, uint64_t id,
     OTF2_DefReader *definitions = OTF2_Reader_GetDefReader(reader, id);
     uint64_t count;
     bool ok = definitions == NULL ||
-              OTF2_Reader_ReadAllLocalDefinitions(reader, definitions, &count) == OTF2_SUCCESS;
+              (OTF2_Reader_ReadLocalDefinitions(reader, definitions, reading->too_many, &count) ==
+                   OTF2_SUCCESS &&
+               count < reading->too_many);
 
     if (definitions != NULL)
         OTF2_Reader_CloseDefReader(reader, definitions);
@@ -181,7 +190,8 @@ static bool read_location(Reading *reading, OTF2_Reader *reader, uint64_t id,
     if (events == NULL)
         return false;
     ok = OTF2_Reader_RegisterEvtCallbacks(reader, events, calls, reading) == OTF2_SUCCESS &&
-         OTF2_Reader_ReadAllLocalEvents(reader, events, &count) == OTF2_SUCCESS;
+         OTF2_Reader_ReadLocalEvents(reader, events, reading->too_many, &count) == OTF2_SUCCESS &&
+         count < reading->too_many;
     OTF2_Reader_CloseEvtReader(reader, events);
     return ok;
 }
@@ -203,8 +213,10 @@ static bool read_locations(Reading *reading, OTF2_Reader *reader, const Source *
     bool ok = OTF2_Reader_OpenDefFiles(reader) == OTF2_SUCCESS &&
               OTF2_Reader_OpenEvtFiles(reader) == OTF2_SUCCESS;
     array_each(id, &reading->definitions.locations) {
+        if (!ok)
+            break;
         start_location(reading, source, *id);
-        ok = ok && read_location(reading, reader, *id, calls);
+        ok = read_location(reading, reader, *id, calls);
     }
     OTF2_EvtReaderCallbacks_Delete(calls);
     return ok;
@@ -216,15 +228,19 @@ void otf2_parse(const Source *source, const ParseOptions *options, Sink *sink)
                         .screen = options->screen, .order = ORDER_BY_LANE, .ending = END_SEEN}};
     Error error;
 
+    reading.too_many = (uint64_t)source->bytes / 2 + 1;
     tracer_start(&reading.tracer);
     OTF2_Error_RegisterCallback(on_error, &reading);
 
     OTF2_Reader *reader = OTF2_Reader_Open(source->files.items->path);
     if (reader == NULL || OTF2_Reader_SetSerialCollectiveCallbacks(reader) != OTF2_SUCCESS ||
-        !definitions_read(&reading.definitions, reader) ||
+        !definitions_read(&reading.definitions, reader, reading.too_many) ||
         !read_locations(&reading, reader, source)) {
         error_set(&error, "libotf2 cannot read %s", source->files.items->shown);
-        error_detail(&error, "%s", reading.complaint);
+        error_detail(&error, "%.*s: %s",
+                     SPAN_ARGS(reading.place.file ? sink_ident_value(sink, reading.place.file)
+                                                  : span_of("its definitions")),
+                     reading.complaint[0] ? reading.complaint : "the file is cut short or damaged");
         sink_fail(sink, &error);
     }
     OTF2_Reader_Close(reader);

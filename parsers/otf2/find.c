@@ -75,4 +75,11 @@ void otf2_parse(const Source *source, const ParseOptions *options, Sink *sink)
 #endif
 
 const Parser otf2_parser = {
-    "otf2", "OTF2 traces, by their anchor *.otf2", wants, find, otf2_parse, .has_calls = true};
+    "otf2",
+    "OTF2 traces, by their anchor *.otf2",
+    wants,
+    find,
+    otf2_parse,
+    .has_calls = true,
+    .known_by = "an anchor NAME.otf2, with NAME.def and the folder NAME beside it",
+};

@@ -7,7 +7,7 @@
 typedef struct {
     Tau *tau;
     TauThread thread;
-    Ident worker, metric, counters_metric;
+    Ident worker, metric, sampled_metric, counters_metric;
     bool is_time;
     int64_t start_ns, longest_ns;
 } Profile;
@@ -77,6 +77,13 @@ static Ident path_ident(Sink *sink, Span path)
     return ident;
 }
 
+/* With sampling on, rows such as "[SAMPLE] solve" divide up the time of their timer once more. */
+static bool is_sampled(Span name)
+{
+    return span_contains(name, "[CONTEXT] ") || span_contains(name, "[SAMPLE] ") ||
+           span_contains(name, "[UNWIND] ");
+}
+
 static bool add_function(Profile *profile, Span row)
 {
     Sink *sink = profile->tau->sink;
@@ -89,14 +96,14 @@ static bool add_function(Profile *profile, Span row)
     event.worker = profile->worker;
     event.data =
         span_contains(name, " => ") ? path_ident(sink, name) : sink_ident(sink, "function", name);
-    event.peer = profile->metric;
+    event.peer = is_sampled(name) ? profile->sampled_metric : profile->metric;
     event.seq = (int64_t)numbers[0];
     event.value = numbers[2] * scale;
     sink_number(sink, span_of("inclusive"), numbers[3] * scale);
     sink_number(sink, span_of("children"), numbers[1]);
     sink_number(sink, span_of("is_count"), profile->is_time ? NAN : 1);
     sink_emit(sink, &event);
-    if (profile->is_time && fabs(numbers[3] * scale) < (double)LATEST_INSTANT)
+    if (profile->is_time && !is_sampled(name) && fabs(numbers[3] * scale) < (double)LATEST_INSTANT)
         profile->longest_ns = later(profile->longest_ns, (int64_t)(numbers[3] * scale));
     return true;
 }
@@ -132,6 +139,10 @@ static void set_metric(Profile *profile, Span name)
     span_skip(&name, "_");
     name = span_is_empty(name) ? span_of("TIME") : name;
     profile->metric = sink_ident(profile->tau->sink, "metric", name);
+
+    char *sampled = xasprintf("%.*s_SAMPLED", SPAN_ARGS(name));
+    profile->sampled_metric = sink_ident(profile->tau->sink, "metric", span_of(sampled));
+    free(sampled);
     profile->counters_metric =
         profile->counters_metric ? profile->counters_metric : profile->metric;
     profile->is_time = span_contains(name, "TIME");

@@ -98,6 +98,12 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
     buffer_free(&tau.pid);
 }
 
-const Parser tau_parser = {"tau",     "TAU's profiles, traces and ADIOS2 streams",
-                           tau_wants, tau_find,
-                           parse,     .has_calls = true};
+const Parser tau_parser = {
+    "tau",
+    "TAU's profiles, traces and ADIOS2 streams",
+    tau_wants,
+    tau_find,
+    parse,
+    .has_calls = true,
+    .known_by = "the names profile.N.C.T, *.trc beside *.edf, or *.bp",
+};

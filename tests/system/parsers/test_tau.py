@@ -8,7 +8,7 @@ import pytest
 from support import calls
 from support.harness import picked
 from support.invariants import check_entities, check_reports
-from support.samples import DATA, write
+from support.samples import DATA, FAULTS, write
 
 
 def truth(samples, name):
@@ -284,3 +284,10 @@ def test_files_of_ranks_are_one_run(silo, tmp_path):
         ("0", 4),
         ("1", 4),
     ]
+
+
+def test_samples_restate_their_timer_under_a_metric_of_their_own(silo):
+    silo.load(FAULTS / "tau-sampling" / "run")
+    assert silo.columns("function_profile", "function", "exclusive_s") == [("main", 1)]
+    sampled = silo.report("function_profile", metric="TIME_SAMPLED")[0]
+    assert (sampled["function"], sampled["exclusive_s"]) == ("[SAMPLE] solve [{s.c} {9}]", 1)
