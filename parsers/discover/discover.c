@@ -5,10 +5,8 @@
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/message.h"
-#include "base/text.h"
 #include "input/compression.h"
 #include "input/unpack.h"
-#include "parsers/described/described.h"
 #include "parsers/discover/parsers.h"
 #include "parsers/discover/pipe.h"
 
@@ -56,20 +54,13 @@ static bool is_first_visit(Dict *seen, const char *location, const char *uid)
     return added;
 }
 
-/* Call it for each file that no parser wants. A head may end inside a character. */
-static void remember_if_not_text(Discovery *discovery, Span shown, Span head)
-{
-    const size_t longest_character = 4;
-
-    if (discovery->not_text == NULL && text_clean_length(head) + longest_character <= head.length)
-        discovery->not_text = xstrndup(shown.data, shown.length);
-}
-
 /* Only what a parser can use is unpacked, so a stray archive of data costs no disk. */
 static bool is_worth_unpacking(void *context, Span name, Span head)
 {
     Discovery *discovery = context;
 
+    if (is_macos_metadata(name))
+        return false;
     /* What a compressed member holds shows only once it is on disk. */
     if (unpack_recognises(head) || name_without_compression(name).length < name.length ||
         span_ends_with(name, ".tgz"))
@@ -78,7 +69,7 @@ static bool is_worth_unpacking(void *context, Span name, Span head)
         if (uses(discovery, *parser) && (*parser)->wants(name, head))
             return true;
     }
-    remember_if_not_text(discovery, name, head);
+    refusals_add(&discovery->refusals, discovery->only, name, head);
     return false;
 }
 
@@ -175,7 +166,8 @@ static void search_entry(Discovery *discovery, Folder *folder, Entry *entry)
     if (unpack_recognises(folder_head(folder, entry))) {
         search_archive(discovery, &site, entry->name);
     } else if (!entry->is_unreadable) {
-        remember_if_not_text(discovery, span_of(site.shown), folder_head(folder, entry));
+        refusals_add(&discovery->refusals, discovery->only, span_of(site.shown),
+                     folder_head(folder, entry));
         pass_over(discovery, &site);
     }
     site_free(&site);
@@ -221,27 +213,10 @@ static Folder real_folder(const char *path, const char *shown)
 
 static void report_nothing_found(Discovery *discovery, const char *path)
 {
-    Buffer wanted = {0};
     Error error;
 
-    for (const Parser *const *parser = parsers; *parser != NULL; parser++) {
-        if (uses(discovery, *parser) && (*parser)->name != NULL)
-            buffer_printf(&wanted, "looked for %s\n", (*parser)->looks_for);
-    }
-    if (discovery->only == NULL || discovery->only->name == NULL)
-        formats_list(&wanted, true, "looked for ", "\n");
-    error_set(&error, "nothing to load in %s", path);
-    error_detail(&error, "%s", buffer_text(&wanted));
-    error_hint(&error,
-               "a path is a log, a run's folder, a folder of runs, or a tar or zip archive; "
-               "--parser NAME --dry-run shows why a file is not of a format");
-    if (discovery->not_text != NULL)
-        error_hint(&error, "%s is not UTF-8 text; " ADVICE_ON_ENCODING, discovery->not_text,
-                   discovery->not_text);
-    free(discovery->not_text);
-    discovery->not_text = NULL;
+    refusals_tell(&discovery->refusals, discovery->only, path, &error);
     report_failure(discovery, &error);
-    buffer_free(&wanted);
 }
 
 /* Links come last, so that a run inside the path is met under its own folder first. */
@@ -285,6 +260,7 @@ static void search_files(Discovery *discovery, const char **paths, size_t count)
 
         if (entry->is_claimed)
             continue;
+        refusals_free(&discovery->refusals);
         search_entry(discovery, &folder, entry);
         if (discovery->runs + discovery->failures == found && folder.failures.count == 0 &&
             goes_on(discovery))
@@ -332,6 +308,7 @@ static void search_path(Discovery *discovery, const char *path)
     struct stat status;
     Error error;
 
+    refusals_free(&discovery->refusals);
     if (stat(path, &status) != 0) {
         error_set_errno(&error, "cannot read %s", path);
         report_failure(discovery, &error);
@@ -367,5 +344,5 @@ void discovery_free(Discovery *discovery)
 {
     dict_free(&discovery->runs_seen);
     free(discovery->links.items);
-    free(discovery->not_text);
+    refusals_free(&discovery->refusals);
 }

@@ -4,6 +4,7 @@
 
 #include "base/dict.h"
 #include "parsers/api/parser.h"
+#include "parsers/discover/refusal.h"
 
 #define DISCOVER_DEEPEST_ARCHIVE 4
 
@@ -26,7 +27,7 @@ typedef struct {
     size_t passed_over;    /* files and archives that hold no run */
     size_t runs;           /* met so far, repeats included */
     size_t failures;
-    char *not_text; /* the first file that was passed over and is not UTF-8, or null */
+    Refusals refusals;
     bool is_stopped;
     int archive_depth;
     Dict folders_seen; /* under the current path, so that a loop of links ends */

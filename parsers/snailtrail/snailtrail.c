@@ -211,4 +211,11 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 }
 
 const Parser snailtrail_parser = {
-    "snailtrail", "SnailTrail's MessagePack traces", wants, find, parse, .reads_pipes = true};
+    "snailtrail",
+    "SnailTrail's MessagePack traces",
+    wants,
+    find,
+    parse,
+    .reads_pipes = true,
+    .known_by = "records of seven MessagePack integers, with known types of activity and event",
+};
