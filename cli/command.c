@@ -38,13 +38,15 @@ static Getopt getopt_of(const Command *command)
 }
 
 /* Abbreviations are refused, so that a new option cannot change what a script means. */
+/* The commands of the tools that runsilo replaces take the start of an option's name, as those do.
+ */
 static const Option *option_of(const Command *command, const Getopt *table, int code, Span typed)
 {
     bool is_long = span_skip(&typed, "--");
 
     for (size_t i = 0; command->options[i].name != NULL; i++) {
         if (table->names.items[i].val == code &&
-            (!is_long || span_equals(typed, command->options[i].name)))
+            (!is_long || command->replaces_tool || span_equals(typed, command->options[i].name)))
             return &command->options[i];
     }
     return NULL;

@@ -47,7 +47,8 @@ static void add_folder(Dict *folders, const char *path)
     free(real);
 }
 
-static void add_matches(Dict *folders, const char *top, const char *pattern)
+/* False if nothing matches. */
+static bool add_matches(Dict *folders, const char *top, const char *pattern)
 {
     Buffer full = {0};
     glob_t found = {0};
@@ -55,8 +56,8 @@ static void add_matches(Dict *folders, const char *top, const char *pattern)
     for (const char *c = top; *c != '\0' && pattern[0] != '/'; c++)
         buffer_printf(&full, "%s%c%s", strchr("*?[\\", *c) ? "\\" : "", *c, c[1] ? "" : "/");
     buffer_add(&full, pattern);
-    if (glob(buffer_text(&full), 0, NULL, &found) != 0)
-        say("warning: nothing in %s matches %s", top, pattern);
+
+    bool has_any = glob(buffer_text(&full), 0, NULL, &found) == 0;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         if (has_logs(found.gl_pathv[i]))
             add_folder(folders, found.gl_pathv[i]);
@@ -65,6 +66,26 @@ static void add_matches(Dict *folders, const char *top, const char *pattern)
     }
     globfree(&found);
     buffer_free(&full);
+    return has_any;
+}
+
+/* A template is a name in the logs' folder, or a path to one, as a shell completes it. */
+static void add_template(Dict *folders, const char *top, const char *template)
+{
+    Span bare = span_of(template);
+
+    if (span_skip(&bare, "'"))
+        span_drop(&bare, "'");
+    bare = span_unquoted(bare);
+
+    char *pattern = xstrndup(bare.data, bare.length);
+    char *name = path_name(pattern);
+
+    if (!add_matches(folders, top, pattern) && !add_matches(folders, top, name) &&
+        !add_matches(folders, ".", pattern))
+        say("warning: nothing in %s matches %s", top, pattern);
+    free(name);
+    free(pattern);
 }
 
 static void add_all_below(Dict *folders, Dict *seen, const char *folder)
@@ -124,7 +145,7 @@ static bool find_folders(const Args *args, Dict *folders, Error *error)
     array_each(operand, &args->operands)
         array_push(&patterns, *operand);
     for (size_t i = 0; ok && i < patterns.count; i++)
-        add_matches(folders, logs_folder(args), patterns.items[i]);
+        add_template(folders, logs_folder(args), patterns.items[i]);
     if (is_recursive)
         add_all_below(folders, &seen, logs_folder(args));
     dict_free(&seen);

@@ -65,6 +65,13 @@ def test_vine_parse_expands_globs_and_passes_over_other_folders(silo, tmp_path):
     assert "no folder with vine-logs" in silo.run("vine_parse", "--templates", "?", status=1).stderr
 
 
+@pytest.mark.parametrize("template", ["info/exp1", "info/exp1/", "'exp*'", "./info/exp?"])
+def test_vine_parse_takes_a_template_as_a_shell_completes_it(silo, tmp_path, template):
+    copy_vine_run(TINY, tmp_path / "info" / "exp1")
+    silo.run("vine_parse", "--logs", "info", "--temp", template, cwd=tmp_path)
+    assert [run["name"] for run in silo.rows("runs")] == ["exp1"]
+
+
 def test_vine_parse_writes_the_values_of_the_story(silo, tmp_path):
     """Its times count from the first dispatch, at 4."""
     copy_vine_run(TINY, tmp_path / "tiny")
