@@ -12,6 +12,30 @@ static bool wants(Span name, Span head)
            span_ends_with(name, ".evt");
 }
 
+/*
+ * After 46 bytes and three strings, an anchor gives the number of its properties. libotf2 takes
+ * minutes over a damaged one, as it makes room for as many before it reads any.
+ */
+static bool has_sound_anchor(Folder *folder, Entry *entry)
+{
+    const size_t fixed_bytes = 46, version_at = 7;
+    Span anchor = folder_head(folder, entry), string;
+    Span rest = span_from(anchor, anchor.length < fixed_bytes ? anchor.length : fixed_bytes);
+    Error error;
+
+    for (int i = 0; i < 3; i++)
+        span_split(&rest, '\0', &string);
+    /* No trace has 256 properties. Its second byte is B if the lowest byte of a number comes first.
+     */
+    if (rest.length < 4 || anchor.data[version_at] < 2 ||
+        (rest.data[1] == 0 && rest.data[2] == 0 && rest.data[anchor.data[1] == 'B' ? 3 : 0] == 0))
+        return true;
+    error_set(&error, "%s/%s is damaged: its count of properties is impossible", folder->site.shown,
+              entry->name);
+    array_push(&folder->failures, error);
+    return false;
+}
+
 static bool add_files(Folder *folder, Source *source, const char *anchor, const char *stem)
 {
     char *definitions = xasprintf("%s.def", stem), *path = path_join(folder->site.path, stem);
@@ -55,7 +79,7 @@ static void find(Folder *folder)
         source->uid = xasprintf("%016" PRIx64, hash_bytes(folder_head(folder, entry)));
         source_prove_by(source, source->uid);
         entry->is_claimed = true;
-        if (!add_files(folder, source, entry->name, stem))
+        if (!has_sound_anchor(folder, entry) || !add_files(folder, source, entry->name, stem))
             folder_drop_source(folder);
         free(stem);
     }

@@ -41,3 +41,11 @@ def test_a_file_that_is_cut_after_its_first_chunk_is_refused(silo, tmp_path, nam
     os.truncate(tmp_path / "run" / name, size)
     said = load(silo, tmp_path).stderr
     assert "libotf2 cannot read" in said and silo.rows("runs") == []
+
+
+def test_a_damaged_anchor_is_refused(silo, tmp_path):
+    unpack(DATA / "otf2" / "three-chunks.tar.zst", tmp_path)
+    anchor = bytearray((tmp_path / "run" / "t.otf2").read_bytes())
+    anchor[52] = 0x7F  # the highest byte of its count of properties
+    (tmp_path / "run" / "t.otf2").write_bytes(anchor)
+    assert "t.otf2 is damaged" in load(silo, tmp_path).stderr
