@@ -25,6 +25,15 @@ said AS (
         AND event.worker IS NULL
 ),
 
+jobs AS (
+    SELECT
+        bool_or(ident.value = 'failed') AS has_failure,
+        bool_and(ident.value IS NOT NULL) AS have_ended
+    FROM event
+    LEFT JOIN ident ON event.run_id = ident.run_id AND event.peer = ident.id
+    WHERE event.run_id = :run_id AND event.kind = 'job'
+),
+
 ending AS (
     SELECT
         coalesce(said.info, '{}') - 'log_stops_short' AS info,
@@ -60,9 +69,11 @@ SELECT jsonb_build_object(
         WHEN NOT ending.is_complete THEN NULL
         WHEN ending.exit_code = 0 THEN 'succeeded'
         WHEN ending.exit_code != 0 THEN 'failed'
+        WHEN jobs.has_failure THEN 'failed'
+        WHEN jobs.have_ended THEN 'succeeded'
         WHEN run_summary.succeeded_tasks < run_summary.tasks THEN 'failed'
         WHEN run_summary.tasks > 0 THEN 'succeeded'
     END
 )
-FROM ending, run_summary
+FROM ending, jobs, run_summary
 WHERE run_summary.run_id = :run_id;

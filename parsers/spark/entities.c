@@ -56,7 +56,9 @@ static void emit_stage_run(Application *app, const StageRun *run)
 static void emit_job(Application *app, const SparkJob *job)
 {
     Event event = event_new("spark.job", KIND_JOB, job->submitted_ns, job->place);
-    const char *outcome = span_equals(job->result, "JobSucceeded") ? "succeeded" : "failed";
+    const char *outcome = span_equals(job->result, "JobSucceeded") ? "succeeded"
+                          : job->was_replanned                     ? "cancelled"
+                                                                   : "failed";
 
     event.seq = job->id;
     event.dur_ns = between(job->submitted_ns, job->completed_ns);
@@ -222,22 +224,6 @@ static int compare_by_task(const void *a, const void *b)
     return x->task != y->task ? COMPARE(x->task, y->task) : COMPARE(x->id, y->id);
 }
 
-/* A driver exits with 0 after a job has failed, so with that code its jobs decide the outcome. */
-static void emit_stop(Application *app)
-{
-    double by_jobs = app->jobs.count > 0 ? 0 : NAN;
-
-    array_each(job, &app->jobs) {
-        if (span_is_empty(job->result) && by_jobs == 0)
-            by_jobs = NAN;
-        else if (span_equals(job->result, "JobFailed") && !job->was_replanned)
-            by_jobs = 1;
-    }
-    if (app->stop.value == 0 || isnan(app->stop.value))
-        app->stop.value = by_jobs;
-    sink_emit(app->sink, &app->stop);
-}
-
 void application_emit(Application *app)
 {
     TaskRun *runs = app->task_runs.items;
@@ -271,8 +257,6 @@ void application_emit(Application *app)
                   app->lost_ends);
     if (app->start_ns == NONE && !app->lacks_part && app->stage_runs.count > 0)
         sink_note(app->sink, "missing", "the start of the application's log is missing");
-    if (app->stop_ns != NONE)
-        emit_stop(app);
     if (app->stop_ns == NONE || app->start_ns == NONE || app->lacks_part)
         sink_setting(app->sink, "log_stops_short", span_of("1"));
 }

@@ -396,12 +396,15 @@ static void on_application_start(Application *app, const Json *event)
     set_if_given(app, "user", json_text(event, "User"));
 }
 
+/* A driver exits with 0 after a job has failed, so only another code decides the outcome. */
 static void on_application_end(Application *app, const Json *event)
 {
-    app->stop = event_new("spark.application.end", KIND_ENGINE_STOP, instant(event, "Timestamp"),
-                          sink_place(app->sink));
-    app->stop.value = json_number(event, "ExitCode");
-    app->stop_ns = app->stop.time_ns;
+    Event stop = event_new("spark.application.end", KIND_ENGINE_STOP, instant(event, "Timestamp"),
+                           sink_place(app->sink));
+
+    app->stop_ns = stop.time_ns;
+    stop.value = json_number(event, "ExitCode") == 0 ? NAN : json_number(event, "ExitCode");
+    sink_emit(app->sink, &stop);
 }
 
 void application_add_event(Application *app, const Json *event)

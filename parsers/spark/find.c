@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "input/compression.h"
+#include "input/unpack.h"
 #include "parsers/spark/spark.h"
 
 #define ROLLING_PREFIX "eventlog_v2_"
@@ -144,10 +145,11 @@ static void find_databricks(Folder *folder)
     Source *source = folder_add_source(folder, &spark_parser, span_of(folder->name), &folder->site);
     for (int is_aside = 1; is_aside >= 0; is_aside--) {
         array_each(entry, &folder->entries) {
-            if (is_databricks_part(entry) && is_rolled_aside(entry) == is_aside &&
-                !repeats_part(source, entry))
+            if (!is_databricks_part(entry) || unpack_recognises(folder_head(folder, entry)))
+                continue;
+            if (is_rolled_aside(entry) == is_aside && !repeats_part(source, entry))
                 ok = folder_add_file(folder, source, 0, entry->name) && ok;
-            entry->is_claimed |= is_databricks_part(entry);
+            entry->is_claimed = true;
         }
     }
     if (ok)

@@ -66,7 +66,6 @@ typedef struct {
     ARRAY(SparkJob) jobs;
     ARRAY(TaskRun) task_runs;
     int64_t start_ns, stop_ns;
-    Event stop;
     int64_t parts_read; /* the number of the latest, from 1 */
     bool lacks_part;
     size_t lost_ends;

@@ -29,6 +29,10 @@ SELECT
         CASE WHEN run_summary.attempts = 0 THEN ' before any task ran' END,
         ': ' || (SELECT names_text(names, 'task') FROM cancelled WHERE names IS NOT NULL)
         || CASE WHEN run_summary.cancelled_tasks = 1 THEN ' was' ELSE ' were' END || ' cancelled',
+        '; ' || count_text(
+            nullif((SELECT count(*) FROM job WHERE run_id = :run_id AND outcome = 'failed'), 0),
+            'job'
+        ) || ' failed',
         '; its engine stopped with the status ' || (SELECT nullif(exit_code, 0) FROM stop),
         ': ' || coalesce(run.notes ->> 'error', run.notes ->> 'error 1')
     ) AS message,

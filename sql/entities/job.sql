@@ -10,7 +10,7 @@
 --   job: Spark's number for it.
 --   start_s: When it was submitted. The oldest logs do not say.
 --   duration_s: Null if it is open where the log ends.
---   outcome: `succeeded`, `failed` or null.
+--   outcome: `succeeded`, `failed`, `cancelled` if Spark found that it was not needed, or null.
 --   stages: The names of the stages that it needs, skipped ones included.
 CREATE VIEW job AS
 SELECT
