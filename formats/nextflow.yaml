@@ -8,7 +8,7 @@ time: {durations: ms} # with trace.raw
 outcomes: {open: NEW}
 rules:
   # Its times are those of the run that it was cached by.
-  - where: {task_id: '\d+', status: CACHED, name: &name '(?s)(?<step>.*?)(?: \(.*\))?'}
+  - where: {task_id: '[\d.]+', status: CACHED, name: &name '(?s)(?<step>.*?)(?: \(.*\))?'}
     kind: task.def
     try: 1
     task: ${name|task_id}
@@ -17,7 +17,7 @@ rules:
 
   # A retry has a new task_id and the same name, which is the process and then its tag or number.
   # But tasks may share a tag, too. Only `realtime` is measured around the task's own command.
-  - where: {task_id: '\d+', name: *name}
+  - where: {task_id: '[\d.]+', name: *name}
     kind: attempt
     name: nextflow.task
     task: ${name|task_id}

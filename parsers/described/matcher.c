@@ -44,8 +44,10 @@ static Match match_line(Pattern *pattern, Span line)
 static Span subject_of(const Matcher *matcher, const Test *test)
 {
     array_each(field, &test->subject.fields) {
-        if (!span_is_empty(matcher->fields.items[*field]))
-            return matcher->fields.items[*field];
+        Span value = span_trim(matcher->fields.items[*field]);
+
+        if (!span_is_empty(value))
+            return value;
     }
     return (Span){0};
 }

@@ -74,6 +74,8 @@ static bool continues_row(Table *table, Span line, size_t cells)
 
     if (held < wanted && held + cells - 1 <= wanted)
         return true;
+    if (span_is_empty(span_trim(line)))
+        return ends_in_free_text;
     if (held == wanted && (cells == wanted || (table->pending_lines == 1 && !ends_in_free_text)))
         return false;
     return !begins_row(table, line);
