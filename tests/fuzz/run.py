@@ -18,9 +18,15 @@ from pathlib import Path
 
 from support import calls, traces
 from support.harness import ROOT
-from support.samples import DATA, EXAMPLES, TINY, TINY_DAG, TINY_SPARK
+from support.samples import DATA, EXAMPLES, FAULTS, TINY, TINY_DAG, TINY_SPARK
 
 FOUND = Path(__file__).parent / "found"
+JSON_EVENT = '{"EventTypeNumber": 0, "Cluster": 1, "Proc": 0, "EventTime": "2026-07-01T10:00:00"}\n'
+XML_EVENT = """<c>
+    <a n="EventTypeNumber"><i>5</i></a><a n="Cluster"><i>1</i></a><a n="Proc"><i>0</i></a>
+    <a n="EventTime"><s>2026-07-01T10:00:00</s></a><a n="TerminatedNormally"><b v="t"/></a>
+</c>
+"""
 
 
 def packed(files):
@@ -92,22 +98,29 @@ def seeds(runsilo):
     spark = b"".join(TINY_SPARK.read_bytes().splitlines(keepends=True)[:2])
     splices = "SPLICE s in.dag\nINCLUDE in.dag\nSUBDAG EXTERNAL d in.dag\nPARENT s CHILD a d\n"
     return {
-        "taskvine": [folder(TINY)],
-        "dagman": [folder(TINY_DAG), packed({"a.dag": splices, "in.dag": "JOB a a.sub\n"})],
+        "taskvine": [folder(TINY), folder(FAULTS / "taskvine-early-transactions")],
+        "dagman": [
+            folder(TINY_DAG),
+            packed({"a.dag": splices, "in.dag": "JOB a a.sub\n"}),
+            *map(folder, FAULTS.glob("htcondor-*/run")),
+            packed({"a.log": XML_EVENT, "b.log": JSON_EVENT}),
+        ],
         "netlogger": [
             packed({"run.bp": parsed(TINY)[:9000]}),
             packed({"a.bp": "ts=1.5 event=job.start job.id=1\nts=2 event=job.end job.id=1\n"}),
             *lone(TINY_DAG / "tiny-0.static.bp"),
         ],
-        "spark": lone(TINY_SPARK),
+        "spark": [*lone(TINY_SPARK), folder(FAULTS / "spark-missing-part")],
         "flink": lone(DATA / "flink" / "tiny" / "job"),
-        "chrome": lone(*DATA.glob("chrome/*/*.json")),
+        "chrome": lone(*DATA.glob("chrome/*/*.json"), *FAULTS.glob("chrome-*/*.json")),
         "xplane": [packed({"a.xplane.pb": xplane()})],
         "snailtrail": [packed({"a.msgpack": traces.pack(trace)})],
         "tau": [packed(calls.tau(marks)), packed({"profile.0.0.0": profile})],
         "kepler": lone(DATA / "kepler" / "tiny" / "tiny.sql", *DATA.glob("kepler/dumps/*")),
-        "wfformat": lone(DATA / "wfformat" / "tiny.json"),
-        "tables": lone(*logs[:3]),
+        "wfformat": lone(
+            DATA / "wfformat" / "tiny.json", FAULTS / "wfformat-old-version" / "old.json"
+        ),
+        "tables": lone(*logs[:3], *FAULTS.glob("slurm-*/*"), *FAULTS.glob("nextflow-*/*")),
         "formats": [
             packed({"own.yaml": own.read_bytes(), "log": log.read_bytes()[:1500]})
             for own, log in zip(sorted(formats[:3]) + formats[3:], logs)
