@@ -43,7 +43,8 @@ def test_a_chrome_sample_has_its_truth(silo, samples, name):
         silo.summary()["workers"] == truth["threads_with_slices"] - bool(repeated_ns) - has_window
     )
     names = f"""SELECT value, sum(dur_ns) FROM event JOIN ident
-        ON ident.id = {"peer" if "tf1" in name else "data"} WHERE event.name IN ('chrome.slice', 'chrome.summary')
+        ON ident.id = {"peer" if "tf1" in name else "data"}
+        WHERE event.name IN ('chrome.slice', 'chrome.summary')
         GROUP BY 1 ORDER BY 2 DESC LIMIT 3"""
     assert (
         dict(silo.sql(names.replace("SELECT value", "SELECT ident.value"))) == truth["top_names_ns"]
