@@ -22,7 +22,7 @@ static bool start(CopyStream *stream, const CopyTable *table, Error *error)
     bool ok = db_run(stream->db, sql, NULL, error);
 
     free(sql);
-    stream->open = ok ? table : NULL;
+    stream->open = ok ? table->target : NULL;
     return ok && (stream->is_text || put(stream, header, sizeof(header), error));
 }
 
@@ -33,7 +33,8 @@ bool copy_send(CopyStream *stream, CopyTable *table, Error *error)
     if (length == 0)
         return true;
     table->rows.length = 0;
-    if (stream->open != table && !(copy_finish(stream, true, error) && start(stream, table, error)))
+    if (stream->open != table->target &&
+        !(copy_finish(stream, true, error) && start(stream, table, error)))
         return false;
     return put(stream, table->rows.data, length, error);
 }

@@ -6,7 +6,7 @@
 
 #include "db/connection.h"
 
-/* Rows that wait for one table. Set `target` and zero the rest. */
+/* Rows that wait for a table. Set `target`, which several may share, and zero the rest. */
 typedef struct {
     const char *target; /* "table (column, ...)" */
     Buffer rows;
@@ -15,8 +15,8 @@ typedef struct {
 /* A connection carries one COPY at a time, so this ends and starts them as the table changes. */
 typedef struct {
     Db *db;
-    const CopyTable *open;
-    bool is_text; /* its rows are in COPY's text format, and not the binary one */
+    const char *open; /* the target of the COPY under way */
+    bool is_text;     /* its rows are in COPY's text format, and not the binary one */
 } CopyStream;
 
 /* Sends a table's rows. It returns before the server has stored them. */

@@ -5,17 +5,23 @@
 #include "db/copy.h"
 #include "loader/screen.h"
 
-/* Events go in small batches, so that the server stores one while the parser makes the next. */
+/*
+ * Events go in small batches, so that the server stores one while the parser makes the next. A
+ * batch is of one kind, so that a query on a kind reads no pages of the others.
+ */
 #define EVENT_BATCH ((size_t)64 << 10)
 
 /* The others wait longer, since each batch of them interrupts the events' COPY. */
 #define OTHER_BATCH ((size_t)4 << 20)
 
+static const char event_target[] = "event (run_id, id, time_ns, dur_ns, seq, ref, value, kind,"
+                                   " task, worker, data, peer, file, line, name, attrs, pairs)";
+
 typedef struct {
     CopyStream stream;
     int32_t run_id;
     int32_t event_count;
-    CopyTable events, idents, problems;
+    CopyTable events[KIND_COUNT], idents, problems;
     Buffer json;
     Screen *screen;
 } Copier;
@@ -70,12 +76,10 @@ static void add_optional_integer(CopyTable *table, int32_t value)
         copy_integer(table, value);
 }
 
-static void add_attrs(Copier *copier, const Event *event)
+static void add_attrs(CopyTable *table, const Event *event, Buffer *json)
 {
-    Buffer *json = &copier->json;
-
     if (event->attr_count == 0) {
-        copy_null(&copier->events);
+        copy_null(table);
         return;
     }
     json->length = 0;
@@ -91,15 +95,13 @@ static void add_attrs(Copier *copier, const Event *event)
             buffer_add_double(json, attr->number);
     }
     buffer_add_char(json, '}');
-    copy_jsonb(&copier->events, buffer_span(json));
+    copy_jsonb(table, buffer_span(json));
 }
 
-static void add_pairs(Copier *copier, const Event *event)
+static void add_pairs(CopyTable *table, const Event *event, Buffer *json)
 {
-    Buffer *json = &copier->json;
-
     if (event->pairs == NULL) {
-        copy_null(&copier->events);
+        copy_null(table);
         return;
     }
     json->length = 0;
@@ -111,13 +113,13 @@ static void add_pairs(Copier *copier, const Event *event)
         text_add_json(json, event->pairs[i].value);
     }
     buffer_add_char(json, '}');
-    copy_jsonb(&copier->events, buffer_span(json));
+    copy_jsonb(table, buffer_span(json));
 }
 
 static bool add_event(void *context, const Event *event, Error *error)
 {
     Copier *copier = context;
-    CopyTable *table = &copier->events;
+    CopyTable *table = &copier->events[event->kind];
 
     copy_row(table, 17);
     copy_integer(table, copier->run_id);
@@ -141,9 +143,16 @@ static bool add_event(void *context, const Event *event, Error *error)
     add_optional_integer(table, event->place.file);
     add_optional_integer(table, event->place.line);
     copy_bytes(table, event->name);
-    add_attrs(copier, event);
-    add_pairs(copier, event);
+    add_attrs(table, event, &copier->json);
+    add_pairs(table, event, &copier->json);
     return send_if_full(copier, table, EVENT_BATCH, error);
+}
+
+static bool send_rest(Copier *copier, CopyTable *table, bool ok, Error *error)
+{
+    ok = ok && copy_send(&copier->stream, table, error);
+    buffer_free(&table->rows);
+    return ok;
 }
 
 bool copy_tuples(Db *db, int32_t run_id, const Source *source, ParseOptions options, bool reduces,
@@ -152,22 +161,21 @@ bool copy_tuples(Db *db, int32_t run_id, const Source *source, ParseOptions opti
     Copier copier = {
         .stream = {db},
         .run_id = run_id,
-        .events = {"event (run_id, id, time_ns, dur_ns, seq, ref, value, kind,"
-                   " task, worker, data, peer, file, line, name, attrs, pairs)"},
         .idents = {"ident (run_id, id, name, value)"},
         .problems = {"load_problem (run_id, file, line, reason, content)"},
     };
-    CopyTable *tables[] = {&copier.events, &copier.idents, &copier.problems};
     SinkOutput output = {&copier, add_ident, add_event, add_problem};
 
+    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+        copier.events[kind].target = event_target;
     options.screen = copier.screen = reduces ? screen_new(&copier.stream) : NULL;
 
     bool ok = parser_run(source, &options, output, totals, error);
     screen_free(options.screen);
-    for (size_t i = 0; i < LENGTH(tables); i++) {
-        ok = ok && copy_send(&copier.stream, tables[i], error);
-        buffer_free(&tables[i]->rows);
-    }
+    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+        ok = send_rest(&copier, &copier.events[kind], ok, error);
+    ok = send_rest(&copier, &copier.idents, ok, error);
+    ok = send_rest(&copier, &copier.problems, ok, error);
     buffer_free(&copier.json);
     return copy_finish(&copier.stream, ok, error);
 }
