@@ -1,7 +1,7 @@
 -- Defines report.:name, whose arguments are :list and whose columns have :names and :types.
 WITH result AS (
     SELECT format(
-            'RETURNS TABLE (%s) LANGUAGE sql STABLE AS ',
+            'RETURNS TABLE (%s) LANGUAGE sql STABLE PARALLEL RESTRICTED AS ',
             string_agg(format('%I %s', label, type_id::oid::regtype), ', ' ORDER BY place)
         ) AS clause
     FROM unnest(string_to_array(:names, ' '), string_to_array(:types, ' '))

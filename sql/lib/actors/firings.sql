@@ -23,7 +23,7 @@ RETURNS TABLE (
     actor_id integer, firing bigint, is_write boolean, port_id integer, channel integer,
     time_ns bigint
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT
         actor_id,
@@ -67,7 +67,7 @@ RETURNS TABLE (
     actor_id integer, firing bigint, start_ns bigint, end_ns bigint, delay_ns bigint,
     token_end_ns bigint, token_duration_ns bigint, token_delay_ns bigint
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH logged AS (
         SELECT

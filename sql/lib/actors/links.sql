@@ -24,7 +24,7 @@ RETURNS TABLE (
     link integer, writer_id integer, from_port_id integer, from_channel integer,
     reader_id integer, to_port_id integer, to_channel integer
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH used AS MATERIALIZED (
         SELECT DISTINCT
@@ -83,7 +83,7 @@ END;
 --   wait_ns: How long the tokens read so far had waited, in all.
 CREATE FUNCTION link_levels(of_run integer)
 RETURNS TABLE (link integer, time_ns bigint, written bigint, read bigint, wait_ns bigint)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH handled AS MATERIALIZED (SELECT * FROM token WHERE run_id = of_run),
 
@@ -149,7 +149,7 @@ CREATE FUNCTION link_names(of_run integer)
 RETURNS TABLE (
     link integer, writer text, reader text, from_port text, to_port text, channel integer
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH word AS MATERIALIZED (
         SELECT

@@ -18,7 +18,7 @@
 --   repetitions: Its firings in one iteration.
 CREATE FUNCTION repetitions(of_run integer)
 RETURNS TABLE (actor_id integer, repetitions numeric)
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 #variable_conflict use_column
 DECLARE

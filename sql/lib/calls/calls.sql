@@ -8,7 +8,7 @@
 -- Arguments:
 --   of_run: The run's id.
 CREATE FUNCTION has_operator_calls(of_run integer) RETURNS boolean
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN has_setting(of_run, 'operators_are_functions');
 
 -- The name of each function of a run.
@@ -22,7 +22,7 @@ RETURN has_setting(of_run, 'operators_are_functions');
 --   id: Its `function_id`.
 --   value: Its name.
 CREATE FUNCTION function_names(of_run integer) RETURNS TABLE (id integer, value text)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT
         id,
@@ -56,7 +56,7 @@ RETURNS TABLE (
     worker_id integer, ordinal bigint, caller bigint, function_id integer, call_index bigint,
     start_ns bigint, inclusive_ns bigint, exclusive_ns bigint, is_outermost boolean
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT
         span.worker,

@@ -19,7 +19,7 @@
 CREATE FUNCTION call_named(
     of_run integer, name text, OUT worker_id integer, OUT ordinal bigint
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT
         worker_id,
@@ -51,7 +51,7 @@ RETURNS TABLE (
     ordinal bigint, part text, depth integer, function text, start_ns bigint, inclusive_ns bigint,
     exclusive_ns bigint
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 #variable_conflict use_column
 DECLARE
@@ -131,7 +131,7 @@ CREATE FUNCTION instants_around(
     of_run integer, of_worker integer, from_ns bigint, start_ns bigint, end_ns bigint, to_ns bigint
 )
 RETURNS TABLE (part text, name text, time_ns bigint, value double precision, detail text)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH word AS MATERIALIZED (
         SELECT
@@ -218,7 +218,7 @@ RETURNS TABLE (
     part text, name text, start_ns bigint, inclusive_ns bigint, exclusive_ns bigint,
     value double precision, call text, detail text
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 #variable_conflict use_column
 DECLARE

@@ -19,7 +19,7 @@
 --   tail_ns: The 97th percentile of that.
 CREATE FUNCTION binned_models(bins bigint[], counts bigint[])
 RETURNS TABLE (model integer, calls bigint, median_ns double precision, tail_ns double precision)
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT
         model,
@@ -57,7 +57,7 @@ CREATE FUNCTION screen_calls(
     models integer[], times bigint[],
     INOUT bins bigint[], INOUT counts bigint[], INOUT shown integer[], OUT kept integer[]
 )
-LANGUAGE plpgsql IMMUTABLE SET jit = off SET work_mem = '64MB'
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET jit = off SET work_mem = '64MB'
 AS $$
 DECLARE
     cuts float8[];

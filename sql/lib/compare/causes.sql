@@ -35,7 +35,7 @@ RETURNS TABLE (
     finding text, cause text, subject text, a_s float8, b_s float8, change_s float8, in_a boolean,
     in_b boolean, is_doubtful boolean
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH used AS (
         SELECT

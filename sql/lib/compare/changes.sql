@@ -38,7 +38,7 @@ RETURNS TABLE (
     mean_b float8, deviation_a float8, deviation_b float8, median_a float8, median_b float8,
     p95_a float8, p95_b float8, effect_s float8
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH used AS MATERIALIZED (
         SELECT
@@ -110,7 +110,7 @@ CREATE FUNCTION makespan_changes(
     a text, b text, since text, latest bigint, by_category boolean
 )
 RETURNS TABLE (phase text, category text, a_s float8, b_s float8, change_s float8, verdict text)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH used AS MATERIALIZED (
         SELECT
@@ -162,7 +162,7 @@ END;
 -- Arguments:
 --   list: The values.
 CREATE FUNCTION values_text(list text[]) RETURNS text
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN CASE cardinality(list) WHEN 1 THEN list[1] ELSE names_text(list) END;
 
 -- The tags, settings, versions, workers, requests and grants in which two groups of runs differ.
@@ -180,7 +180,7 @@ RETURN CASE cardinality(list) WHEN 1 THEN list[1] ELSE names_text(list) END;
 --   value_b: Its values on side B.
 CREATE FUNCTION setup_changes(a text, b text, since text, latest bigint)
 RETURNS TABLE (kind text, name text, value_a text, value_b text)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH used AS MATERIALIZED (
         SELECT

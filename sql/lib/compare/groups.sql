@@ -26,7 +26,7 @@ RETURN state = 'complete' AND outcome IS DISTINCT FROM 'failed';
 --   latest: If given, only so many of the latest runs.
 CREATE FUNCTION narrowed_runs(ids integer[], since text, latest bigint)
 RETURNS integer[]
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT ARRAY(
         SELECT run_id FROM run
@@ -46,7 +46,7 @@ END;
 -- Arguments:
 --   ids: Those runs.
 CREATE FUNCTION left_out_text(ids integer[]) RETURNS text
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN (
     SELECT count_text(count(*), 'run') || ' that failed or did not finish '
         || CASE count(*) WHEN 1 THEN 'is' ELSE 'are' END || ' left out: '
@@ -70,7 +70,7 @@ RETURN (
 --   run_id: The run.
 CREATE FUNCTION chosen_runs(ids text, since text, latest bigint, with_failed boolean)
 RETURNS TABLE (run_id integer)
-LANGUAGE plpgsql STABLE ROWS 10000
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED ROWS 10000
 AS $$
 DECLARE
     chosen CONSTANT integer[] := narrowed_runs(nullif(ids, '')::integer[], since, latest);
@@ -104,7 +104,7 @@ $$;
 --   is_used: Whether the comparison uses it.
 CREATE FUNCTION compared_runs(a text, b text, since text, latest bigint)
 RETURNS TABLE (side text, run_id integer, is_used boolean)
-LANGUAGE plpgsql STABLE ROWS 10
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED ROWS 10
 AS $$
 DECLARE
     later integer[] := b;

@@ -39,7 +39,7 @@ RETURNS TABLE (
     kind text, name text, count bigint, total float8, deviation float8, median float8,
     p95 float8, lanes float8
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH timed AS (
         SELECT
@@ -132,7 +132,7 @@ END;
 --   duration_s: Its part of the makespan.
 CREATE FUNCTION makespan_parts(of_run integer)
 RETURNS TABLE (phase text, category text, duration_s float8)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH path AS MATERIALIZED (
         SELECT

@@ -17,7 +17,7 @@
 CREATE FUNCTION verdict(
     n_a float8, mean_a float8, deviation_a float8, n_b float8, mean_b float8, deviation_b float8
 ) RETURNS text
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     -- A side with one value is given the other's spread.
     WITH spread AS (

@@ -15,7 +15,7 @@
 --   blocker_id: The furthest ancestor that holds it up, a failed one if there is any.
 CREATE FUNCTION blocked_tasks(of_run integer)
 RETURNS TABLE (task_id integer, descendants integer, blocker_id integer)
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     -- The tasks that have not succeeded are numbered from 1, and these are indexed by that.

@@ -15,7 +15,7 @@
 --   component: The lowest `task_id` in its subgraph.
 CREATE FUNCTION task_components(of_run integer)
 RETURNS TABLE (task_id integer, component integer)
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     -- A union-find forest, indexed by task_id. A task's leader never has a higher id than it.

@@ -17,7 +17,7 @@
 --   lane: The lane on its worker, from 1.
 CREATE FUNCTION attempt_lanes(of_run integer)
 RETURNS TABLE (task_id integer, try integer, lane integer)
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     busy_until double precision[];
@@ -75,7 +75,7 @@ RETURNS TABLE (
     task_id integer, try integer, worker_id integer, lane integer,
     from_ns bigint, start_ns bigint, end_ns bigint, to_ns bigint, is_last boolean
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH stay AS (
         SELECT

@@ -27,7 +27,7 @@ CREATE FUNCTION schedule(
     ids integer[], weights float8[], parents integer[], children integer[],
     slots integer DEFAULT NULL, widths integer[] DEFAULT NULL, lags float8[] DEFAULT NULL
 ) RETURNS TABLE (id integer, end_s float8)
-LANGUAGE plpgsql IMMUTABLE
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE
 AS $$
 DECLARE
     size CONSTANT integer := (SELECT max(each) FROM unnest(ids) AS each);
@@ -141,5 +141,5 @@ $$;
 CREATE FUNCTION longest_chain(
     ids integer[], weights float8[], parents integer[], children integer[]
 ) RETURNS double precision
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (SELECT coalesce(max(end_s), 0) FROM schedule(ids, weights, parents, children));

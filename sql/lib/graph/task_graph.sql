@@ -17,7 +17,7 @@
 --   is_declared: Whether the log has that edge.
 CREATE FUNCTION stage_order(of_run integer)
 RETURNS TABLE (parent_id integer, child_id integer, is_declared boolean)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH ran AS MATERIALIZED (
         SELECT
@@ -74,7 +74,7 @@ END;
 --   child_id: The task or stage that waits for it.
 CREATE FUNCTION task_graph(of_run integer)
 RETURNS TABLE (parent_id integer, child_id integer)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH staged AS MATERIALIZED (
         SELECT
@@ -112,7 +112,7 @@ END;
 --   child_id: A task that reads its output.
 CREATE FUNCTION recovery_edges(of_run integer)
 RETURNS TABLE (parent_id integer, child_id integer)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT DISTINCT
         written.task,

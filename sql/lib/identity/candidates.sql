@@ -19,7 +19,7 @@ CREATE FUNCTION possible_copies(
     of_start timestamptz
 )
 RETURNS TABLE (stored run, is_proven boolean)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     -- Each branch has an index. A filter on the owner inside them would read all the owner's runs.
     WITH found AS MATERIALIZED (
@@ -63,7 +63,7 @@ END;
 --   newer: The version that may be the newer.
 --   older: The version to hold it against.
 CREATE FUNCTION is_newer_parser(newer text, older text) RETURNS boolean
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN newer IS NOT NULL AND (
     older IS NULL
     OR newer != older AND string_to_array(split_part(newer, ' ', 1), '.')::integer[]

@@ -11,7 +11,7 @@
 --   finished: The attempts or calls that have finished.
 --   profiled: The calls that its totals cover.
 CREATE FUNCTION work_counts(of_run integer, OUT finished bigint, OUT profiled bigint)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT
         (SELECT count(*) FROM attempt WHERE run_id = of_run AND outcome IS NOT NULL)
@@ -31,7 +31,7 @@ END;
 --   newcomer: The row of the run that has just been loaded.
 --   stored: The row of a stored run.
 CREATE FUNCTION compare_fullness(newcomer run, stored run) RETURNS integer
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     new_counts CONSTANT record := work_counts(newcomer.run_id);

@@ -17,7 +17,7 @@
 --   is_proven: Whether the two share a unique id.
 CREATE FUNCTION judge_newcomer(newcomer run, stored run, is_proven boolean)
 RETURNS text
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     has_newer_parser CONSTANT boolean :=

@@ -15,7 +15,7 @@
 CREATE FUNCTION finished_work(of_run integer, origin_ns bigint, shift_ns bigint,
     is_proven boolean)
 RETURNS SETOF bigint
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT hashtextextended(
         task.name || CASE WHEN is_proven THEN '' ELSE concat_ws(
@@ -54,7 +54,7 @@ END;
 -- Arguments:
 --   of_run: The run's id.
 CREATE FUNCTION tuples_digest(of_run integer) RETURNS numeric
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT (
             SELECT coalesce(sum(hashtextextended(concat_ws(
@@ -75,7 +75,7 @@ END;
 --   newcomer: The row of the run that has just been loaded.
 --   stored: The row of a stored run.
 CREATE FUNCTION zone_shift_ns(newcomer run, stored run) RETURNS bigint
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
     WHEN
         (
@@ -95,7 +95,7 @@ RETURN CASE
 --   one_run: The id of one run.
 --   other_run: The id of the other.
 CREATE FUNCTION have_nested_tasks(one_run integer, other_run integer) RETURNS boolean
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT bool_and(in_other) FILTER (WHERE in_one) OR bool_and(in_one) FILTER (WHERE in_other)
     FROM (
@@ -116,7 +116,7 @@ END;
 --   stored: The row of a stored run.
 --   is_proven: Whether the two share a unique id.
 CREATE FUNCTION begin_alike(newcomer run, stored run, is_proven boolean) RETURNS boolean
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     gap_s CONSTANT float8 :=
@@ -151,7 +151,7 @@ $$;
 --   is_proven: Whether the two share a unique id.
 CREATE FUNCTION are_of_one_run(newcomer run, stored run, is_proven boolean)
 RETURNS boolean
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     shift_ns CONSTANT bigint := zone_shift_ns(newcomer, stored);

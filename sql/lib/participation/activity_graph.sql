@@ -14,7 +14,7 @@
 --   first_ns: The time of the first record.
 --   last_ns: The time of the last record.
 CREATE FUNCTION trace_span(of_run integer, OUT first_ns bigint, OUT last_ns bigint)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT
         min(time_ns),
@@ -59,7 +59,7 @@ CREATE FUNCTION activity_vertices(
     OUT sent_at integer[],       -- the vertices at a message's ends, by its event's id
     OUT received_at integer[]
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     gap CONSTANT bigint := -1;
@@ -232,7 +232,7 @@ RETURNS TABLE (
     edge integer, from_vertex integer, to_vertex integer, from_lane integer, to_lane integer,
     start_ns bigint, end_ns bigint, name_id integer, operator_id integer, is_waiting boolean
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH graph AS MATERIALIZED (
         SELECT * FROM activity_vertices(of_run, first_ns, last_ns, threshold_ns)
@@ -313,7 +313,7 @@ RETURNS TABLE (
     from_lane integer, to_lane integer, start_ns bigint, end_ns bigint, name_id integer,
     operator_id integer, is_waiting boolean
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     span CONSTANT record := trace_span(of_run);

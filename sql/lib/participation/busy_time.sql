@@ -24,7 +24,7 @@
 --   busy_s: The time spent on it.
 CREATE FUNCTION busy_time(of_run integer)
 RETURNS TABLE (worker text, lane text, operator text, activity text, busy_s double precision)
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 BEGIN
     IF has_entity(of_run, 'activity') THEN

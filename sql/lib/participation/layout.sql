@@ -26,7 +26,7 @@ RETURNS TABLE (
     ordinal bigint, lane text, operator text, launch_ns bigint, bounds_ns bigint[],
     arrival_ns bigint, finish_ns bigint
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     -- Of the scheduler delay, the part that is taken to pass before the attempt starts.

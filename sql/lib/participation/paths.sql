@@ -13,7 +13,7 @@
 -- Arguments:
 --   span_ns: The length of the span.
 CREATE FUNCTION round_window_ns(span_ns bigint) RETURNS bigint
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (
     SELECT min(step * 10::numeric ^ power)::bigint
     FROM unnest(ARRAY[1, 2, 5]) AS step, generate_series(0, 18) AS power
@@ -42,7 +42,7 @@ RETURN CASE
 -- Arguments:
 --   of_run: The run's id.
 CREATE FUNCTION has_message_times(of_run integer) RETURNS boolean
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN (
     SELECT has_entity(of_run, 'message') OR info ? 'has_all_messages' FROM run WHERE run_id = of_run
 );
@@ -78,7 +78,7 @@ CREATE FUNCTION count_paths(
     -- By vertex, as logarithms: the paths that reach it, and the share of all that each goes on to.
     OUT forward double precision[], OUT backward double precision[]
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     no_path CONSTANT double precision := -1e300;
@@ -219,7 +219,7 @@ RETURNS TABLE (
     edge integer, from_lane integer, to_lane integer, start_ns bigint, end_ns bigint,
     name_id integer, operator_id integer, path_share double precision
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH paths AS MATERIALIZED (SELECT * FROM count_paths(of_run, window_s, threshold_s)),
 

@@ -13,7 +13,7 @@
 --   last_task: The task that ended last, or the oldest that is still running.
 --   waits: For each task or stage, the tasks that it waited for though no edge says so.
 CREATE FUNCTION path_starts(of_run integer, OUT last_task integer, OUT waits jsonb)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH stage_end AS (
         SELECT DISTINCT ON (stage_id, attempt.attrs -> 'stage_try')
@@ -102,7 +102,7 @@ END;
 --   try: The number of the attempt, from 1.
 CREATE FUNCTION critical_attempts(of_run integer)
 RETURNS TABLE (steps_to_end integer, task_id integer, try integer)
-LANGUAGE plpgsql STABLE SET enable_nestloop = on
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED SET enable_nestloop = on
 AS $$
 #variable_conflict use_column
 DECLARE

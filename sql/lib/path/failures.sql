@@ -39,7 +39,7 @@ RETURNS TABLE (
     host text, reason text, exit_code integer, cause text, at_s float8, lost_s float8,
     stderr_tail text, stderr_path text, task_state text, blocks bigint, category text
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 #variable_conflict use_column
 DECLARE

@@ -14,7 +14,7 @@ RETURNS TABLE (
     task_id integer, task text, category text, stage_id integer, host text, peers bigint,
     execution_s float8, median_s float8, excess_s float8
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH ran AS MATERIALIZED (
         SELECT

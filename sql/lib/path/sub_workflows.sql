@@ -16,7 +16,7 @@
 --   cost_s: What removing it would save there, and so at most here.
 CREATE FUNCTION sub_workflow_causes(of_run integer)
 RETURNS TABLE (sub_workflow text, finding text, cause text, cost_s float8)
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 #variable_conflict use_column
 DECLARE

@@ -14,7 +14,7 @@
 CREATE FUNCTION actor_outlook(
     of_run integer, OUT fraction_done float8, OUT eta_s float8, OUT reason text
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH fired AS MATERIALIZED (
         SELECT

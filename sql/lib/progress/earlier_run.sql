@@ -11,7 +11,7 @@
 -- Arguments:
 --   of_run: The run's id.
 CREATE FUNCTION milestones(of_run integer) RETURNS SETOF double precision
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     own_ns CONSTANT bigint := (SELECT origin_ns FROM run WHERE run_id = of_run);
@@ -44,7 +44,7 @@ $$;
 CREATE FUNCTION outlook_like(
     of_run integer, earlier text, OUT fraction_done float8, OUT eta_s float8, OUT reason text
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     other run;

@@ -24,7 +24,7 @@ CREATE FUNCTION run_progress(
     OUT fraction_done float8, OUT eta_s float8, OUT elapsed_s float8, OUT done bigint,
     OUT total bigint, OUT basis text, OUT reason text
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     family CONSTANT integer[] := run_family(of_run);

@@ -16,7 +16,7 @@
 CREATE FUNCTION workflow_outlook(
     of_run integer, OUT done_work_s float8, OUT left_work_s float8, OUT eta_s float8
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH latest_try AS MATERIALIZED (
         SELECT
@@ -146,7 +146,7 @@ END;
 -- Arguments:
 --   of_run: The run's id.
 CREATE FUNCTION is_being_fed(of_run integer) RETURNS boolean
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN (
     SELECT avg((ready_s > (SELECT min(done_s) FROM task WHERE run_id = of_run))::integer) > 0.75
         AND count(*) FILTER (

@@ -12,7 +12,7 @@
 --   change: The change.
 CREATE FUNCTION changed_workers(workers replay_worker[], change replay_change)
 RETURNS SETOF replay_worker
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     WITH logged AS (
         SELECT
@@ -118,7 +118,7 @@ RETURNS TABLE (
     attempt integer, category text, worker integer, phase text, finding text, at_s float8,
     seconds float8
 )
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT
         attempt,

@@ -12,7 +12,7 @@
 -- Arguments:
 --   of_run: The run's id.
 CREATE FUNCTION usual_cores(of_run integer) RETURNS double precision
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH held AS NOT MATERIALIZED (
         SELECT
@@ -65,7 +65,7 @@ END;
 -- Its columns are those of the view `core_use`.
 CREATE FUNCTION core_uses(of_run integer)
 RETURNS TABLE (start_s float8, duration_s float8, cores float8, busy float8, waiting float8)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH sent AS MATERIALIZED (
         SELECT

@@ -28,7 +28,7 @@ CREATE FUNCTION costed_findings()
 RETURNS TABLE (
     place integer, finding text, cause text, least_share float8, is_doubtful boolean, subject text
 )
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT
         place,
@@ -64,7 +64,7 @@ END;
 --   model: The run.
 --   remedies: The findings whose causes are removed.
 CREATE FUNCTION saving_of(model replay_model, remedies text[]) RETURNS float8
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (model).replayed_s - replay(model, row(remedies, NULL, NULL, NULL)::replay_change);
 
 -- Whether a run has enough of a finding's cause for a replay to be worth its time.
@@ -73,7 +73,7 @@ RETURN (model).replayed_s - replay(model, row(remedies, NULL, NULL, NULL)::repla
 --   model: The run.
 --   of_finding: The finding.
 CREATE FUNCTION may_matter(model replay_model, of_finding text) RETURNS boolean
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
     WHEN of_finding = 'idle_cores'
         THEN EXISTS (SELECT FROM unnest((model).attempts) WHERE need != lean_need)
@@ -101,7 +101,7 @@ RETURN CASE
 --   is_significant: Whether it is to be reported.
 CREATE FUNCTION replayed_costs(model replay_model)
 RETURNS TABLE (finding text, cost_s float8, is_significant boolean)
-LANGUAGE plpgsql IMMUTABLE
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE
 AS $$
 DECLARE
     candidate record;
@@ -158,7 +158,7 @@ $$;
 --   finding: The finding.
 --   cost_s: Its time.
 CREATE FUNCTION path_costs(of_run integer) RETURNS TABLE (finding text, cost_s float8)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH path AS MATERIALIZED (SELECT * FROM critical_phases(of_run)),
 
@@ -226,7 +226,7 @@ END;
 --   is_significant: Whether it is to be reported.
 CREATE FUNCTION finding_costs(of_run integer, model replay_model)
 RETURNS TABLE (finding text, cause text, cost_s float8, is_significant boolean)
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 #variable_conflict use_column
 BEGIN

@@ -20,7 +20,7 @@
 --   block_s: For a failure, how long its worker was then left unused.
 CREATE FUNCTION dispatch_waits(attempts replay_attempt[], workers replay_worker[])
 RETURNS TABLE (id integer, possible_s float8, retry_wait_s float8, block_s float8)
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     WITH sent AS MATERIALIZED (
         SELECT
@@ -147,7 +147,7 @@ END;
 --   makespan_s: Its makespan.
 CREATE FUNCTION engine_parts(attempts replay_attempt[], workers replay_worker[], makespan_s float8)
 RETURNS SETOF replay_part
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     WITH sent AS MATERIALIZED (
         SELECT * FROM unnest(attempts) INNER JOIN dispatch_waits(attempts, workers) USING (id)
@@ -297,7 +297,7 @@ END;
 --   parts: The parts of its attempts.
 CREATE FUNCTION with_connection_delays(workers replay_worker[], parts replay_part[])
 RETURNS replay_worker[]
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     WITH busy AS (
         SELECT

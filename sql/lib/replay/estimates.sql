@@ -24,7 +24,7 @@
 -- Arguments:
 --   model: The run.
 CREATE FUNCTION why_no_estimate(model replay_model) RETURNS text
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN CASE
     WHEN (model).refusal IS NOT NULL THEN sentence('the run cannot be replayed: ', (model).refusal)
     WHEN not(model).has_ended THEN 'The run did not finish, so its whole work is not known.'
@@ -37,7 +37,7 @@ RETURN CASE
 --   model: The run.
 --   change: The change.
 CREATE FUNCTION estimate_of(model replay_model, change replay_change) RETURNS float8
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN CASE
     WHEN why_no_estimate(model) IS NULL
         THEN elapsed((model).replayed_s, (model).makespan_s + replay(model, change))
@@ -49,7 +49,7 @@ RETURN CASE
 --   model: The run.
 --   factor: The factor, or infinity for no limit.
 CREATE FUNCTION pool_factor(model replay_model, factor float8) RETURNS float8
-LANGUAGE plpgsql IMMUTABLE
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE
 AS $$
 BEGIN
     IF factor <= 0 THEN
@@ -73,7 +73,7 @@ $$;
 --   of_run: The run's id.
 --   change: The change. Any `pool_factor` is taken to end all waiting for cores.
 CREATE FUNCTION least_makespan(of_run integer, change replay_change) RETURNS float8
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH saved (seconds) AS (
         SELECT CASE
@@ -117,7 +117,7 @@ END;
 --   chain_s: The longest chain of execution.
 --   work_s: The work, in core-seconds.
 CREATE FUNCTION chain_and_work(of_run integer) RETURNS TABLE (chain_s float8, work_s float8)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH node AS (
         SELECT
@@ -173,7 +173,7 @@ RETURNS TABLE (
     cores integer, estimate_s float8, chain_s float8, work_s float8, lower_bound_s float8,
     reason text
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     own_cores CONSTANT float8 := round(usual_cores(of_run));

@@ -16,7 +16,7 @@
 --   priority: Its place in that order, from 1.
 CREATE FUNCTION dispatch_order(model replay_model, change replay_change)
 RETURNS TABLE (id integer, priority integer)
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     WITH expected AS (
         SELECT
@@ -52,7 +52,7 @@ END;
 --   model: The run.
 --   change: The change.
 CREATE FUNCTION replay_exactly(model replay_model, change replay_change) RETURNS float8
-LANGUAGE plpgsql IMMUTABLE
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE
 AS $$
 DECLARE
     size CONSTANT integer := cardinality(model.attempts);

@@ -38,7 +38,7 @@ RETURN from_s <= floor(to_s / stretch_s) * stretch_s + sample_s;
 --   parent_end_s: When that attempt ended.
 CREATE FUNCTION awaited_attempts(of_run integer)
 RETURNS TABLE (task_id integer, parent_id integer, parent_try integer, parent_end_s float8)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT
         child_id,
@@ -94,7 +94,7 @@ RETURN row(
 --   sample_s: The length of its sample.
 CREATE FUNCTION logged_attempts(of_run integer, stretch_s float8, sample_s float8)
 RETURNS SETOF replay_attempt
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH logged AS MATERIALIZED (
         SELECT

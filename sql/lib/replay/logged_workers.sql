@@ -15,7 +15,7 @@
 --   slots: How many function calls they serve at once.
 CREATE FUNCTION library_slots(of_run integer)
 RETURNS TABLE (worker_id integer, library_cores float8, slots float8)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH library AS MATERIALIZED (
         SELECT
@@ -64,7 +64,7 @@ END;
 --   as_replayed: What the replay knows of it, less its slowness and what delayed its connection.
 CREATE FUNCTION logged_workers(of_run integer)
 RETURNS TABLE (worker_id integer, as_replayed replay_worker)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH offered AS MATERIALIZED (
         SELECT
@@ -128,7 +128,7 @@ END;
 -- Arguments:
 --   of_run: The run's id.
 CREATE FUNCTION paced_workers(of_run integer) RETURNS replay_worker[]
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH slow AS MATERIALIZED (SELECT * FROM slow_places(of_run))
 
@@ -152,5 +152,5 @@ END;
 -- Arguments:
 --   workers: Its workers.
 CREATE FUNCTION pool_cores(workers replay_worker[]) RETURNS float8
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (SELECT sum(cores) FROM unnest(workers) WHERE NOT is_replacement);

@@ -21,7 +21,7 @@
 -- Arguments:
 --   of_run: The run's id.
 CREATE FUNCTION replay_refusal(of_run integer) RETURNS text
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH sent AS NOT MATERIALIZED (
         SELECT worker_id FROM attempt WHERE run_id = of_run AND arrived_s(attempt) IS NOT NULL
@@ -61,7 +61,7 @@ CREATE FUNCTION blamed_parts(
     of_run integer, workers replay_worker[], parts replay_part[],
     OUT engine_user text, OUT blamed replay_part[]
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH total AS MATERIALIZED (
         SELECT
@@ -144,7 +144,7 @@ END;
 --   model: The run.
 --   change: The change.
 CREATE FUNCTION replay(model replay_model, change replay_change) RETURNS float8
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
     WHEN (model).stretches IS NULL THEN replay_exactly(model, change)
     ELSE replay_approximately(model, change)
@@ -156,7 +156,7 @@ RETURN CASE
 --   of_run: The run's id.
 --   most_exact: With more attempts than this, or ten times as many edges, the model is approximate.
 CREATE FUNCTION model_of(of_run integer, most_exact float8 DEFAULT NULL) RETURNS replay_model
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     -- With samples of this many attempts, the totals of a hundred stretches are within 2% or so.

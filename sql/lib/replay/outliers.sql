@@ -23,7 +23,7 @@
 --   execution_s: How long it ran, which is above 0.
 CREATE FUNCTION timed_attempts(of_run integer)
 RETURNS TABLE (task_id integer, try integer, category text, place text, execution_s float8)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT
         task_id,
@@ -51,7 +51,7 @@ END;
 --   slowness: The geometric mean of their times, over that in the other places.
 CREATE FUNCTION slow_places(of_run integer)
 RETURNS TABLE (place text, attempts bigint, slowness float8)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH by_place AS (
         SELECT
@@ -113,7 +113,7 @@ END;
 --   ratio: The multiple of the median, or of the mean where most tasks read nothing.
 CREATE FUNCTION input_ratios(of_run integer, categories text[])
 RETURNS TABLE (task_id integer, unit text, ratio float8)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH member AS MATERIALIZED (
         SELECT
@@ -195,7 +195,7 @@ RETURNS TABLE (
     task_id integer, try integer, finding text, category text, peers bigint, execution_s float8,
     median_s float8, excess_s float8, unit text, ratio float8
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH paced AS MATERIALIZED (
         SELECT

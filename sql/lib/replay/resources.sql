@@ -15,7 +15,7 @@
 --   resource: `cores`, `gpus`, `memory`, `disk` or `time`.
 --   amount: A number, or bytes, or seconds.
 CREATE FUNCTION resource_text(resource text, amount float8) RETURNS text
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN CASE resource
     WHEN 'cores'
         THEN trim_scale(round(amount::numeric, 1)) || CASE amount WHEN 1
@@ -30,7 +30,7 @@ RETURN CASE resource
 -- Arguments:
 --   amounts: An object with keys as in `attempt.request`.
 CREATE FUNCTION resources_text(amounts jsonb) RETURNS text
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT string_agg(resource_text(resource, (amounts ->> key)::float8), ', ' ORDER BY place)
     FROM
@@ -50,7 +50,7 @@ END;
 --   allowed: What it was granted, or else what it asked for.
 --   used: What it used.
 CREATE FUNCTION limit_hit(given attempt) RETURNS TABLE (resource text, allowed float8, used float8)
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT *
     FROM (
@@ -75,7 +75,7 @@ END;
 -- Arguments:
 --   of_run: The run's id.
 CREATE FUNCTION busy_cores_text(of_run integer) RETURNS text
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT round(
         (sum(execution_s * greatest(1, held_cores(attempt))) / makespan_of(of_run))::numeric, 1
@@ -112,7 +112,7 @@ RETURNS TABLE (
     offered float8, cores float8, fit float8, wanted_fit float8, idle_cores float8,
     idle_core_s float8
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH lean AS (
         SELECT

@@ -17,7 +17,7 @@
 --   model: Its model.
 --   causes: Causes or names of findings, separated by commas.
 CREATE FUNCTION remedies_for(of_run integer, model replay_model, causes text) RETURNS text[]
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     named CONSTANT text[] := array_remove(regexp_split_to_array(coalesce(causes, ''), '[ ,]+'), '');
@@ -65,7 +65,7 @@ CREATE FUNCTION what_if(
     of_run integer, workers text DEFAULT NULL, without text DEFAULT NULL, faster text DEFAULT NULL,
     OUT makespan_s float8, OUT estimate_s float8, OUT reason text, OUT lower_bound_s float8
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     number CONSTANT text := '([0-9]{1,9}(?:[.][0-9]{1,9})?|[.][0-9]{1,9})';

@@ -5,7 +5,7 @@
 -- Combines JSON objects into one with the keys of all. Nulls are skipped.
 --
 -- Example: SELECT merged(tags) FROM run
-CREATE AGGREGATE merged(jsonb) (SFUNC = jsonb_concat, STYPE = jsonb);
+CREATE AGGREGATE merged(jsonb) (SFUNC = jsonb_concat, STYPE = jsonb, PARALLEL = SAFE);
 
 -- An event's attrs without the identifiers among them, whose keys end in `.id`. Null if that leaves
 -- nothing.

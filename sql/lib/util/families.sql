@@ -13,7 +13,7 @@
 -- Arguments:
 --   run_ids: The ids of the runs.
 CREATE FUNCTION invocations_of(run_ids integer[]) RETURNS SETOF invocation
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     id integer;
@@ -31,7 +31,7 @@ $$;
 -- Arguments:
 --   run_ids: The ids of the runs.
 CREATE FUNCTION steps_of(run_ids integer[]) RETURNS SETOF step
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     id integer;

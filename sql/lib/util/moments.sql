@@ -14,7 +14,7 @@
 CREATE FUNCTION pool_moments(
     state float8[], n float8, total float8, m2 float8, m3 float8, m4 float8
 ) RETURNS float8[]
-LANGUAGE plpgsql IMMUTABLE
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE
 AS $$
 DECLARE
     pool_n CONSTANT float8 := state[1];
@@ -43,7 +43,7 @@ $$;
 -- Arguments:
 --   state: The count, sum, `m2`, `m3` and `m4` of all groups.
 CREATE FUNCTION moments_shape(state float8[]) RETURNS float8[]
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (
     SELECT ARRAY[
         total / nullif(n, 0),
@@ -61,5 +61,6 @@ RETURN (
 --
 -- Example: SELECT pooled(calls, sum, m2, m3, m4) FROM function_totals(1)
 CREATE AGGREGATE pooled(float8, float8, float8, float8, float8) (
-    SFUNC = pool_moments, STYPE = float8[], INITCOND = '{0,0,0,0,0}', FINALFUNC = moments_shape
+    SFUNC = pool_moments, STYPE = float8[], INITCOND = '{0,0,0,0,0}', FINALFUNC = moments_shape,
+    PARALLEL = SAFE
 );

@@ -43,7 +43,7 @@ RETURN CASE WHEN length(name) > 40 THEN left(name, 21) || '…' || right(name, 1
 --   one: The noun in the singular.
 --   many: The noun in the plural, if that is not the singular with an s.
 CREATE FUNCTION count_text(n numeric, one text, many text DEFAULT NULL) RETURNS text
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN to_char(n, 'FM999,999,999,999,990') || ' '
     || CASE WHEN n = 1 THEN one ELSE coalesce(many, one || 's') END;
 
@@ -55,7 +55,7 @@ RETURN to_char(n, 'FM999,999,999,999,990') || ' '
 --   part: The part.
 --   whole: The whole.
 CREATE FUNCTION percent_text(part float8, whole float8) RETURNS text
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN round((100 * part / nullif(whole, 0))::numeric)::text || '%';
 
 -- Bytes for a sentence, such as `1.5 GiB`.
@@ -65,7 +65,7 @@ RETURN round((100 * part / nullif(whole, 0))::numeric)::text || '%';
 -- Arguments:
 --   bytes: The bytes.
 CREATE FUNCTION size_text(bytes float8) RETURNS text
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
     WHEN bytes < 2 ^ 10 THEN round(bytes::numeric)::text || ' B'
     WHEN bytes < 2 ^ 20 THEN round((bytes / 2 ^ 10)::numeric, 1)::text || ' KiB'
@@ -81,7 +81,7 @@ RETURN CASE
 --   names: The names, in any order. Repeats and nulls are dropped.
 --   noun: What they are, in the singular, to put before them.
 CREATE FUNCTION names_text(names text[], noun text DEFAULT NULL) RETURNS text
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH named AS (
         SELECT DISTINCT
@@ -117,7 +117,7 @@ END;
 -- Arguments:
 --   parts: The texts. Nulls are skipped.
 CREATE FUNCTION sentence(VARIADIC parts text[]) RETURNS text
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN (
     SELECT upper(left(joined, 1)) || substr(joined, 2) || '.'
     FROM rtrim(regexp_replace(array_to_string(parts, ''), '\s+', ' ', 'g'), '. ') AS joined
@@ -131,7 +131,7 @@ RETURN (
 -- Arguments:
 --   message: The warning, or null for none.
 CREATE FUNCTION tell(message text) RETURNS boolean
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 BEGIN
     IF message IS NOT NULL THEN

@@ -64,3 +64,15 @@ def test_a_module_needs_each_module_whose_functions_it_calls():
         called = re.findall(r"(?<![\w.])(?:public\.)?(\w+)\(", code_of(path))
         used = {homes[name] for name in called if name in homes} - {name_of(path)}
         assert used <= set(needs_of(path)), path
+
+
+def test_no_function_of_the_library_keeps_a_query_to_one_core(silo):
+    silo.load(TINY)
+    names = {
+        name
+        for folder in ("lib", "entities")
+        for path in (ROOT / "sql" / folder).rglob("*.sql")
+        for name in re.findall(r"CREATE (?:FUNCTION|AGGREGATE) (\w+)", path.read_text())
+    }
+    unsafe = silo.sql("SELECT proname FROM pg_proc WHERE proparallel = 'u' AND provolatile != 'v'")
+    assert len(names) > 100 and not names & {name for (name,) in unsafe}
