@@ -6,7 +6,6 @@
 #include "base/interrupt.h"
 #include "base/message.h"
 #include "cli/preview.h"
-#include "cli/summarize.h"
 
 static TagChanges tags_for(const Loading *loading, const Source *source)
 {
@@ -70,9 +69,6 @@ static bool load(void *context, const Source *source, bool is_followed, LoadResu
         say("%s is no trace of function calls, so all of it is kept", source->shown);
 
     bool ok = load_run(loading->db, source, &options, result, error);
-    if (ok && result->events >= loading->summarize_from && result->action <= LOAD_REPLACED &&
-        (!is_followed || result->end == LOG_ENDED))
-        array_push(&loading->large_runs, xasprintf("id:%d", result->run_id));
     free(name);
     tags_free(&tags);
     return ok;
@@ -180,9 +176,6 @@ static bool finish(void *context)
     Loading *loading = context;
 
     db_close(loading->db);
-    if (!interrupted())
-        summarize_later(loading->args, &loading->large_runs);
-    strings_free(&loading->large_runs);
     pattern_free(loading->pattern);
     tags_free(&loading->tags);
     return !loading->has_failed;
@@ -221,8 +214,7 @@ static bool load_operands(Loading *loading, Discovery *discovery, Error *error)
 bool loading_run(Loading *loading, Error *error)
 {
     Discovery discovery = {.context = loading, .on_run = on_run};
-    bool ok = read_options(loading, &discovery, error) &&
-              summarize_threshold(&loading->summarize_from, error);
+    bool ok = read_options(loading, &discovery, error);
 
     if (ok && loading->follows && has_pipe(loading->args)) {
         say("a pipe can be read only once, so its run shows when it closes");

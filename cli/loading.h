@@ -27,8 +27,6 @@ typedef struct Loading {
     LoadOptions options;
     TagChanges tags;
     Pattern *pattern;
-    int64_t summarize_from; /* so many events */
-    Strings large_runs;     /* as selectors */
     ParallelLoad parallel;
     bool has_failed;
 } Loading;

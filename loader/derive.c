@@ -69,10 +69,12 @@ bool derive_run_row(Db *db, const RunSpan *span, Error *error)
     return ok;
 }
 
-bool link_run(Db *db, int32_t run_id, Error *error)
+bool complete_run(Db *db, int32_t run_id, Error *error)
 {
-    return db_run(db, asset_text("loader/link_runs.sql"),
-                  PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), error);
+    const Param *params = PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)});
+
+    return db_run(db, "SELECT store_drawing(:run_id)", params, error) &&
+           db_run(db, asset_text("loader/link_runs.sql"), params, error);
 }
 
 const char *derive_stamp(void)
@@ -81,8 +83,10 @@ const char *derive_stamp(void)
     uint64_t hash = hash_bytes(span_of(asset_text("loader/run_span.sql"))) +
                     hash_bytes(span_of(asset_text("loader/describe_run.sql")));
 
-    array_each(module, modules_in_order())
-        hash += module->derives ? module->hash : 0;
+    array_each(module, modules_in_order()) {
+        if (module->derives || strcmp(module->path, "sql/lib/graph/drawing.sql") == 0)
+            hash += module->hash;
+    }
     snprintf(stamp, sizeof(stamp), "%016" PRIx64, hash);
     return stamp;
 }

@@ -22,8 +22,11 @@ bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error);
 /* Then fills the derived columns of the run's own row. */
 bool derive_run_row(Db *db, const RunSpan *span, Error *error);
 
-/* Links a run to its parent and its sub-workflows. Among copies of those, its name decides. */
-bool link_run(Db *db, int32_t run_id, Error *error);
+/*
+ * Last, stores what a large run's charts draw, and links the run to its parent and its
+ * sub-workflows. Among copies of those, its name decides.
+ */
+bool complete_run(Db *db, int32_t run_id, Error *error);
 
 /* A hash of the SQL that these run, for `run.derived_by`. */
 const char *derive_stamp(void);

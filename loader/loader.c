@@ -217,7 +217,7 @@ static bool replace(Load *load, Error *error)
 
     return erase(load->db, load->result->run_id, "contents", &existed, error) &&
            store(load, "loader/replace_run.sql", error) &&
-           link_run(load->db, load->result->run_id, error);
+           complete_run(load->db, load->result->run_id, error);
 }
 
 static bool add_newcomer(Load *load, Error *error)
@@ -351,6 +351,10 @@ bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResu
         free(result->name);
         ok = load_in_transaction(&load, error);
     }
+    /* Until it knows of so many rows, the planner gives a report only one core. */
+    if (ok && result->action <= LOAD_REPLACED)
+        db_run(db, "SELECT freshen_statistics() WHERE is_large_run(:run_id)",
+               PARAMS({"run_id", SQL_INTEGER, INT_TEXT(result->run_id)}), &(Error){0});
     status_clear();
     free(load.logs);
     buffer_free(&load.known_as);
@@ -376,6 +380,6 @@ bool rebuild_run(Db *db, int32_t run_id, bool *existed, Error *error)
 
     if (ok && *existed)
         ok = derive_entities(db, run_id, &span, error) && derive_run_row(db, &span, error) &&
-             link_run(db, run_id, error);
+             complete_run(db, run_id, error);
     return db_end(db, ok, error);
 }

@@ -50,11 +50,11 @@ static bool act(Db *db, const Newcomer *newcomer, const LoadResult *result, Erro
     switch (result->action) {
     case LOAD_ADDED:
         return db_run(db, "SELECT name_run(:run_id, :name)", params, error) &&
-               link_run(db, result->run_id, error);
+               complete_run(db, result->run_id, error);
     case LOAD_REPLACED:
         return db_run(db, "SELECT move_run(:newcomer_id, :run_id)", params, error) &&
                derive_entities(db, result->run_id, &span, error) &&
-               derive_run_row(db, &span, error) && link_run(db, result->run_id, error);
+               derive_run_row(db, &span, error) && complete_run(db, result->run_id, error);
     default:
         return db_run(db, "ROLLBACK TO newcomer", NULL, error);
     }

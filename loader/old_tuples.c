@@ -44,7 +44,7 @@ bool old_tuples_end(Db *db, OldTuples *tuples, Error *error)
     }
     return db_ask(db, "SELECT events FROM pg_temp.run", NULL, &tuples->added_events, error) &&
            db_run_each(db,
-                       "INSERT INTO public.event SELECT * FROM pg_temp.event ORDER BY id;"
+                       "INSERT INTO public.event SELECT * FROM pg_temp.event ORDER BY kind, id;"
                        "INSERT INTO public.ident SELECT * FROM pg_temp.ident ORDER BY id;"
                        "DROP TABLE pg_temp.event, pg_temp.ident, pg_temp.run",
                        error);

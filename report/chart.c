@@ -96,14 +96,50 @@ static void add_columns_as_json(Composer *composer)
     }
 }
 
+static void add_boolean(Composer *composer, bool value)
+{
+    buffer_add(&composer->sql, value ? "TRUE" : "FALSE");
+}
+
 static bool add_wrapper(Composer *composer, const char *name);
+
+static bool is_level(const Query *query)
+{
+    return strcmp(query->chart.type, "step") == 0;
+}
+
+static bool has_own_source(const Query *query)
+{
+    char *path = xasprintf("report/charts/own/%s.sql", query->name);
+    bool exists = query->is_built_in && asset_next(path, NULL) != NULL;
+
+    free(path);
+    return exists;
+}
+
+static const char *wrapper_of(const Query *query)
+{
+    return is_level(query) && has_own_source(query) ? "step" : query->chart.wrapper;
+}
+
+/* What a wrapper draws: from the report's rows, or for some built-in reports by a shorter way. */
+static bool add_source(Composer *composer)
+{
+    const Query *query = composer->query;
+    char *name = has_own_source(query) ? xasprintf("own/%s", query->name)
+                                       : xasprintf("any/%s", wrapper_of(query));
+    bool ok = add_wrapper(composer, name);
+
+    free(name);
+    return ok;
+}
 
 static bool add_part(Composer *composer, Span name, size_t y)
 {
     const QueryChart *chart = &composer->query->chart;
 
-    if (span_equals(name, "timeline_rows"))
-        return add_wrapper(composer, "timeline_rows");
+    if (span_equals(name, "source"))
+        return add_source(composer);
     if (span_equals(name, "x"))
         return add_number(composer, chart->x.count ? chart->x.items[0] : NULL, true);
     if (span_equals(name, "x_end"))
@@ -114,10 +150,13 @@ static bool add_part(Composer *composer, Span name, size_t y)
         return add_column(composer, span_equals(name, "flag") ? chart->flag : chart->series);
     if (span_equals(name, "order"))
         return add_order(composer);
-    if (span_equals(name, "timed") || span_equals(name, "has_series")) {
-        bool is_so = span_equals(name, "timed") ? is_timed(composer->query) : chart->series != NULL;
-        buffer_add(&composer->sql, is_so ? "TRUE" : "FALSE");
-    } else if (span_equals(name, "report"))
+    if (span_equals(name, "timed"))
+        add_boolean(composer, is_timed(composer->query));
+    else if (span_equals(name, "is_level"))
+        add_boolean(composer, is_level(composer->query));
+    else if (span_equals(name, "has_series"))
+        add_boolean(composer, chart->series != NULL);
+    else if (span_equals(name, "report"))
         query_add_subquery(&composer->sql, composer->query);
     else if (span_equals(name, "n") || span_equals(name, "count"))
         buffer_add_int(&composer->sql, (int64_t)(span_equals(name, "n") ? y + 1 : chart->y.count));
@@ -161,18 +200,8 @@ char *chart_sql(const Query *query, const PGresult *columns, ChartView view, Err
 {
     Composer composer = {query, columns, view, .error = error};
 
-    if (add_wrapper(&composer, view.is_table ? "table" : query->chart.wrapper))
+    if (add_wrapper(&composer, view.is_table ? "table" : wrapper_of(query)))
         return buffer_take(&composer.sql);
     buffer_free(&composer.sql);
     return NULL;
-}
-
-char *chart_summarizing_sql(const Query *query)
-{
-    Composer composer = {query};
-
-    if (strcmp(query->chart.wrapper, "timeline") != 0)
-        return NULL;
-    add_wrapper(&composer, "timeline_summary");
-    return buffer_take(&composer.sql);
 }

@@ -1,6 +1,7 @@
 /*
  * report/chart.h: wraps a query in SQL that reduces its rows to what a chart can show, and gives
- * that as one JSON value. The wrappers are in report/charts/.
+ * that as one JSON value. The wrappers are in report/charts/. Some of them read a source: the file
+ * of own/ that has a built-in report's name, or else the file of any/ that has the wrapper's.
  */
 #ifndef REPORT_CHART_H
 #define REPORT_CHART_H
@@ -26,8 +27,5 @@ NEVER_NULL char *chart_describing_sql(const Query *query);
 
 /* `columns` is the result of the above. Null if the header names a column that is not there. */
 char *chart_sql(const Query *query, const PGresult *columns, ChartView view, Error *error);
-
-/* Null, unless the chart stores rows beside its summary, to read once :is_summarized is true. */
-char *chart_summarizing_sql(const Query *query);
 
 #endif

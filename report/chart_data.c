@@ -1,22 +1,19 @@
 #include "report/chart_data.h"
 
 #include "base/assets.h"
-#include "base/dict.h"
 #include "base/json_writer.h"
+#include "report/kept_rows.h"
 #include "report/results.h"
-#include "report/stored_chart.h"
 
 /* A chart whose SQL is composed and whose arguments are bound, inside a transaction. */
 typedef struct {
     Db *db;
     const Query *query;
     RunList runs;        /* one empty entry, if the query is about no single run */
-    Arguments arguments; /* :run_id, the query's own, :is_summarized, and then the view's */
-    size_t view_start;   /* the place of :is_summarized */
+    Arguments arguments; /* :run_id, the query's own, and then the view's */
     Strings groups;      /* the values of the arguments of the type runs */
     PGresult *columns;
     char *sql;
-    bool is_zoomed;
 } Chart;
 
 static bool bind_number(Chart *chart, const char *name, const char *value, Error *error)
@@ -46,10 +43,7 @@ static const char *given_or(const char *given, const char *otherwise)
 
 static bool bind_view(Chart *chart, const ChartView *view, Error *error)
 {
-    chart->is_zoomed = view->from || view->to || view->low || view->high || view->offset ||
-                       view->limit || view->group || view->open;
-    chart->view_start = chart->arguments.count - 1;
-    *array_last(&chart->arguments) = (Param){"is_summarized", SQL_BOOLEAN, "f"};
+    chart->arguments.count--; /* the end of the list moves */
 
     bool ok =
         bind_number(chart, "view_from", view->from, error) &&
@@ -83,9 +77,9 @@ static PGresult *fetch_rows(const Chart *chart, const char *sql, Error *error)
                          error);
 }
 
-static bool compose(Chart *chart, const ChartView *view, Error *error)
+static bool wrap(Chart *chart, const Query *query, const ChartView *view, Error *error)
 {
-    char *describing_sql = chart_describing_sql(chart->query);
+    char *describing_sql = chart_describing_sql(query);
 
     chart->columns = fetch_rows(chart, describing_sql, error);
     free(describing_sql);
@@ -93,15 +87,28 @@ static bool compose(Chart *chart, const ChartView *view, Error *error)
         error_context(error, "%s", chart->query->path);
         return false;
     }
-    chart->sql = chart_sql(chart->query, chart->columns, *view, error);
+    chart->sql = chart_sql(query, chart->columns, *view, error);
     return chart->sql != NULL;
+}
+
+static bool compose(Chart *chart, const ChartView *view, Error *error)
+{
+    Query query = *chart->query;
+    char *kept_sql = NULL;
+    bool ok = chart->runs.count > 1 || kept_rows_sql(chart->db, &query, chart->runs.items[0].run_id,
+                                                     chart->arguments.items, &kept_sql, error);
+
+    query.sql = kept_sql ? kept_sql : query.sql;
+    ok = ok && wrap(chart, &query, view, error);
+    free(kept_sql);
+    return ok;
 }
 
 /* Starts the transaction. Whether or not it succeeds, chart_close() must follow. */
 static bool chart_open(Chart *chart, const ReportRequest *request, const ChartView *view,
-                       DbAccess access, Error *error)
+                       Error *error)
 {
-    return db_begin(chart->db, access, error) &&
+    return db_begin(chart->db, DB_READ, error) &&
            report_bind(chart->query, &request->assignments, &chart->arguments, error) &&
            bind_view(chart, view, error) && choose_runs(chart, &request->selectors, error) &&
            compose(chart, view, error);
@@ -117,53 +124,31 @@ static bool chart_close(Chart *chart, bool ok, Error *error)
     return db_end(chart->db, ok, error);
 }
 
-/* Appends all that the chart's data depends on, but for the stored runs. */
-static void add_key(const Chart *chart, size_t argument_count, Buffer *key)
+/* Appends all that the chart's data depends on. A user's query may read other runs than its own. */
+static bool add_cache_key(const Chart *chart, Buffer *key, Error *error)
 {
-    for (size_t i = 0; i < argument_count; i++) {
-        const Param *argument = &chart->arguments.items[i];
+    bool is_wide = !chart->query->is_per_run || !chart->query->is_built_in;
 
+    array_each(argument, &chart->arguments) {
         if (argument->value != NULL)
             buffer_printf(key, "%s %zu %s\n", argument->name, strlen(argument->value),
                           argument->value);
     }
     buffer_add(key, chart->sql);
-}
-
-/* A user's query may read other runs than its own. */
-static bool add_cache_key(const Chart *chart, Buffer *key, Error *error)
-{
-    bool is_wide = !chart->query->is_per_run || !chart->query->is_built_in;
-
-    add_key(chart, chart->arguments.count, key);
     return db_add_answer(
         chart->db, asset_text("report/run_stamp.sql"),
         PARAMS(chart->arguments.items[0], {"is_wide", SQL_BOOLEAN, is_wide ? "t" : "f"}), key,
         error);
 }
 
-static StoredChart stored_form(const Chart *chart, const RunRef *run)
-{
-    Buffer key = {0};
-
-    add_key(chart, chart->view_start, &key);
-
-    StoredChart stored = {chart->db, run->run_id, (int64_t)hash_bytes(buffer_span(&key))};
-    buffer_free(&key);
-    return stored;
-}
-
 /* Appends the chart's data, a newline, and the list of what the query said through tell(). */
-static bool compute(Chart *chart, bool is_summarized, Buffer *out, Error *error)
+static bool compute(const Chart *chart, Buffer *out, Error *error)
 {
-    Param *choice = &chart->arguments.items[chart->view_start];
     Strings warnings = {0};
 
-    choice->value = is_summarized ? "t" : "f";
     db_keep_notices(chart->db, &warnings);
     PGresult *result = fetch_rows(chart, chart->sql, error);
     db_keep_notices(chart->db, NULL);
-    choice->value = "f";
 
     bool ok = result != NULL;
     if (ok) {
@@ -176,17 +161,6 @@ static bool compute(Chart *chart, bool is_summarized, Buffer *out, Error *error)
     strings_free(&warnings);
     PQclear(result);
     return ok;
-}
-
-static bool read_or_compute(Chart *chart, const RunRef *run, Buffer *out, Error *error)
-{
-    bool is_stored = false;
-
-    if (chart->query->is_built_in && chart->query->is_per_run &&
-        !stored_chart_find(stored_form(chart, run), chart->is_zoomed ? NULL : out, &is_stored,
-                           error))
-        return false;
-    return (is_stored && !chart->is_zoomed) || compute(chart, is_stored, out, error);
 }
 
 /* The run's label depends on who asks, so it is not part of what is cached or stored. */
@@ -214,7 +188,7 @@ static bool put_part(Chart *chart, ChartRequest *request, const RunRef *run, Jso
     bool ok = cache == NULL || add_cache_key(chart, &key, error);
     if (ok && (cache == NULL || !cache_get(cache, buffer_span(&key), &part))) {
         request->was_computed = true;
-        ok = read_or_compute(chart, run, &part, error);
+        ok = compute(chart, &part, error);
         if (ok && cache != NULL)
             cache_put(cache, buffer_span(&key), buffer_span(&part));
     }
@@ -229,7 +203,7 @@ static bool put_part(Chart *chart, ChartRequest *request, const RunRef *run, Jso
 bool chart_add_data(Db *db, ChartRequest *request, Buffer *out, Error *error)
 {
     Chart chart = {.db = db, .query = request->report.query};
-    bool ok = chart_open(&chart, &request->report, &request->view, DB_READ, error);
+    bool ok = chart_open(&chart, &request->report, &request->view, error);
 
     if (!ok)
         return chart_close(&chart, false, error);
@@ -245,39 +219,5 @@ bool chart_add_data(Db *db, ChartRequest *request, Buffer *out, Error *error)
     json_close_array(json);
     json_close_object(json);
     json_writer_free(json);
-    return chart_close(&chart, ok, error);
-}
-
-static bool summarize(Chart *chart, const RunRef *run, bool waits, Error *error)
-{
-    StoredChart stored = stored_form(chart, run);
-    bool is_ours, is_stored = true;
-
-    if (!stored_chart_claim(stored, waits, &is_ours, error) ||
-        (is_ours && !stored_chart_find(stored, NULL, &is_stored, error)))
-        return false;
-    if (is_stored)
-        return true;
-
-    char *storing_sql = chart_summarizing_sql(chart->query);
-    Buffer part = {0};
-    bool ok =
-        (storing_sql == NULL || db_run(chart->db, storing_sql, chart->arguments.items, error)) &&
-        compute(chart, true, &part, error) && stored_chart_keep(stored, buffer_text(&part), error);
-    buffer_free(&part);
-    free(storing_sql);
-    return ok;
-}
-
-bool chart_summarize(Db *db, const ReportRequest *request, bool waits, Error *error)
-{
-    Chart chart = {.db = db, .query = request->query};
-    bool ok = chart_open(&chart, request, &(ChartView){0}, DB_WRITE, error);
-    char id_text[24];
-
-    for (size_t i = 0; ok && i < chart.runs.count; i++) {
-        chart.arguments.items[0].value = int_text(id_text, chart.runs.items[i].run_id);
-        ok = summarize(&chart, &chart.runs.items[i], waits, error);
-    }
     return chart_close(&chart, ok, error);
 }

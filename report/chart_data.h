@@ -17,10 +17,4 @@ typedef struct {
 /* Appends the report's columns, and the chart's data for each run. Runs its own transaction. */
 bool chart_add_data(Db *db, ChartRequest *request, Buffer *out, Error *error);
 
-/*
- * Stores the chart's zoomed-out data with each run, unless it is there. If another process is
- * storing it, this waits for that or leaves it.
- */
-bool chart_summarize(Db *db, const ReportRequest *request, bool waits, Error *error);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/assets.h"
 #include "base/message.h"
+#include "report/kept_rows.h"
 #include "report/results.h"
 
 static bool check_assignment(const Query *query, const char *assignment, Error *error)
@@ -107,13 +108,18 @@ PGresult *report_fetch(Db *db, const Query *query, int32_t run_id, const Words *
     Arguments arguments = {0};
     Strings groups = {0};
     PGresult *rows = NULL;
+    char *kept_sql = NULL;
 
     if (report_bind(query, assignments, &arguments, error) &&
-        report_resolve_groups(db, query, &(Words){0}, &arguments, &groups, error)) {
+        report_resolve_groups(db, query, &(Words){0}, &arguments, &groups, error) &&
+        kept_rows_sql(db, query, run_id, arguments.items, &kept_sql, error)) {
+        SqlRequest request = {kept_sql ? kept_sql : query->sql, query->path, arguments.items,
+                              query};
+
         arguments.items[0].value = INT_TEXT(run_id);
-        rows = results_fetch(db, &(SqlRequest){query->sql, query->path, arguments.items, query},
-                             error);
+        rows = results_fetch(db, &request, error);
     }
+    free(kept_sql);
     strings_free(&groups);
     free(arguments.items);
     return rows;
@@ -145,6 +151,17 @@ static bool say_what_is_missing(Db *db, const Query *query, const RunRef *run, E
     return true;
 }
 
+static bool write_for_run(Db *db, SqlRequest request, Writer *writer, Error *error)
+{
+    char *kept_sql;
+    bool ok = kept_rows_sql(db, request.query, request.run_id, request.params, &kept_sql, error);
+
+    request.sql = kept_sql ? kept_sql : request.sql;
+    ok = ok && results_write(db, &request, writer, error);
+    free(kept_sql);
+    return ok;
+}
+
 static bool write_for_runs(Db *db, SqlRequest *request, const Words *selectors, Param *run_id,
                            Writer *writer, Error *error)
 {
@@ -166,7 +183,7 @@ static bool write_for_runs(Db *db, SqlRequest *request, const Words *selectors, 
         run_id->value = int_text(id_text, run->run_id);
         request->run_label = runs.count > 1 ? run->label : NULL;
         ok = ok && say_what_is_missing(db, request->query, run, error) &&
-             results_write(db, request, writer, error);
+             write_for_run(db, *request, writer, error);
     }
     run_id->value = NO_RUN;
     request->tags = NULL;

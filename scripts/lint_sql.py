@@ -24,7 +24,7 @@ WINDOW_BEFORE_UNION = re.compile(r"^ *WINDOW \w+ AS \([^()]*\)(?=\s+UNION)", re.
 
 RESPELLINGS = {
     r"(?<![:\w[]):('\w+'|[a-z_]\w*)|\$\d": "1",
-    r"\{\{(report|findings|timeline_rows)\}\}": "SELECT 1",
+    r"\{\{(report|findings|source)\}\}": "SELECT 1",
     r"\{\{order\}\}": "ORDER BY 1",
     r"\{\{(\w+)\}\}": r"\1",
     r" (NOT )?MATERIALIZED\b": "",

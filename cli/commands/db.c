@@ -2,7 +2,6 @@
 #include "base/message.h"
 #include "base/suggest.h"
 #include "cli/lab.h"
-#include "cli/summarize.h"
 #include "db/cluster.h"
 #include "db/warehouse.h"
 #include "loader/loader.h"
@@ -141,7 +140,6 @@ static const struct {
                {"status", status},
                {"url", url},
                {"rebuild", rebuild},
-               {"summarize", summarize_runs},
                {"backup", lab_backup, "FILE"},
                {"restore", lab_restore, "FILE"},
                {"adduser", lab_adduser, "NAME"},
@@ -178,8 +176,7 @@ static bool run(const Args *args, Error *error)
     size_t count = actions[index].operand ? 2 : 1;
     if (args->operands.count < count)
         return fail_usage(error, "db %s needs a %s", name, actions[index].operand);
-    if (args->operands.count > count && actions[index].run != rebuild &&
-        actions[index].run != summarize_runs)
+    if (args->operands.count > count && actions[index].run != rebuild)
         return fail_usage(error, "db %s does not expect \"%s\"", name, args->operands.items[count]);
     if ((args_flag(args, "listen") && actions[index].run != start) ||
         (args_flag(args, "read-only") && actions[index].run != lab_adduser) ||
@@ -208,7 +205,6 @@ const Command db_command = {
         "status: say where it is and whether it runs. Starts nothing.\n"
         "url: print a URI for other programs to connect with.\n"
         "rebuild [RUN]...: derive your runs' entities again from their stored events.\n"
-        "summarize [RUN]...: work out your runs' charts beforehand, as load does for a large run.\n"
         "backup FILE: write every run to one file.\n"
         "restore FILE: add the runs of such a file, or of one that is there keep the fuller "
         "account.\n"

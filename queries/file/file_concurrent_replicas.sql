@@ -17,7 +17,7 @@ WITH copies AS (
         count(*) AS replicas,
         max(add_s) <= coalesce(min(drop_s), 'infinity') AS were_together
     FROM replica
-    WHERE run_id = :run_id
+    WHERE run_id = :run_id AND (SELECT NOT notes ? 'removals' FROM run WHERE run_id = :run_id)
     GROUP BY file_id
 ),
 
@@ -55,6 +55,5 @@ SELECT
 FROM copies
 LEFT JOIN peak ON copies.file_id = peak.file_id
 INNER JOIN file ON file.run_id = :run_id AND copies.file_id = file.file_id
-INNER JOIN run ON file.run_id = run.run_id AND NOT run.notes ? 'removals'
 LEFT JOIN task ON task.run_id = :run_id AND file.producer_id = task.task_id
 ORDER BY copies.first_s, file.name;

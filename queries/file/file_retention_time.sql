@@ -15,14 +15,14 @@
 --   is_kept: {description: Whether a copy is still there where the log ends.}
 -- chart: {type: scatter, x: file, y: retention_s}
 -- ---
-WITH kept AS (
+WITH kept AS MATERIALIZED (
     SELECT
         file_id,
         min(add_s) AS first_s,
         max(drop_s) AS last_s,
         bool_or(drop_s IS NULL) AS is_kept
     FROM replica
-    WHERE run_id = :run_id
+    WHERE run_id = :run_id AND (SELECT NOT notes ? 'removals' FROM run WHERE run_id = :run_id)
     GROUP BY file_id
 )
 
@@ -30,11 +30,11 @@ SELECT
     file.name AS file,
     task.name AS producer,
     elapsed(
-        kept.first_s, CASE WHEN kept.is_kept THEN run.makespan_s ELSE kept.last_s END
+        kept.first_s,
+        CASE WHEN kept.is_kept THEN (SELECT makespan_of(:run_id)) ELSE kept.last_s END
     ) AS retention_s,
     kept.is_kept
 FROM kept
 INNER JOIN file ON file.run_id = :run_id AND kept.file_id = file.file_id
-INNER JOIN run ON file.run_id = run.run_id AND NOT run.notes ? 'removals'
 LEFT JOIN task ON task.run_id = :run_id AND file.producer_id = task.task_id
 ORDER BY kept.first_s, file.name;

@@ -1,79 +1,140 @@
--- One subgraph, for a report with the columns of task_subgraphs. Above 60 tasks, each category is
--- one node, unless it is among :view_open. An open one shows 60 at a time, those on the
--- critical path or in trouble first.
+-- One subgraph. Above 60 tasks, each category is one node, unless it is among :view_open. An open
+-- one shows 60 at a time, those on the critical path or in trouble first.
 WITH member AS MATERIALIZED (
     SELECT
-        task.task_id,
-        task.ordinal,
-        report.subgraph,
-        report.task,
-        report.state,
-        report.execution_s,
-        report.failures,
-        report.recoveries,
-        coalesce(report.category, '') AS category,
-        task.task_id IN (SELECT task_id FROM critical_attempts(:run_id)) AS is_critical
-    FROM ({{report}}) AS report
-    INNER JOIN task ON task.run_id = :run_id AND task.name = report.task
+        task_id,
+        ordinal,
+        subgraph,
+        execution_s,
+        failures::integer,
+        recoveries::integer,
+        is_critical,
+        state,
+        task,
+        coalesce(category, '') AS category
+    FROM ({{source}}) AS source
 ),
 
-chosen AS MATERIALIZED (
+kind AS MATERIALIZED (
     SELECT
-        *,
-        count(*) OVER () AS all_tasks,
-        count(*) OVER (PARTITION BY category) AS alike,
-        row_number() OVER (
-            PARTITION BY category
-            ORDER BY is_critical DESC, state = 'succeeded', failures DESC, ordinal ASC
-        ) AS place
+        category,
+        alike,
+        least(rank, 61)::integer AS fold,
+        all_tasks <= 60 OR (alike = 1 AND rank <= 60) AS is_all_open,
+        CASE WHEN alike > :view_offset THEN :view_offset ELSE 0 END AS skipped
+    FROM (
+        SELECT
+            category,
+            count(*) AS alike,
+            sum(count(*)) OVER () AS all_tasks,
+            row_number() OVER (ORDER BY count(*) DESC, category ASC) AS rank
+        FROM member
+        WHERE subgraph = :view_group
+        GROUP BY category, NULL::xid -- as in line.sql
+    ) AS ranked
+),
+
+opened AS MATERIALIZED (
+    SELECT task_id
+    FROM (
+        SELECT
+            task_id,
+            is_all_open,
+            row_number() OVER (
+                PARTITION BY category
+                ORDER BY is_critical DESC, state = 'succeeded', failures DESC, ordinal ASC
+            ) - skipped AS place
+        FROM member
+        INNER JOIN kind USING (category)
+        WHERE subgraph = :view_group AND (is_all_open OR :view_open::jsonb ? category)
+    ) AS placed
+    WHERE is_all_open OR place BETWEEN 1 AND 60
+),
+
+-- An open task's node is its id, and a fold's is below 0.
+placed AS NOT MATERIALIZED (
+    SELECT
+        member.*,
+        CASE WHEN task_id IN (SELECT task_id FROM opened) THEN task_id ELSE -fold END AS node
     FROM member
+    INNER JOIN kind USING (category)
     WHERE subgraph = :view_group
 ),
 
-node AS MATERIALIZED (
+shown AS MATERIALIZED (
     SELECT
-        *,
-        CASE WHEN is_open THEN 't' || task_id ELSE 'c' || fold END AS key
-    FROM (
-        SELECT
-            *,
-            all_tasks <= 60
-            OR (alike = 1 AND category_rank <= 60)
-            OR (
-                :view_open::jsonb ? category
-                AND place > CASE WHEN alike > :view_offset THEN :view_offset ELSE 0 END
-                AND place <= CASE WHEN alike > :view_offset THEN :view_offset ELSE 0 END + 60
-            ) AS is_open,
-            CASE WHEN category_rank <= 60 THEN category ELSE '(smaller categories)' END AS fold
-        FROM (
-            SELECT
-                *,
-                dense_rank() OVER (ORDER BY alike DESC, category ASC) AS category_rank
-            FROM chosen
-        ) AS ranked
-    ) AS judged
+        node,
+        CASE
+            WHEN node > 0 THEN min(task) FILTER (WHERE node > 0)
+            WHEN node > -61 THEN min(category)
+            ELSE '(smaller categories)'
+        END AS name,
+        min(category) AS category,
+        min(ordinal) AS ordinal,
+        count(*) AS tasks,
+        count(*) FILTER (WHERE is_critical) AS critical,
+        count(*) FILTER (WHERE state = 'failed') AS failed,
+        count(*) FILTER (WHERE state IN ('unfinished', 'cancelled')) AS unfinished,
+        sum(failures) AS failures,
+        sum(recoveries) AS recoveries,
+        max(execution_s) AS execution_s
+    FROM placed
+    GROUP BY node, NULL::xid
 ),
 
-use AS MATERIALIZED (
-    SELECT DISTINCT
-        node.key,
-        node.is_open,
-        event.data AS file_id,
-        event.kind = 'task.writes' AS writes
-    FROM event
-    INNER JOIN node ON event.task = node.task_id
-    WHERE event.run_id = :run_id AND event.kind IN ('task.reads', 'task.writes')
+keyed AS MATERIALIZED (
+    SELECT
+        *,
+        CASE WHEN node > 0 THEN 't' || node ELSE 'c' || name END AS key
+    FROM shown
+),
+
+node_of AS MATERIALIZED (
+    SELECT
+        task_id,
+        node
+    FROM placed
 ),
 
 near_file AS MATERIALIZED (
-    SELECT DISTINCT file_id FROM use WHERE is_open
+    SELECT DISTINCT data AS file_id
+    FROM event
+    WHERE
+        run_id = :run_id AND kind IN ('task.reads', 'task.writes')
+        AND task / 256 = any(ARRAY(SELECT DISTINCT task_id / 256 FROM opened))
+        AND task IN (SELECT task_id FROM opened)
 ),
 
 shown_file AS MATERIALIZED (
-    SELECT file.*
-    FROM near_file
-    INNER JOIN file ON file.run_id = :run_id AND near_file.file_id = file.file_id
-    WHERE (SELECT count(*) FROM near_file) <= 130
+    SELECT * FROM file
+    WHERE
+        run_id = :run_id
+        AND file_id = any(ARRAY(SELECT file_id FROM near_file))
+        AND (SELECT count(*) FROM near_file) <= 130
+),
+
+use AS (
+    SELECT DISTINCT
+        node,
+        data AS file_id,
+        kind = 'task.writes' AS writes
+    FROM event
+    INNER JOIN node_of ON event.task = node_of.task_id
+    WHERE
+        run_id = :run_id AND kind IN ('task.reads', 'task.writes')
+        AND data IN (SELECT file_id FROM shown_file) AND EXISTS (SELECT FROM shown_file)
+),
+
+route AS (
+    SELECT
+        parent.node AS from_node,
+        child.node AS to_node,
+        count(*) AS edges
+    FROM edge
+    INNER JOIN node_of AS parent ON edge.parent_id = parent.task_id
+    INNER JOIN node_of AS child ON edge.child_id = child.task_id
+    WHERE edge.run_id = :run_id AND parent.node != child.node AND (SELECT count(*) FROM shown) > 1
+    GROUP BY parent.node, child.node, NULL::xid
 ),
 
 link AS (
@@ -82,46 +143,53 @@ link AS (
         CASE WHEN writes THEN 'f' || file_id ELSE key END AS target,
         1 AS edges
     FROM use
-    INNER JOIN shown_file USING (file_id)
+    INNER JOIN keyed USING (node)
     UNION ALL
     SELECT
         parent.key,
         child.key,
-        count(*)
-    FROM edge
-    INNER JOIN node AS parent ON edge.parent_id = parent.task_id
-    INNER JOIN node AS child ON edge.child_id = child.task_id
-    WHERE
-        edge.run_id = :run_id AND parent.key != child.key
-        AND NOT ((parent.is_open OR child.is_open) AND EXISTS (SELECT FROM shown_file))
-    GROUP BY parent.key, child.key
+        edges
+    FROM route
+    INNER JOIN keyed AS parent ON from_node = parent.node
+    INNER JOIN keyed AS child ON to_node = child.node
+    WHERE not(greatest(from_node, to_node) > 0 AND EXISTS (SELECT FROM shown_file))
+),
+
+part AS MATERIALIZED (
+    SELECT
+        subgraph,
+        count(*) AS tasks,
+        sum(failures) AS failures,
+        count(*) FILTER (WHERE is_critical) AS critical
+    FROM member
+    GROUP BY subgraph, NULL::xid
 )
 
 SELECT json_build_object(
-    'total', (SELECT count(*) FROM member),
-    'subgraphs', (SELECT max(subgraph) FROM member),
+    'total', (SELECT coalesce(sum(tasks), 0) FROM part),
+    'subgraphs', (SELECT max(subgraph) FROM part),
     'sizes', array(
-        SELECT ARRAY[subgraph, count(*), sum(failures)::bigint, sum(is_critical::integer)]
-        FROM member
-        GROUP BY subgraph HAVING subgraph <= 500 OR subgraph = :view_group OR bool_or(is_critical)
+        SELECT ARRAY[subgraph, tasks, failures, critical]
+        FROM part
+        WHERE subgraph <= 500 OR subgraph = :view_group OR critical > 0
         ORDER BY subgraph
     ),
     'hidden_files', (SELECT count(*) FROM near_file) - (SELECT count(*) FROM shown_file),
     'nodes', array(
         SELECT json_build_object(
             'key', key,
-            'kind', CASE WHEN is_open THEN 'task' ELSE 'fold' END,
-            'name', min(CASE WHEN is_open THEN task ELSE fold END),
-            'category', min(category),
-            'tasks', count(*),
-            'critical', count(*) FILTER (WHERE is_critical),
-            'failed', count(*) FILTER (WHERE state = 'failed'),
-            'unfinished', count(*) FILTER (WHERE state IN ('unfinished', 'cancelled')),
-            'failures', sum(failures),
-            'recoveries', sum(recoveries),
-            'execution_s', max(execution_s)
+            'kind', CASE WHEN node > 0 THEN 'task' ELSE 'fold' END,
+            'name', name,
+            'category', category,
+            'tasks', tasks,
+            'critical', critical,
+            'failed', failed,
+            'unfinished', unfinished,
+            'failures', failures,
+            'recoveries', recoveries,
+            'execution_s', execution_s
         )
-        FROM node GROUP BY key, is_open ORDER BY min(ordinal)
+        FROM keyed ORDER BY ordinal
     ) || array(
         SELECT json_build_object(
             'key', 'f' || file_id, 'kind', 'file', 'name', name, 'source', source,

@@ -1,5 +1,5 @@
 -- For each series, bins of [first x, last x, rows, and for each y its least, greatest, last and
--- mean].
+-- mean]. A step is a level that holds until the next, so its mean is over the whole of the bin's x.
 -- All that lies before the range is one bin, and so is all after it, which gives its first y.
 -- An xid can be hashed and not sorted: grouping by one keeps the planner from sorting every row.
 WITH listed AS NOT MATERIALIZED (
@@ -48,27 +48,50 @@ grain AS MATERIALIZED (
     FROM extent
 ),
 
-bin AS MATERIALIZED (
+summed AS (
     SELECT
+        min(y{{n}}) AS least{{n}},
+        max(y{{n}}) AS most{{n}},
+        sum(y{{n}}) / count(y{{n}}) AS mean{{n}},
+        (array_agg(y{{n}}))[array_position(array_agg(x), CASE WHEN key = 'infinity' THEN min(x) ELSE max(x) END)] AS last{{n}},
+        sum(rise{{n}} * waited) FILTER (WHERE abs(key) < 'infinity') AS unheld{{n}},
         series,
         count(*) AS row_count,
         abs(key) < 'infinity' AS is_in_view,
         min(x) AS x,
-        ARRAY[min(x), max(x), count(*)]
-        || ARRAY[min(y{{n}}), max(y{{n}}), (array_agg(y{{n}}))[array_position(array_agg(x), CASE WHEN key = 'infinity' THEN min(x) ELSE max(x) END)], sum(y{{n}}) / count(y{{n}})]
-        AS numbers
+        max(x) AS last_x
     FROM (
         SELECT
             *,
+            CASE WHEN {{is_level}} THEN y{{n}} - lag(y{{n}}, 1, 0::float8) OVER in_order END AS rise{{n}},
             CASE
                 WHEN x < :view_from THEN '-infinity'
                 WHEN x > :view_to THEN 'infinity'
-                ELSE coalesce(floor((x - (SELECT low FROM grain)) / (SELECT width FROM grain)), x)
-            END AS key
-        FROM point
-        WHERE x IS NOT NULL
+                ELSE coalesce(floor(place), x)
+            END AS key,
+            place - floor(place) AS waited -- the share of the bin that has passed
+        FROM (
+            SELECT
+                *,
+                (x - (SELECT low FROM grain)) / (SELECT width FROM grain) AS place
+            FROM point
+            WHERE x IS NOT NULL
+        ) AS measured
+        WINDOW in_order AS (PARTITION BY series ORDER BY x)
     ) AS placed
     GROUP BY series, key, NULL::xid
+),
+
+bin AS MATERIALIZED (
+    SELECT
+        series,
+        row_count,
+        is_in_view,
+        x,
+        ARRAY[x, last_x, row_count]
+        || ARRAY[least{{n}}, most{{n}}, last{{n}}, coalesce(last{{n}} - unheld{{n}}, mean{{n}})]
+        AS numbers
+    FROM summed
 )
 
 SELECT json_build_object(

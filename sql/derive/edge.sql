@@ -19,7 +19,7 @@ WITH pair AS (
 
 engines_own AS MATERIALIZED (
     SELECT task_id FROM task
-    WHERE run_id = :run_id AND NOT is_users_task(role)
+    WHERE run_id = :run_id AND role != 'user' AND NOT is_users_task(role)
 )
 
 SELECT DISTINCT ON (child_id, parent_id)

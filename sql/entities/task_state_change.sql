@@ -24,10 +24,12 @@ SELECT
 FROM (
     SELECT
         attempt_phase.*,
-        task.role,
+        coalesce(special.role, 'user') AS role,
         generate_series(CASE WHEN attempt_phase.end_s IS NULL THEN 1 ELSE -1 END, 1, 2) AS delta
     FROM attempt_phase
-    INNER JOIN task USING (run_id, task_id)
+    LEFT JOIN task AS special
+        ON attempt_phase.run_id = special.run_id AND attempt_phase.task_id = special.task_id
+            AND special.role != 'user'
     WHERE attempt_phase.phase != 'preparing'
 ) AS change
 UNION ALL

@@ -19,8 +19,8 @@ RETURN pg_has_role(
 --
 -- Arguments:
 --   of_run: The run's id.
---   part: `summaries` for its stored charts, `entities` for those and its entities, `contents` for
---     those and its tuples, or `all`.
+--   part: `summaries` for what only speeds its charts and `explain`, `entities` for that and its
+--     entities, `contents` for those and its tuples, or `all`.
 CREATE FUNCTION erase_run(of_run integer, part text) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
@@ -45,7 +45,8 @@ BEGIN
         RAISE insufficient_privilege
         USING MESSAGE = format('run %s belongs to %s', stored.name, stored.owner);
     END IF;
-    -- Citus lets only one role write to a shard in a transaction, and this function acts as another.
+    -- Citus lets only one role write to a shard in a transaction, and this function acts as
+    -- another.
     IF part <> 'all' AND session_user <> current_user AND public.is_distributed() THEN
         RAISE feature_not_supported
         USING MESSAGE = format('on Citus, only %s can replace or rebuild a run', current_user),
@@ -54,7 +55,7 @@ BEGIN
     FOR name IN
         SELECT t.name FROM public.run_tables() AS t
         WHERE CASE part
-            WHEN 'summaries' THEN t.name IN ('chart_summary', 'timeline_row')
+            WHEN 'summaries' THEN t.name IN ('drawn_attempt', 'drawn_task', 'kept_rows')
             WHEN 'entities' THEN is_derived
             ELSE TRUE
         END

@@ -18,7 +18,8 @@ BEGIN ATOMIC
     VALUES
     ('event', FALSE), ('ident', FALSE), ('load_problem', FALSE),
     ('task', TRUE), ('attempt', TRUE), ('worker', TRUE), ('edge', TRUE),
-    ('file', TRUE), ('run_summary', TRUE), ('chart_summary', TRUE), ('timeline_row', TRUE);
+    ('file', TRUE), ('run_summary', TRUE),
+    ('drawn_attempt', TRUE), ('drawn_task', TRUE), ('kept_rows', TRUE);
 END;
 
 -- Whether `runsilo db distribute` has been run.

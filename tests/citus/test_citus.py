@@ -127,7 +127,10 @@ def test_a_migration_reaches_the_shards(undistributed):
     assert silo.value(indexed)
     assert silo.sql("SELECT * FROM lab_summary") == [(4, 6)]
     invariants.check_reports(silo)
-    silo.run("db", "summarize", "taskvine-tiny")
+    silo.run("sql", "UPDATE run SET events = 1000000 WHERE name = 'taskvine-tiny'")
+    silo.run("db", "rebuild", "taskvine-tiny")
+    silo.run("explain", "taskvine-tiny")
+    assert silo.value("SELECT count(*) FROM kept_rows") == 2
     with serving(silo) as client:
         assert client.chart("task_execution_details", run="taskvine-tiny", to=99)["total"] == 7
 

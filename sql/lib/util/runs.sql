@@ -10,7 +10,7 @@
 --   of_run: The run's id.
 --   entity: The name of the table or view.
 CREATE FUNCTION has_entity(of_run integer, entity text) RETURNS boolean
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN (SELECT entity = any(entities) FROM run_summary WHERE run_id = of_run);
 
 -- A run's `makespan_s`.
@@ -20,7 +20,7 @@ RETURN (SELECT entity = any(entities) FROM run_summary WHERE run_id = of_run);
 -- Arguments:
 --   of_run: The run's id.
 CREATE FUNCTION makespan_of(of_run integer) RETURNS double precision
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN (SELECT makespan_s FROM run WHERE run_id = of_run);
 
 -- The ids of a run and of all its sub-workflows that are stored.
@@ -32,7 +32,7 @@ RETURN (SELECT makespan_s FROM run WHERE run_id = of_run);
 --   with_subs: If false, only the run itself.
 CREATE FUNCTION run_family(of_run integer, with_subs boolean DEFAULT TRUE)
 RETURNS integer[]
-LANGUAGE sql STABLE SET enable_nestloop = on
+LANGUAGE sql STABLE PARALLEL RESTRICTED SET enable_nestloop = on
 BEGIN ATOMIC
     WITH RECURSIVE family (run_id) AS (
         SELECT of_run
@@ -51,7 +51,7 @@ END;
 --   of_run: The run.
 --   key: The name of the setting.
 CREATE FUNCTION has_setting(of_run integer, key text) RETURNS boolean
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN EXISTS(
     SELECT FROM event
     WHERE
@@ -60,3 +60,11 @@ RETURN EXISTS(
             SELECT min(id) FROM ident WHERE run_id = of_run AND name = 'key' AND value = key
         )
 );
+
+-- Whether a run has so many events that help for its charts and its findings is stored with it.
+--
+-- Arguments:
+--   of_run: The run's id.
+CREATE FUNCTION is_large_run(of_run integer) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL RESTRICTED
+RETURN EXISTS(SELECT FROM run WHERE run_id = of_run AND events >= 1000000);

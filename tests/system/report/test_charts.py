@@ -38,7 +38,7 @@ def test_every_query_answers_for_every_example_as_chart_and_as_table(server):
         chart, table = (server.query(name, run=runs, **view) for view in ({}, {"view": "table"}))
         assert (chart.status, table.status) == (200, 200), name
         assert len(chart.json["parts"]) == len(runs)
-        if chart.json["chart"]["type"] != "timeline":
+        if chart.json["chart"]["type"] not in ("timeline", "step"):
             totals = [[part["data"]["total"] for part in r.json["parts"]] for r in (chart, table)]
             assert totals[0] == totals[1], name
 

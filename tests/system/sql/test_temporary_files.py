@@ -21,7 +21,7 @@ def limited(silo):
 
 def load(silo, path, *options):
     # Some of the samples are there to be refused.
-    silo.but(RUNSILO_SUMMARIZE_FROM="never").run("load", path, *options, status=None)
+    silo.run("load", path, *options, status=None)
 
 
 def check_every_report(silo, runs, folder):

@@ -46,6 +46,11 @@ interface Line extends Key {
   href?: string;
 }
 
+interface Grid {
+  from: number;
+  width: number;
+}
+
 const DASHES = [undefined, "6 3", "2 3", "9 3 2 3"];
 
 function binsOf(numbers: (number | null)[][], y: number): Bin[] {
@@ -102,16 +107,29 @@ function pathOf(line: Line, { x, y }: Scales, isStep: boolean, startsAtZero: boo
     .join("");
 }
 
+/** A level's mean holds across its bin, and its last value across the empty bins that follow. */
+function meanSteps(line: Line, { x, y }: Scales, grid: Grid): string[] {
+  const edge = (number: number): string =>
+    Math.max(-1e6, Math.min(1e6, x(grid.from + number * grid.width))).toFixed(1);
+  const numberOf = (bin: Bin): number => Math.floor((bin.from - grid.from) / grid.width);
+  return line.bins.map((bin, i) => {
+    const number = numberOf(bin);
+    const next = line.bins[i + 1];
+    const start = i === 0 ? `M${edge(number)} ` : `H${edge(number)}V`;
+    const isBeforeGap = !next || numberOf(next) > number + 1;
+    const held = isBeforeGap ? `V${y(bin.last).toFixed(1)}` : "";
+    return `${start}${y(bin.mean).toFixed(1)}H${edge(number + 1)}${held}`;
+  });
+}
+
 /** Where rows crowd, their extremes would blot out the other lines, so they become a pale band. */
-function crowdedLayers(line: Line, { x, y }: Scales): [string, Layer] {
+function crowdedLayers(line: Line, scales: Scales, levelGrid?: Grid): [string, Layer] {
+  const { x, y } = scales;
   const at = (bin: Bin): string =>
     Math.max(-1e6, Math.min(1e6, x((bin.from + bin.to) / 2))).toFixed(1);
-  const steps = line.bins.map((bin, i) => {
-    const before = line.bins[i - 1];
-    const isAfterGap = before && x(bin.from) - x(before.to) > 4;
-    const held = isAfterGap ? `L${at(before)} ${y(before.last).toFixed(1)}H${at(bin)}` : "";
-    return `${held}${before ? "L" : "M"}${at(bin)} ${y(bin.mean).toFixed(1)}`;
-  });
+  const steps = levelGrid
+    ? meanSteps(line, scales, levelGrid)
+    : line.bins.map((bin, i) => `${i ? "L" : "M"}${at(bin)} ${y(bin.mean).toFixed(1)}`);
   const ranges = line.bins.map((bin) =>
     bin.rows > 1 ? box(Number(at(bin)) - 1.2, y(bin.most), 2.4, y(bin.least) - y(bin.most)) : "",
   );
@@ -152,6 +170,9 @@ export function plotLines(reply: Reply<LineData>, context: Context): Plot {
     rows > 3 * total(reply, (data) => data.series.flatMap((each) => each.bins).length) &&
     rows > 5000;
 
+  const start = xColumn.name === "time_s" ? 0 : Math.min(...keys.map((k) => k.bins[0]?.from ?? 0));
+  const grid = isStep && width ? { from: context.xRange?.[0] ?? start, width } : undefined;
+
   function markOf(line: Line, layer: Layer, bin: Bin, until: number, { x, y }: Scales): Mark {
     const value = (number: number): string => format(number, line.unit);
     const lines: [string, string][] = [[label(xColumn.name), format(bin.to, unitOf(xColumn))]];
@@ -187,10 +208,10 @@ export function plotLines(reply: Reply<LineData>, context: Context): Plot {
     y: axisOf(yColumns(reply), extentOf(values, 0), values.every(Number.isInteger)),
     keys,
     note: width
-      ? `${count(rows)} rows in bins of ${format(width, unitOf(xColumn))}, ${isCrowded ? "with each one's mean as a line and its extremes in grey" : "each drawn with its extremes"}.`
+      ? `${count(rows)} rows in bins of ${format(width, unitOf(xColumn))}, ${isCrowded ? `with each one's mean${isStep ? " over time" : ""} as a line and its extremes in grey` : "each drawn with its extremes"}.`
       : "",
     draw(scales) {
-      const crowded = isCrowded ? shown.map((line) => crowdedLayers(line, scales)) : [];
+      const crowded = isCrowded ? shown.map((line) => crowdedLayers(line, scales, grid)) : [];
       const layers = shown.map((line, i) => ({
         ...line,
         ...(crowded[i]?.[1] ?? { path: pathOf(line, scales, isStep, context.startsAtZero) }),

@@ -1,0 +1,8 @@
+-- For step.sql.
+SELECT
+    0 AS series_id,
+    1 AS y,
+    created_s AS x,
+    size_bytes::float8 AS delta
+FROM file
+WHERE run_id = :run_id AND size_bytes IS NOT NULL

@@ -1,0 +1,125 @@
+"""What is stored with a large run, and the indexes for its tasks and files."""
+import pytest
+
+from support.harness import ROOT
+from support.samples import EXAMPLES, TINY, write, write_vine_chain
+from support.web import serving
+
+VIEWS = [
+    ("task_subgraphs", {}),
+    ("task_subgraphs", {"open": '["map"]'}),
+    ("task_execution_details", {}),
+    *(("task_execution_details", {"from": at, "to": at + 0.3}) for at in (-1, 0.5, 9, 16.5)),
+]
+
+
+def charts(silo, *options):
+    with serving(silo, *options) as web:
+        return [web.chart(name, **view) for name, view in VIEWS]
+
+
+def explanations(silo):
+    with serving(silo) as web:
+        page = web.chart("explain", view="table", p="with_notes=true")
+    return page, silo.run("explain").stdout, silo.run("explain", "--format", "csv").stdout
+
+
+def call_it_large(silo):
+    silo.run("sql", "UPDATE run SET events = 1000000")
+    silo.run("db", "rebuild")
+
+
+def stored(silo):
+    tables = ("drawn_attempt", "drawn_task", "kept_rows")
+    return [silo.value(f"SELECT count(*) FROM {table}") for table in tables]
+
+
+@pytest.mark.parametrize("example", ["mapreduce", "eviction"])
+def test_a_copy_of_a_report_draws_what_the_report_does(silo, tmp_path, example):
+    silo.load(EXAMPLES / f"{example}.tar.zst")
+    names = {f"{name}.sql" for name, _ in VIEWS}
+    write(tmp_path, {name: (ROOT / "queries" / "task" / name).read_text() for name in names})
+    assert charts(silo, "--queries", tmp_path) == charts(silo)
+
+
+def test_a_large_runs_drawing_is_stored_by_its_load(silo):
+    silo.load(EXAMPLES / "mapreduce.tar.zst")
+    before, summary = charts(silo), silo.summary()
+    assert stored(silo) == [0, 0, 0]
+    call_it_large(silo)
+    assert stored(silo) == [301 + summary["workers"], summary["tasks"], 0]
+    silo.run("sql", "DELETE FROM attempt")
+    assert charts(silo) == before
+
+
+def test_explain_is_worked_out_once_for_every_process_and_format(silo):
+    silo.load(EXAMPLES / "eviction.tar.zst")
+    before = explanations(silo)
+    assert stored(silo)[2] == 0
+    call_it_large(silo)
+    assert silo.run("explain").stdout == before[1]
+    silo.run("sql", "DELETE FROM attempt")
+    assert explanations(silo) == before
+    assert stored(silo)[2] == 2
+
+
+def test_findings_of_a_users_own_are_never_kept(silo, tmp_path):
+    silo.load(TINY)
+    call_it_large(silo)
+    silo.run("sql", "CREATE TABLE remark AS SELECT 'First' AS said")
+    write(tmp_path, {"findings/mine.sql": "SELECT 1 AS cost_s, said AS message FROM remark"})
+    assert "First" in silo.run("explain", "--queries", tmp_path).stdout
+    silo.run("sql", "UPDATE remark SET said = 'Second'")
+    assert "Second" in silo.run("explain", "--queries", tmp_path).stdout
+
+
+def test_what_is_stored_does_not_outlive_what_it_shows(silo, tmp_path):
+    silo.load(write_vine_chain(tmp_path / "a" / "chain", 2))
+    call_it_large(silo)
+    assert silo.run("explain").stdout.startswith("chain took")
+    silo.run("sql", "UPDATE run SET name = 'renamed'")
+    assert silo.run("explain").stdout.startswith("renamed took")
+    silo.load(write_vine_chain(tmp_path / "b" / "chain", 3))
+    assert stored(silo) == [0, 0, 0]
+    with serving(silo) as web:
+        assert web.chart("task_execution_details")["total"] == 3
+
+
+def test_a_workers_page_leaves_its_tasks_events_to_theirs(silo):
+    silo.load(TINY)
+    call_it_large(silo)
+    with serving(silo) as web:
+        [part] = web.query("worker.events", p="name=beta:1002").json["parts"]
+    assert {row[-1] for row in part["data"]["rows"]} == {
+        "worker.def",
+        "worker.join",
+        "worker.leave",
+    }
+    assert "listed on their own pages" in part["warnings"][0]
+
+
+def test_a_task_and_a_file_on_either_side_of_where_the_indexes_begin(silo):
+    """In tiny, task 1 writes what 2 reads. Their ids are moved to 100,000 and beyond."""
+    silo.load(TINY)
+
+    def page():
+        with serving(silo) as web:
+            return [
+                web.chart(f"task.{panel}", p=f"name={name}")
+                for name in ("1", "2")
+                for panel in "facts attempts steps parents children files events".split()
+            ] + [
+                web.chart(f"file.{panel}", p=f"name={name}")
+                for name in ("temp-rnd-a", "file-rnd-out")
+                for panel in "facts replicas tasks events".split()
+            ]
+
+    before = page()
+    assert [len(before[n]["rows"]) > 0 for n in (3, 4, 10)] == [False, True, True]
+    assert all(chart["rows"] for chart in before[14:])
+    shift = 100_000 - silo.value("SELECT task_id FROM task WHERE name = '1'")
+    columns = "task data peer worker file".split()
+    moved = ", ".join(f"{column} = {column} + {shift}" for column in columns)
+    silo.run("sql", f"UPDATE event SET {moved}; UPDATE ident SET id = id + {shift}")
+    silo.run("db", "rebuild")
+    assert page() == before
