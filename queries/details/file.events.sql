@@ -16,4 +16,4 @@ SELECT
     value,
     attrs,
     kind
-FROM events_about(:run_id, (SELECT file_id FROM file WHERE run_id = :run_id AND name = :name));
+FROM events_about(:run_id, file_named(:run_id, :name));

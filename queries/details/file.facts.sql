@@ -11,4 +11,4 @@ SELECT
     size_bytes,
     created_s,
     source
-FROM file WHERE run_id = :run_id AND name = :name;
+FROM file WHERE run_id = :run_id AND file_id = (SELECT file_named(:run_id, :name));

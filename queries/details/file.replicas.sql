@@ -8,13 +8,16 @@
 -- chart: {type: table}
 -- ---
 SELECT
-    replica.copy,
+    replica.seq::integer AS copy,
     worker.name AS worker,
-    replica.add_s,
-    replica.drop_s,
-    replica.size_bytes
-FROM replica
-INNER JOIN worker USING (run_id, worker_id)
-WHERE run_id = :run_id
-    AND replica.file_id = (SELECT file_id FROM file WHERE run_id = :run_id AND name = :name)
-ORDER BY replica.copy;
+    seconds(replica.time_ns - run.origin_ns) AS add_s,
+    seconds(replica.time_ns + replica.dur_ns - run.origin_ns) AS drop_s,
+    coalesce(replica.value::bigint, (
+        SELECT size_bytes FROM file
+        WHERE run_id = :run_id AND file_id = (SELECT file_named(:run_id, :name))
+    )) AS size_bytes
+FROM events_naming(:run_id, file_named(:run_id, :name)) AS replica
+INNER JOIN worker ON worker.run_id = :run_id AND replica.worker = worker.worker_id
+INNER JOIN run ON worker.run_id = run.run_id
+WHERE replica.kind = 'replica'
+ORDER BY replica.seq;

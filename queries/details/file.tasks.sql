@@ -6,14 +6,21 @@
 --   name: {type: text}
 -- chart: {type: table}
 -- ---
+WITH used AS MATERIALIZED (
+    SELECT DISTINCT
+        task AS task_id,
+        kind = 'task.writes' AS is_output
+    FROM events_naming(:run_id, file_named(:run_id, :name))
+    WHERE kind IN ('task.reads', 'task.writes')
+)
+
 SELECT
     task.name AS task,
-    CASE WHEN task_file.is_output THEN 'writes' ELSE 'reads' END AS use,
+    CASE WHEN used.is_output THEN 'writes' ELSE 'reads' END AS use,
     task.category,
     task.role,
     task.state
-FROM task_file
-INNER JOIN task USING (run_id, task_id)
-WHERE run_id = :run_id
-    AND task_file.file_id = (SELECT file_id FROM file WHERE run_id = :run_id AND name = :name)
-ORDER BY NOT task_file.is_output, task.ordinal;
+FROM used
+INNER JOIN task USING (task_id)
+WHERE task.run_id = :run_id AND task.task_id = any(ARRAY(SELECT task_id FROM used))
+ORDER BY NOT used.is_output, task.ordinal;

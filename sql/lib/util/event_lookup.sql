@@ -3,18 +3,40 @@
 -- public: [events_naming, events_about]
 -- ---
 
--- The rows of `event` that refer to an ident. For a task, this is quick in a run of any size.
+-- The events that declare, use, keep or move a file. It is phrased for the index event_of_file_idx.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   of_file: The file's id.
+CREATE FUNCTION file_events(of_run integer, of_file integer) RETURNS SETOF event
+LANGUAGE sql STABLE PARALLEL RESTRICTED
+BEGIN ATOMIC
+    SELECT * FROM event -- noqa: L044
+    WHERE
+        run_id = of_run AND kind IN ('task.reads', 'task.writes', 'file.def', 'replica', 'transfer')
+        AND data > 100000 AND data / 64 = of_file / 64 AND data = of_file
+    UNION ALL
+    SELECT * FROM event
+    WHERE
+        run_id = of_run AND kind IN ('task.reads', 'task.writes', 'file.def', 'replica', 'transfer')
+        AND of_file <= 100000 AND data = of_file;
+END;
+
+-- The rows of `event` that refer to an ident. For a task or a file, this is quick in a run of any
+-- size.
 --
 -- Example: SELECT * FROM events_naming(1, task_named(1, '1'))
 --
 -- Arguments:
 --   of_run: The run's id.
 --   of_ident: A `task_id`, `worker_id` or `file_id`.
-CREATE FUNCTION events_naming(of_run integer, of_ident integer) RETURNS SETOF event
-LANGUAGE plpgsql STABLE
+--   with_work: For a worker, whether to include the events of its attempts, replicas and transfers.
+CREATE FUNCTION events_naming(of_run integer, of_ident integer, with_work boolean DEFAULT TRUE)
+RETURNS SETOF event
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
-    -- In these, a task can stand only in the column `task`.
+    -- In these, a task can stand only in the column `task`, and a file only in `data`.
     plain CONSTANT event_kind[] := ARRAY(
         SELECT kind FROM unnest(enum_range(NULL::event_kind)) AS kind WHERE kind::text LIKE 'attempt.%'
     ) || '{task.def, task.reads, task.writes, file.def, replica, transfer}';
@@ -22,14 +44,19 @@ DECLARE
         SELECT unnest(enum_range(NULL::event_kind)) EXCEPT SELECT unnest(plain)
     );
 BEGIN
-    IF NOT EXISTS (SELECT FROM task WHERE run_id = of_run AND task_id = of_ident) THEN
+    IF EXISTS (SELECT FROM task WHERE run_id = of_run AND task_id = of_ident) THEN
         RETURN QUERY
-        SELECT * FROM event WHERE run_id = of_run AND of_ident IN (task, worker, data, peer);
-        RETURN;
+        SELECT * FROM event
+        WHERE
+            run_id = of_run AND kind = ANY(plain) AND task / 256 = of_ident / 256
+            AND task = of_ident;
+    ELSIF EXISTS (SELECT FROM file WHERE run_id = of_run AND file_id = of_ident) THEN
+        RETURN QUERY SELECT * FROM file_events(of_run, of_ident);
+    ELSIF with_work THEN
+        RETURN QUERY
+        SELECT * FROM event
+        WHERE run_id = of_run AND kind = ANY(plain) AND of_ident IN (task, worker, data, peer);
     END IF;
-    RETURN QUERY
-    SELECT * FROM event
-    WHERE run_id = of_run AND kind = ANY(plain) AND task / 256 = of_ident / 256 AND task = of_ident;
     RETURN QUERY
     SELECT * FROM event
     WHERE run_id = of_run AND kind = ANY(others) AND of_ident IN (task, worker, data, peer);
@@ -58,12 +85,13 @@ $$;
 --   attrs: Its other facts.
 --   log: The file that it came from.
 --   line: The line of that file.
-CREATE FUNCTION events_about(of_run integer, of_ident integer)
+--   with_work: For a worker, whether to include the events of its attempts, replicas and transfers.
+CREATE FUNCTION events_about(of_run integer, of_ident integer, with_work boolean DEFAULT TRUE)
 RETURNS TABLE (
     time_s double precision, event text, kind event_kind, duration_s double precision, about text,
     value double precision, attrs jsonb, log text, line integer
 )
-LANGUAGE sql STABLE SET enable_nestloop = on
+LANGUAGE sql STABLE PARALLEL RESTRICTED SET enable_nestloop = on
 BEGIN ATOMIC
     SELECT
         seconds(time_ns - (SELECT origin_ns FROM run WHERE run_id = of_run)),
@@ -81,6 +109,6 @@ BEGIN ATOMIC
         coalesce(pairs, attrs),
         (SELECT ident.value FROM ident WHERE run_id = of_run AND ident.id = file),
         line
-    FROM events_naming(of_run, of_ident) AS event
+    FROM events_naming(of_run, of_ident, with_work) AS event
     ORDER BY time_ns NULLS FIRST, id;
 END;
