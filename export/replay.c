@@ -72,6 +72,7 @@ static bool pass_event(Replay *replay, Error *error)
     event.worker = integer_at(replay, 8);
     event.data = integer_at(replay, 9);
     event.peer = integer_at(replay, 10);
+    event.path = integer_at(replay, 15);
 
     replay->attrs.count = replay->pairs.count = 0;
     for (Span rest = text_at(replay, 13); !span_is_empty(rest);)

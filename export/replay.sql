@@ -32,7 +32,8 @@ SELECT
                 ''
             )
         FROM jsonb_each_text(pairs) AS pair
-        ) END AS pairs
+        ) END AS pairs,
+    path
 FROM event
 WHERE run_id = :run_id
 ORDER BY id;

@@ -14,8 +14,9 @@
 /* The others wait longer, since each batch of them interrupts the events' COPY. */
 #define OTHER_BATCH ((size_t)4 << 20)
 
-static const char event_target[] = "event (run_id, id, time_ns, dur_ns, seq, ref, value, kind,"
-                                   " task, worker, data, peer, file, line, name, attrs, pairs)";
+static const char event_target[] =
+    "event (run_id, id, time_ns, dur_ns, seq, ref, value, kind,"
+    " task, worker, data, peer, file, line, name, attrs, pairs, path)";
 
 typedef struct {
     CopyStream stream;
@@ -121,7 +122,7 @@ static bool add_event(void *context, const Event *event, Error *error)
     Copier *copier = context;
     CopyTable *table = &copier->events[event->kind];
 
-    copy_row(table, 17);
+    copy_row(table, 18);
     copy_integer(table, copier->run_id);
     copy_integer(table, ++copier->event_count);
     add_optional_bigint(table, event->time_ns);
@@ -145,6 +146,7 @@ static bool add_event(void *context, const Event *event, Error *error)
     copy_bytes(table, event->name);
     add_attrs(table, event, &copier->json);
     add_pairs(table, event, &copier->json);
+    add_optional_integer(table, event->path);
     return send_if_full(copier, table, EVENT_BATCH, error);
 }
 

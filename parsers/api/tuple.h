@@ -59,6 +59,7 @@ typedef enum {
     X(COUNTER, "counter", IS_TIMED)                               \
     X(SPAN_KEPT, "span.kept", IS_TIMED)                           \
     X(SPAN_MODEL, "span.model", 0)                                \
+    X(SPAN_PATH, "span.path", 0)                                  \
     X(SPAN_TOTAL, "span.total", 0)                                \
     X(COUNTER_TOTAL, "counter.total", 0)                          \
     X(LINK, "link", 0)                                            \
@@ -116,6 +117,7 @@ typedef struct {
     int64_t seq;
     int64_t ref;
     double value;
+    int32_t path; /* of a call: the seq of its span.path, or 0 */
     const Attr *attrs;
     size_t attr_count;
     const Pair *pairs; /* of the NetLogger line that it is, as clean text; null if it is none */

@@ -80,6 +80,8 @@ static bool read_own(Fields *fields, Span key, Span value)
         return span_to_double(value, &event->value);
     if (span_equals(key, "rs.line") && span_to_int(value, &number))
         event->place.line = (int32_t)number;
+    else if (span_equals(key, "rs.path") && span_to_int(value, &number))
+        event->path = (int32_t)number;
     else if (span_equals(key, "rs.file"))
         fields->file = value;
     else if (span_equals(key, "rs.timeless"))

@@ -44,7 +44,10 @@ SELECT
         / (part.window_end_ns - part.window_start_ns)
     ) / 1e12 AS cp,
     sender.worker,
-    part.edge
+    CASE
+        WHEN part.edge > 0 THEN part.edge
+        ELSE part.edge + (SELECT min(id) - 1 FROM event WHERE run_id = :run_id AND kind = 'message')
+    END AS edge
 FROM part
 INNER JOIN lane AS sender ON sender.run_id = :run_id AND part.from_lane = sender.lane_id
 INNER JOIN lane AS receiver ON receiver.run_id = :run_id AND part.to_lane = receiver.lane_id

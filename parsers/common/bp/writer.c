@@ -141,6 +141,7 @@ static void add_fields(BpWriter *writer, const Event *event)
     add_int(writer, "rs.dur_ns", event->dur_ns);
     add_int(writer, "rs.seq", event->seq);
     add_int(writer, "rs.ref", event->ref);
+    add_int(writer, "rs.path", event->path ? event->path : NONE);
     add_double(writer, span_of("rs.value"), event->value);
     for (size_t i = 0; i < event->attr_count; i++)
         add_attr(writer, &event->attrs[i]);

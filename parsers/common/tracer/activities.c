@@ -1,4 +1,7 @@
-/* Pairs starts with ends, lane by lane, and gives each span its ordinal and its caller's. */
+/*
+ * Pairs starts with ends, lane by lane, and gives each span its ordinal and its caller's. Where
+ * spans are calls, it also states what their nesting shows: each one's path and exclusive time.
+ */
 #include <inttypes.h>
 
 #include "base/clock.h"
@@ -10,11 +13,21 @@ typedef struct {
     Record record;
     int64_t seq, caller;
     int64_t end_arguments;
+    int32_t path;
+    double inner_ns; /* in the calls that it has made */
 } Opening;
+
+typedef struct {
+    int32_t caller;
+    Ident function;
+    int32_t is_recursive;
+} Path;
 
 struct Stack {
     ARRAY(Opening) open;
     int64_t entries, now_ns;
+    Dict functions;
+    ARRAY(int32_t) calls; /* by function */
 };
 
 /* Of slices that start together, the longer holds the shorter. All else keeps its order. */
@@ -29,6 +42,63 @@ int activities_compare(const void *a, const void *b)
                                     : COMPARE(x->order, y->order);
 }
 
+static bool has_calls(const Tracer *tracer)
+{
+    return tracer->lanes != NULL && !tracer->overlaps && tracer->reducer == NULL;
+}
+
+/* Whether a call of the same function is under way. A slice may have ended below a longer one. */
+static bool is_recursive(const Stack *stack, const Record *call)
+{
+    for (size_t i = stack->open.count; i-- > 0;) {
+        const Record *outer = &stack->open.items[i].record;
+
+        if (outer->name == call->name &&
+            (outer->type != RECORD_SLICE || outer->time_ns + outer->dur_ns > call->time_ns))
+            return true;
+    }
+    return false;
+}
+
+/* How many calls of its function are on the stack. With none, a deep stack needs no search. */
+static int32_t *stacked_calls(Stack *stack, const Record *call)
+{
+    int32_t number = dict_add(&stack->functions, DICT_KEY(call->name), NULL);
+
+    array_reach(&stack->calls, number, 0);
+    return &stack->calls.items[number];
+}
+
+static int32_t enter_path(Tracer *tracer, Stack *stack, const Record *call)
+{
+    Path key = {stack->open.count ? array_last(&stack->open)->path : 0, call->name,
+                (*stacked_calls(stack, call))++ > 0 && is_recursive(stack, call)};
+
+    return dict_add(&tracer->paths, DICT_KEY(key), NULL);
+}
+
+/* A path is declared with the first of its calls to leave. */
+static void declare_path(Tracer *tracer, const Event *call)
+{
+    Event event = event_new("runsilo.span.path", KIND_SPAN_PATH, NONE, (Place){0});
+    Path path;
+
+    array_reach(&tracer->is_path_declared, call->path, false);
+    if (tracer->is_path_declared.items[call->path])
+        return;
+    tracer->is_path_declared.items[call->path] = true;
+    memcpy(&path, dict_key(&tracer->paths, call->path).data, sizeof(path));
+    event.seq = call->path;
+    event.ref = path.caller ? path.caller : NONE;
+    event.data = path.function;
+    event.value = path.is_recursive;
+    if (call->dur_ns != NONE) {
+        sink_number(tracer->sink, span_of("first_inclusive"), (double)call->dur_ns);
+        sink_number(tracer->sink, span_of("first_exclusive"), call->value);
+    }
+    sink_emit(tracer->sink, &event);
+}
+
 static void emit_span(Tracer *tracer, const Opening *opening, int64_t dur_ns)
 {
     Event event = tracer_event(tracer, &opening->record, KIND_SPAN);
@@ -37,6 +107,11 @@ static void emit_span(Tracer *tracer, const Opening *opening, int64_t dur_ns)
     event.peer = opening->record.group;
     event.seq = opening->seq;
     event.ref = opening->caller;
+    event.path = opening->path;
+    if (opening->path != 0 && dur_ns != NONE)
+        event.value = fmax(0, (double)dur_ns - opening->inner_ns);
+    if (opening->path != 0)
+        declare_path(tracer, &event);
     arguments_give(&tracer->arguments, opening->record.arguments, tracer->sink);
     arguments_give(&tracer->arguments, opening->end_arguments, tracer->sink);
     sink_emit(tracer->sink, &event);
@@ -54,25 +129,29 @@ static void count_open(Tracer *tracer, const Record *record)
 }
 
 /* `end_ns` is NONE for a slice, whose end is known, and for a start that has no end. */
-static void leave(Tracer *tracer, const Opening *opening, int64_t end_ns)
+static void leave(Tracer *tracer, Opening *opening, int64_t end_ns)
 {
     const Record *record = &opening->record;
     int64_t dur_ns = record->type == RECORD_SLICE ? record->dur_ns
                      : end_ns == NONE             ? NONE
                                                   : end_ns - record->time_ns;
 
+    if (opening->path != 0)
+        --*stacked_calls(&tracer->stacks.items[record->lane], record);
     if (dur_ns == NONE)
         count_open(tracer, record);
+    else if (opening->path != 0 && opening->caller != NONE)
+        opening[-1].inner_ns += (double)dur_ns;
     if (tracer->reducer != NULL)
         reducer_leave(tracer->reducer, record->lane, opening->seq, dur_ns);
-    else if (record->type != RECORD_SLICE)
+    else
         emit_span(tracer, opening, dur_ns);
 }
 
 static void leave_slices(Tracer *tracer, Stack *stack, int64_t now_ns)
 {
     for (; stack->open.count > 0; stack->open.count--) {
-        const Opening *top = array_last(&stack->open);
+        Opening *top = array_last(&stack->open);
 
         if (top->record.type != RECORD_SLICE || top->record.time_ns + top->record.dur_ns > now_ns)
             break;
@@ -86,6 +165,8 @@ static void begin(Tracer *tracer, Stack *stack, const Record *record)
 
     Opening opening = {*record, ++stack->entries,
                        stack->open.count ? array_last(&stack->open)->seq : NONE};
+    if (has_calls(tracer))
+        opening.path = enter_path(tracer, stack, record);
     array_push(&stack->open, opening);
     if (tracer->renames_ends && record->type == RECORD_START) {
         array_reach(&tracer->is_start_name, record->name, false);
@@ -93,8 +174,6 @@ static void begin(Tracer *tracer, Stack *stack, const Record *record)
     }
     if (tracer->reducer != NULL)
         reducer_enter(tracer->reducer, record, opening.seq, opening.caller);
-    else if (record->type == RECORD_SLICE)
-        emit_span(tracer, &opening, record->dur_ns);
 }
 
 /* The latest start of its name, and where activities overlap, of its operator if there is one. */
@@ -166,6 +245,8 @@ void activities_finish(Tracer *tracer)
         for (; stack->open.count > 0; stack->open.count--)
             leave(tracer, array_last(&stack->open), NONE);
         free(stack->open.items);
+        dict_free(&stack->functions);
+        free(stack->calls.items);
     }
     if (tracer->open_count > 0 && tracer->lanes != NULL)
         sink_note(tracer->sink, "open", "%" PRId64 " %s open, and in no statistic: %s",
@@ -173,4 +254,6 @@ void activities_finish(Tracer *tracer)
                   buffer_text(&tracer->open_names));
     buffer_free(&tracer->open_names);
     free(tracer->stacks.items);
+    dict_free(&tracer->paths);
+    free(tracer->is_path_declared.items);
 }

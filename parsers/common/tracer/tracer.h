@@ -59,6 +59,8 @@ struct Tracer {
     ARRAY(int64_t) lane_ns;
     bool is_stretch_disordered;
     ARRAY(Stack) stacks;
+    Dict paths;
+    ARRAY(bool) is_path_declared;
     Reducer *reducer;
     Dict channels;
     ARRAY(int64_t) channel_uses;

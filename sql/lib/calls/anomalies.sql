@@ -1,5 +1,5 @@
 -- ---
--- needs: [entities/thread, lib/calls/calls, lib/util/words]
+-- needs: [entities/thread, lib/calls/calls, lib/calls/stated, lib/util/words]
 -- public: [tail_cut_ns, judged_calls]
 -- ---
 
@@ -17,6 +17,125 @@ CREATE FUNCTION tail_cut_ns(calls bigint, tail_ns double precision)
 RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN calls >= 30 THEN greatest(2 * tail_ns, tail_ns + 20000) END;
+
+-- The model of the method `tail`, in words.
+--
+-- Arguments:
+--   percentile: Where the tail begins.
+--   calls: How many calls the model is of.
+--   tail_ns: Their exclusive time at that percentile.
+CREATE FUNCTION tail_model_text(percentile double precision, calls bigint, tail_ns double precision)
+RETURNS text
+LANGUAGE sql STABLE PARALLEL RESTRICTED
+RETURN format(
+    'tail: %s%% of %s calls take at most %s; flagged above %s', percentile, calls,
+    time_text(tail_ns / 1e9), time_text(tail_cut_ns(calls, tail_ns) / 1e9)
+);
+
+-- What judged_calls() gives for the method `tail`, from stated exclusive times. Times are sorted a
+-- function at a time, and only functions with an anomaly have their calls numbered.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   percentile: Where the tail begins.
+--   of_function: The one function to judge, or null for all.
+--
+-- Columns:
+--   worker_id: Where it ran.
+--   ordinal: Its place among that worker's calls.
+--   function_id: Its function.
+--   call_index: Its place among that function's calls there, from 0.
+--   start_ns: When it began.
+--   inclusive_ns: Its whole time.
+--   exclusive_ns: Less that in the calls which it made.
+--   score: That over the percentile.
+--   usual_ns: Its function's median.
+--   model: What it was judged by.
+CREATE FUNCTION stated_tail_calls(of_run integer, percentile double precision, of_function integer)
+RETURNS TABLE (
+    worker_id integer, ordinal bigint, function_id integer, call_index bigint, start_ns bigint,
+    inclusive_ns bigint, exclusive_ns bigint, score double precision, usual_ns double precision,
+    model text
+)
+LANGUAGE sql STABLE PARALLEL RESTRICTED
+BEGIN ATOMIC
+    WITH listed AS MATERIALIZED (
+        SELECT
+            worker,
+            data,
+            count(value) AS n,
+            max(value) AS longest_ns,
+            array_agg(value::bigint) AS times,
+            array_agg(seq) AS ordinals
+        FROM event
+        WHERE run_id = of_run AND kind = 'span' AND (data = of_function) IS NOT FALSE
+        GROUP BY worker, data, NULL::xid
+    ),
+
+    placed AS NOT MATERIALIZED (
+        SELECT
+            listed.*,
+            coalesce(thread.program, '') AS program
+        FROM listed
+        INNER JOIN thread ON thread.run_id = of_run AND listed.worker = thread.worker_id
+        WHERE listed.data IN (SELECT id FROM function_names(of_run))
+    ),
+
+    fitted AS MATERIALIZED (
+        SELECT
+            data,
+            program,
+            count(ns) AS n,
+            percentile_disc(ARRAY[0.5, percentile / 100]) WITHIN GROUP (ORDER BY ns) AS marks_ns
+        FROM (
+            SELECT
+                data,
+                program,
+                unnest(times) AS ns
+            FROM placed
+            ORDER BY data, program
+        ) AS each
+        GROUP BY data, program
+    ),
+
+    flagged AS MATERIALIZED (
+        SELECT *
+        FROM (
+            SELECT
+                *,
+                row_number() OVER (PARTITION BY worker, data ORDER BY seq) - 1 AS call_index
+            FROM (
+                SELECT
+                    worker,
+                    data,
+                    fitted.n,
+                    marks_ns[1]::float8 AS median_ns,
+                    marks_ns[2]::float8 AS tail_ns,
+                    unnest(ordinals) AS seq,
+                    unnest(times) AS ns
+                FROM placed
+                INNER JOIN fitted USING (data, program)
+                WHERE longest_ns > tail_cut_ns(fitted.n, marks_ns[2])
+            ) AS each
+        ) AS numbered
+        WHERE ns > tail_cut_ns(n, tail_ns)
+    )
+
+    SELECT
+        worker,
+        seq,
+        flagged.data,
+        call_index,
+        time_ns,
+        dur_ns,
+        ns,
+        ns / greatest(1, tail_ns),
+        median_ns,
+        tail_model_text(percentile, n, tail_ns)
+    FROM event
+    INNER JOIN flagged USING (worker, seq)
+    WHERE run_id = of_run AND kind = 'span' AND value >= (SELECT min(ns) FROM flagged);
+END;
 
 -- The bin of a histogram that a value falls in, counted from 0.
 --
@@ -59,7 +178,7 @@ RETURNS TABLE (
     worker_id integer, ordinal bigint, function_id integer, call_index bigint, start_ns bigint,
     inclusive_ns bigint, exclusive_ns bigint, program text
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT
         sample.worker_id,
@@ -105,7 +224,7 @@ RETURNS TABLE (
     inclusive_ns bigint, exclusive_ns bigint, score double precision, usual_ns double precision,
     model text
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 #variable_conflict use_column
 DECLARE
@@ -120,7 +239,9 @@ BEGIN
         HINT = 'use the default method and percentile, or load the trace again without --keep';
     END IF;
 
-    IF method = 'tail' THEN
+    IF method = 'tail' AND has_stated_paths(of_run) THEN
+        RETURN QUERY SELECT * FROM stated_tail_calls(of_run, percentile, of_function);
+    ELSIF method = 'tail' THEN
         RETURN QUERY
         WITH sample AS MATERIALIZED (SELECT * FROM modelled_calls(of_run, of_function)),
 
@@ -142,10 +263,7 @@ BEGIN
         SELECT
             worker_id, ordinal, function_id, call_index, start_ns, inclusive_ns, exclusive_ns,
             exclusive_ns / greatest(1, tail_ns), median_ns,
-            format(
-                'tail: %s%% of %s calls take at most %s; flagged above %s', percentile, n,
-                time_text(tail_ns / 1e9), time_text(tail_cut_ns(n, tail_ns) / 1e9)
-            )
+            tail_model_text(percentile, n, tail_ns)
         FROM sample INNER JOIN fitted USING (function_id, program)
         WHERE exclusive_ns > tail_cut_ns(n, tail_ns);
     ELSIF method = 'sstd' THEN
@@ -194,7 +312,8 @@ BEGIN
         ),
 
         binned AS MATERIALIZED (
-            SELECT sample.*, n, median_ns, hbos_bin(x, start, (most - start) / bins, most, bins) AS bin
+            SELECT sample.*, n, median_ns, hbos_bin(x, start, (most - start) / bins, most, bins)
+            AS bin
             FROM sample INNER JOIN grid USING (function_id, program)
         ),
 

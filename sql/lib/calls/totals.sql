@@ -1,5 +1,5 @@
 -- ---
--- needs: [lib/calls/calls]
+-- needs: [lib/calls/calls, lib/calls/stated]
 -- public: [function_totals, default_metric, counter_totals]
 -- ---
 
@@ -36,7 +36,7 @@ RETURNS TABLE (
     sum double precision, min double precision, max double precision,
     m2 double precision, m3 double precision, m4 double precision
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 #variable_conflict use_column
 DECLARE
@@ -58,6 +58,13 @@ BEGIN
     LEFT JOIN ident AS named ON named.run_id = of_run AND event.peer = named.id
     WHERE event.run_id = of_run AND kind = 'span.total';
     IF FOUND THEN
+        RETURN;
+    ELSIF has_stated_paths(of_run) AND NOT has_open_recursion(of_run) THEN
+        RETURN QUERY
+        SELECT
+            worker_id, function_id, 'TIME', TRUE, calls, open_calls, inclusive, exclusive, sum, min,
+            max, m2, m3, m4
+        FROM stated_totals(of_run, of_inclusive);
         RETURN;
     END IF;
 
@@ -86,7 +93,7 @@ $$;
 -- Arguments:
 --   of_run: The run's id.
 CREATE FUNCTION default_metric(of_run integer) RETURNS text
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN coalesce(
     (
         SELECT value FROM ident WHERE run_id = of_run AND name = 'metric'
@@ -103,7 +110,7 @@ RETURN coalesce(
 --   of_run: The run's id.
 --   wanted: Its name, or null for the default.
 CREATE FUNCTION chosen_metric(of_run integer, wanted text) RETURNS text
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     known CONSTANT text[] := default_metric(of_run) || ARRAY(
@@ -145,7 +152,7 @@ RETURNS TABLE (
     min double precision, max double precision, last double precision,
     m2 double precision, m3 double precision, m4 double precision
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT
         worker,

@@ -1,5 +1,5 @@
 -- ---
--- needs: [lib/calls/calls, lib/calls/totals, lib/participation/activity_graph]
+-- needs: [lib/calls/calls, lib/calls/stated, lib/calls/totals, lib/participation/activity_graph]
 -- public: [call_nodes]
 -- ---
 
@@ -24,7 +24,7 @@ RETURNS TABLE (
     path bigint, parent bigint, function_id integer, inclusive_ns bigint, exclusive_ns bigint,
     start_ns bigint
 )
-LANGUAGE plpgsql STABLE
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
     paths bigint[] := '{}'; -- by ordinal, on the worker that is being read
@@ -66,7 +66,7 @@ RETURNS TABLE (
     node bigint, parent bigint, function text, calls bigint, open_calls bigint,
     inclusive_ns double precision, exclusive_ns double precision, span_ns double precision
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH summed AS (
         SELECT
@@ -81,7 +81,21 @@ BEGIN ATOMIC
                 coalesce(inclusive_ns, (SELECT last_ns FROM trace_span(of_run)) - start_ns)::float8
             ) AS span_ns
         FROM call_paths(of_run)
+        WHERE (SELECT NOT has_stated_paths(of_run))
         GROUP BY path, parent, function_id
+        UNION ALL
+        SELECT
+            node,
+            parent,
+            function_id,
+            sum(calls)::bigint,
+            sum(open_calls)::bigint,
+            sum(inclusive_ns),
+            sum(exclusive_ns),
+            sum(span_ns)
+        FROM stated_path_totals(of_run, (SELECT last_ns FROM trace_span(of_run)))
+        WHERE (SELECT has_stated_paths(of_run))
+        GROUP BY node, parent, function_id
     ),
 
     -- A profile has a row for each path, and for the first function of one, its flat row.
