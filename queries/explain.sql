@@ -32,6 +32,10 @@ replayed_part AS NOT MATERIALIZED ( -- noqa: L045
     SELECT * FROM unnest((SELECT parts FROM replayed WHERE refusal IS NULL))
 ),
 
+resubmitted AS MATERIALIZED ( -- noqa: L045
+    SELECT * FROM resubmitted_tasks(:run_id)
+),
+
 -- These stand in for the views of the same names, so that each is worked out once for all findings.
 finding_cost AS MATERIALIZED ( -- noqa: L045
     SELECT

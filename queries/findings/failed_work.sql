@@ -18,7 +18,7 @@ WITH failure AS MATERIALIZED (
         hit.*
     FROM setback
     INNER JOIN attempt USING (run_id, task_id, try)
-    LEFT JOIN resubmitted_tasks(:run_id) AS resubmitted USING (task_id)
+    LEFT JOIN resubmitted USING (task_id)
     LEFT JOIN LATERAL limit_hit(attempt) AS hit ON TRUE
     WHERE setback.run_id = :run_id AND setback.kind = 'failure'
 ),

@@ -5,7 +5,23 @@
 -- params:
 --   run_id: {type: run, description: The run to report on.}
 -- ---
-WITH peak AS (
+-- In each of a thousand stretches, no cache can have held more than it began with and was given.
+WITH stretch AS (
+    SELECT
+        worker_id,
+        sum(sum((delta * size_bytes)::float8)) OVER (PARTITION BY worker_id ORDER BY min(time_s))
+        + coalesce(sum(size_bytes::float8) FILTER (WHERE delta < 0), 0) AS most_bytes
+    FROM replica_change
+    WHERE
+        run_id = :run_id
+        -- Most runs could hold all their files on any worker, and need no closer look.
+        AND (SELECT sum(size_bytes) FROM file WHERE run_id = :run_id)
+        >= threshold('full_cache_share')
+        * (SELECT min(nullif(disk_bytes, 0)) FROM worker WHERE run_id = :run_id)
+    GROUP BY worker_id, floor(time_s * (SELECT 1000 / greatest(1, makespan_of(:run_id)))), NULL::xid
+),
+
+peak AS (
     SELECT
         coalesce(worker.host, worker.name) AS host,
         max(worker_storage.stored_bytes) AS stored_bytes,
@@ -13,11 +29,12 @@ WITH peak AS (
     FROM worker_storage
     INNER JOIN worker USING (run_id, worker_id)
     WHERE
-        worker.run_id = :run_id
-        -- Most runs could hold all their files on any worker, and need no closer look.
-        AND (SELECT sum(size_bytes) FROM file WHERE run_id = :run_id)
-        >= threshold('full_cache_share')
-        * (SELECT min(nullif(disk_bytes, 0)) FROM worker WHERE run_id = :run_id)
+        worker.run_id = :run_id AND EXISTS (
+            SELECT FROM stretch INNER JOIN worker USING (worker_id)
+            WHERE
+                worker.run_id = :run_id
+                AND stretch.most_bytes >= threshold('full_cache_share') * worker.disk_bytes
+        )
     GROUP BY worker.worker_id, worker.host, worker.name, worker.disk_bytes
 )
 

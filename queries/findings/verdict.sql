@@ -15,7 +15,7 @@ SELECT
         WHEN run.state != 'complete' AND run.notes ? 'missing'
             THEN ' has a gap in its log, which covers '
         WHEN run.state != 'complete' THEN ' did not finish: its log stops after '
-        WHEN has_failed(run_id) THEN ' failed after '
+        WHEN has_failed(run_id, (SELECT count(*) FROM resubmitted)) THEN ' failed after '
         WHEN run_summary.unfinished_tasks > 0 THEN ' ended with work left, after '
         ELSE ' took '
     END || coalesce(time_text(run.makespan_s), 'a time that its log does not give') || '.'

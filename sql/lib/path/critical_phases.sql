@@ -29,7 +29,7 @@ RETURNS TABLE (
     mark bigint, task_id integer, try integer, worker_id integer, phase text, at_s float8,
     from_s float8, to_s float8
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH this_run AS MATERIALIZED (
         SELECT
@@ -37,6 +37,10 @@ BEGIN ATOMIC
             info ? 'submitted_by'
             OR NOT EXISTS (SELECT FROM session WHERE run_id = of_run) AS is_fed
         FROM run WHERE run_id = of_run
+    ),
+
+    passed AS MATERIALIZED (
+        SELECT * FROM critical_attempts(of_run)
     ),
 
     chain AS (
@@ -52,10 +56,13 @@ BEGIN ATOMIC
             ) AS over_s,
             lag(task_id) OVER onward = task_id AS is_retry,
             outcome != 'succeeded' OR lead(task_id) OVER onward = task_id AS is_lost
-        FROM critical_attempts(of_run)
+        FROM passed
         INNER JOIN attempt USING (task_id, try)
-        INNER JOIN task USING (run_id, task_id)
-        WHERE run_id = of_run
+        INNER JOIN (
+            SELECT * FROM task
+            WHERE run_id = of_run AND task_id = any(array(SELECT task_id FROM passed))
+        ) AS task USING (run_id, task_id)
+        WHERE run_id = of_run AND attempt.task_id = any(array(SELECT task_id FROM passed))
         WINDOW onward AS (ORDER BY steps_to_end DESC)
     ),
 
@@ -152,7 +159,7 @@ RETURNS TABLE (
     task_id integer, try integer, worker_id integer, phase text, start_s float8, end_s float8,
     duration_s float8, idle_s float8
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH marked AS MATERIALIZED (SELECT * FROM path_marks(of_run)),
 
@@ -178,7 +185,8 @@ BEGIN ATOMIC
             FROM attempt
             WHERE
                 run_id = of_run AND arrived_s(attempt) IS NOT NULL AND task_id NOT IN (
-                    SELECT task_id FROM task WHERE run_id = of_run AND NOT is_work(role)
+                    SELECT task_id FROM task
+                    WHERE run_id = of_run AND role != 'user' AND NOT is_work(role)
                 )
             UNION ALL
             VALUES (0, 0), ('infinity'::float8, 'infinity'::float8)

@@ -20,7 +20,7 @@ RETURNS TABLE (
     task_id integer, try integer, task text, host text, kind text, is_recovery boolean,
     is_final boolean, cause text, lost_s float8, wait_s float8, path_s float8, share_s float8
 )
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH troubled AS MATERIALIZED (
         SELECT
@@ -36,6 +36,21 @@ BEGIN ATOMIC
         )
     ),
 
+    -- By these, a few rows are read of a large run's attempts and tasks.
+    concerned AS MATERIALIZED (
+        SELECT task_id FROM troubled
+        UNION
+        SELECT task_id FROM task WHERE run_id = of_run AND role = 'recovery'
+    ),
+
+    their_attempt AS MATERIALIZED (
+        SELECT
+            attempt AS whole,
+            *
+        FROM attempt
+        WHERE run_id = of_run AND task_id = any(array(SELECT task_id FROM concerned))
+    ),
+
     setback_attempt AS MATERIALIZED (
         SELECT
             task_id,
@@ -48,7 +63,7 @@ BEGIN ATOMIC
             worker_id,
             attempt.done_s,
             attempt.attrs ->> 'site' AS site,
-            held_cores(attempt) AS cores,
+            held_cores(whole) AS cores,
             coalesce(kind, (
                 SELECT CASE WHEN lost_workers > 0 THEN 'lost_worker' ELSE 'failure' END
                 FROM run_summary WHERE run_id = of_run
@@ -59,14 +74,11 @@ BEGIN ATOMIC
                 ELSE ''
             END AS cause,
             coalesce(lost_s, elapsed(dispatch_s, attempt.done_s), 0) AS lost_s
-        FROM attempt
+        FROM their_attempt AS attempt
         INNER JOIN task USING (run_id, task_id)
         LEFT JOIN troubled USING (task_id, try)
         WHERE run_id = of_run AND is_work(role) AND (kind IS NOT NULL OR role = 'recovery')
-            AND (
-                EXISTS (SELECT FROM troubled)
-                OR (SELECT recovery_tasks > 0 FROM run_summary WHERE run_id = of_run)
-            )
+            AND task.task_id = any(array(SELECT task_id FROM concerned))
     ),
 
     -- The wait for a retry is owed to the try before it.
@@ -100,11 +112,11 @@ BEGIN ATOMIC
         setback_attempt.try = tries AND state = 'failed',
         cause,
         lost_s,
-        elapsed(setback_attempt.done_s, arrived_s(retry)),
+        elapsed(setback_attempt.done_s, arrived_s(retry.whole)),
         coalesce(path_s, 0),
         lost_s * setback_attempt.cores / (SELECT usual_cores(of_run))
     FROM setback_attempt
-    LEFT JOIN attempt AS retry
+    LEFT JOIN their_attempt AS retry
         ON retry.run_id = of_run AND setback_attempt.task_id = retry.task_id
             AND setback_attempt.try + 1 = retry.try
     LEFT JOIN worker ON worker.run_id = of_run AND setback_attempt.worker_id = worker.worker_id

@@ -13,25 +13,34 @@
 --   count: The number of stretches.
 CREATE FUNCTION run_stretches(of_run integer, stretch_s float8, count integer)
 RETURNS SETOF replay_stretch
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
-    WITH wait AS (
+    -- A hundred thousand tasks tell the totals to within a percent or so.
+    WITH sampling AS MATERIALIZED (
+        SELECT attempts / 100000 + 1 AS one_in FROM run_summary WHERE run_id = of_run
+    ),
+
+    wait AS (
         SELECT
             least(dispatch_s, CASE WHEN try = 1 THEN coalesce(released_s, 0) ELSE ready_s END)
             AS unblocked_s,
             least(dispatch_s, greatest(ready_s, released_s)) AS runnable_s,
             dispatch_s
         FROM attempt
-        LEFT JOIN task_release USING (run_id, task_id)
-        WHERE run_id = of_run AND dispatch_s IS NOT NULL
+        LEFT JOIN (
+            SELECT * FROM task_release WHERE hashint4(task_id) % (SELECT one_in FROM sampling) = 0
+        ) AS released USING (run_id, task_id)
+        WHERE
+            run_id = of_run AND dispatch_s IS NOT NULL
+            AND hashint4(task_id) % (SELECT one_in FROM sampling) = 0
     ),
 
     -- Each of the three instants starts or ends a wait.
     change AS (
         SELECT
             unnest(ARRAY[unblocked_s, runnable_s, dispatch_s]) AS at_s,
-            unnest(ARRAY[0, 1, -1]) AS waiting,
-            unnest(ARRAY[1, -1, 0]) AS held_back
+            unnest(ARRAY[0, 1, -1]) * (SELECT one_in FROM sampling) AS waiting,
+            unnest(ARRAY[1, -1, 0]) * (SELECT one_in FROM sampling) AS held_back
         FROM wait
     ),
 
@@ -76,7 +85,7 @@ CREATE FUNCTION parts_by_stretch(
     attempts replay_attempt[], parts replay_part[], stretch_s float8, sample_s float8
 )
 RETURNS SETOF replay_part
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     WITH classed AS (
         SELECT
@@ -119,7 +128,7 @@ END;
 --   parts: The parts of a run, summed by stretch.
 --   stretch_s: The length of a stretch.
 CREATE FUNCTION busy_stretches(parts replay_part[], stretch_s float8) RETURNS replay_part[]
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN array(
     SELECT row(NULL, 'dispatch', (array_agg(finding ORDER BY seconds DESC))[1], at_s,
             2 * stretch_s)::replay_part
@@ -143,7 +152,7 @@ RETURN array(
 --   cores: The cores that are there.
 CREATE FUNCTION stretch_limits(model replay_model, change replay_change)
 RETURNS TABLE (from_s float8, engine_s float8, pool_s float8, held_s float8, cores float8)
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     WITH present AS MATERIALIZED (
         SELECT
@@ -250,7 +259,7 @@ END;
 --   cores: Their cores.
 CREATE FUNCTION stretch_lengths(model replay_model, change replay_change)
 RETURNS TABLE (from_s float8, least_s float8, pool_s float8, cores float8)
-LANGUAGE sql IMMUTABLE
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     WITH limited AS (
         SELECT
@@ -314,7 +323,7 @@ END;
 --   model: The run.
 --   change: The change.
 CREATE FUNCTION replay_approximately(model replay_model, change replay_change) RETURNS float8
-LANGUAGE plpgsql IMMUTABLE
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE
 AS $$
 DECLARE
     stretch_s CONSTANT float8 := model.stretches[1].to_s;

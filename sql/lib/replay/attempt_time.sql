@@ -18,7 +18,7 @@
 --   of_run: The run's id.
 --   attempts: Its attempts.
 CREATE FUNCTION sending_parts(of_run integer, attempts replay_attempt[]) RETURNS SETOF replay_part
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH sent AS MATERIALIZED (
         SELECT
@@ -98,7 +98,7 @@ END;
 --   of_run: The run's id.
 --   attempts: Its attempts.
 CREATE FUNCTION staging_parts(of_run integer, attempts replay_attempt[]) RETURNS SETOF replay_part
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH sent AS MATERIALIZED (
         SELECT
@@ -128,11 +128,25 @@ BEGIN ATOMIC
         SELECT
             NULL,
             (as_replayed).id,
-            start_s - threshold('least_startup_s') / 10,
+            asked_s,
             end_s
-        FROM transfer
+        FROM (
+            -- Those that are asked for between two dispatches count as one.
+            SELECT
+                to_worker_id,
+                max(start_s - threshold('least_startup_s') / 10) AS asked_s,
+                max(end_s) AS end_s
+            FROM transfer
+            WHERE run_id = of_run AND route IN ('between_workers', 'from_url')
+            GROUP BY
+                to_worker_id,
+                width_bucket(
+                    threshold('least_startup_s') / 10 - start_s,
+                    array(SELECT -sent_s FROM sent WHERE sent_s IS NOT NULL ORDER BY sent_s DESC)
+                ),
+                NULL::xid
+        ) AS fetched
         INNER JOIN logged_workers(of_run) ON to_worker_id = worker_id
-        WHERE run_id = of_run AND route IN ('between_workers', 'from_url')
     ),
 
     awaited AS (
@@ -185,7 +199,7 @@ END;
 --   workers: Its workers. A category that fills under half of their cores could be split.
 CREATE FUNCTION execution_parts(of_run integer, attempts replay_attempt[], workers replay_worker[])
 RETURNS SETOF replay_part
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH outlier AS MATERIALIZED (SELECT * FROM outliers(of_run)),
 

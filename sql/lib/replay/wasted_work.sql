@@ -1,5 +1,10 @@
 -- ---
--- needs: [entities/attempt_cause, entities/task_role, entities/transfer, lib/util/thresholds]
+-- needs:
+--   - entities/attempt_cause
+--   - entities/task_role
+--   - entities/transfer
+--   - lib/util/thresholds
+--   - lib/util/time
 -- ---
 
 -- The failed tasks that the program submitted again as new ones, which then succeeded. No log says
@@ -13,7 +18,7 @@
 -- Columns:
 --   task_id: The task that failed.
 CREATE FUNCTION resubmitted_tasks(of_run integer) RETURNS TABLE (task_id integer)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH users_task AS MATERIALIZED (
         SELECT
@@ -33,13 +38,16 @@ BEGIN ATOMIC
             )
     ),
 
+    failure AS MATERIALIZED (SELECT * FROM users_task WHERE state = 'failed'
+    ),
+
     command_success AS (
         SELECT
             category,
             command,
             min(ready_s) AS first_ready_s
         FROM users_task
-        WHERE state = 'succeeded'
+        WHERE state = 'succeeded' AND command IN (SELECT command FROM failure)
         GROUP BY category, command
     ),
 
@@ -49,58 +57,72 @@ BEGIN ATOMIC
         FROM (
             SELECT
                 *,
-                coalesce(
-                    lead(NOT is_ending) OVER in_order AND lead(category) OVER in_order = category,
-                    FALSE
-                ) AS is_followed
+                coalesce(lead(CASE WHEN state IS NULL THEN category END) OVER in_order = category,
+                    FALSE)
+                AS is_followed
             FROM (
                 SELECT
-                    *,
-                    done_s AS at_s,
-                    TRUE AS is_ending
+                    task_id,
+                    category,
+                    state,
+                    ready_s,
+                    2 * nanoseconds(done_s) AS turn
                 FROM users_task
                 UNION ALL
                 SELECT
-                    *,
-                    ready_s,
-                    FALSE
+                    NULL,
+                    category,
+                    NULL,
+                    NULL,
+                    2 * nanoseconds(ready_s) + 1
                 FROM users_task
             ) AS moment
-            WINDOW in_order AS (ORDER BY at_s ASC, is_ending DESC)
+            WINDOW in_order AS (ORDER BY turn)
         ) AS sequenced
-        WHERE is_ending
+        WHERE state IS NOT NULL
     ),
 
     habit AS (
         SELECT
-            *,
-            avg(is_followed::integer) FILTER (WHERE state = 'succeeded')
-            OVER (PARTITION BY category) AS share_followed,
-            max(ready_s) FILTER (WHERE state = 'succeeded')
-            OVER (PARTITION BY category) AS last_success_ready_s
+            category,
+            avg(is_followed::integer) FILTER (WHERE state = 'succeeded') AS share_followed,
+            max(ready_s) FILTER (WHERE state = 'succeeded') AS last_success_ready_s,
+            array_agg(task_id) FILTER (WHERE state = 'failed' AND is_followed) AS followed_failures
         FROM ending
+        GROUP BY category, NULL::xid
     )
 
     SELECT task_id
-    FROM habit
-    LEFT JOIN command_success USING (category, command)
-    WHERE
-        state = 'failed' AND (
-            first_ready_s >= done_s
-            OR (is_followed AND share_followed < 0.1 AND last_success_ready_s >= done_s)
-        );
+    FROM failure
+    INNER JOIN command_success USING (category, command)
+    WHERE first_ready_s >= done_s
+    UNION
+    SELECT task_id
+    FROM (
+        SELECT
+            last_success_ready_s,
+            unnest(followed_failures) AS task_id
+        FROM habit
+        WHERE share_followed < 0.1
+    ) AS followed
+    INNER JOIN failure USING (task_id)
+    WHERE last_success_ready_s >= done_s;
 END;
 
 -- Whether a run failed. It did not if the program submitted every failed task again, with success.
 --
 -- Arguments:
 --   of_run: The run's id.
-CREATE FUNCTION has_failed(of_run integer) RETURNS boolean
-LANGUAGE sql STABLE
+--   resubmitted: The number of resubmitted_tasks(), if that is at hand.
+CREATE FUNCTION has_failed(of_run integer, resubmitted bigint DEFAULT NULL) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN (
     SELECT CASE
         WHEN outcome IS DISTINCT FROM 'failed' THEN FALSE
-        ELSE failed_tasks = 0 OR failed_tasks > (SELECT count(*) FROM resubmitted_tasks(of_run))
+        ELSE
+            failed_tasks = 0
+            OR failed_tasks
+            > coalesce(resubmitted, (SELECT count(*) FROM resubmitted_tasks(of_run)))
         END
     FROM run
     INNER JOIN run_summary USING (run_id)
@@ -131,7 +153,7 @@ RETURN CASE kind
 --   finding: The finding that tells of it.
 CREATE FUNCTION wasted_attempts(of_run integer)
 RETURNS TABLE (task_id integer, try integer, finding text)
-LANGUAGE sql STABLE
+LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH totals AS MATERIALIZED (SELECT * FROM run_summary WHERE run_id = of_run),
 
