@@ -4,6 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import calls
 import dagman
 import dashboard
 import dataflow
@@ -29,6 +30,7 @@ SECTIONS = {
     "dashboard": dashboard.run,
     "dataflow": dataflow.run,
     "functions": functions.run,
+    "calls": calls.run,
     "formats": formats.run,
     "growth": growth.run,
     "eta": eta.run,
@@ -41,7 +43,6 @@ def main(runsilo: str, *sections: str) -> None:
     for section in sections or SECTIONS:
         with tempfile.TemporaryDirectory(prefix="runsilo-bench-") as scratch:
             os.environ.update(RUNSILO_HOME=f"{scratch}/home", RUNSILO_DB="")
-            os.environ["RUNSILO_SUMMARIZE_FROM"] = "never"
             try:
                 measure([runsilo, "db", "start"])
                 SECTIONS[section](runsilo, Path(scratch))

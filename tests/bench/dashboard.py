@@ -2,7 +2,6 @@
 import json
 import os
 import shlex
-import statistics
 import subprocess
 import sys
 import time
@@ -10,17 +9,23 @@ from pathlib import Path
 from typing import Sequence
 
 from inputs import TASKVINE_REPORTS, sample
-from measure import ROUNDS, measure, offline, show, spread
+from measure import ROUNDS, measure, offline, show, show_speedup, spread
+from release import released
 from serving import PAGE_CONNECTIONS, Round, charts_of, fetch, fetch_all, serving
 
 PEER_PORT = 9122
 
 
-def ours(runsilo: str, connections: int) -> tuple[Round, Round]:
-    """From a server that has just started, and then again."""
-    paths = charts_of("large")
+def load_and_ask(runsilo: str, logs: Path, name: str) -> tuple[float, Round, Round]:
+    """The load, the charts from a server that has just started, and the charts again."""
+    load_s = measure([runsilo, "load", logs, "--name", name]).wall_s
     with serving(runsilo) as port:
-        return fetch_all(port, paths, connections), fetch_all(port, paths, connections)
+        return load_s, fetch_all(port, charts_of(name)), fetch_all(port, charts_of(name))
+
+
+def as_the_page_asks(runsilo: str, name: str) -> float:
+    with serving(runsilo) as port:
+        return fetch_all(port, charts_of(name), PAGE_CONNECTIONS).wall_s
 
 
 def theirs(command: Sequence[str]) -> Round:
@@ -41,38 +46,51 @@ def theirs(command: Sequence[str]) -> Round:
             server.terminate()
 
 
+def time_peer(parse: list[str], report: list[str], large: Path) -> tuple[float, Round]:
+    scratch = large.parent
+    parsing = measure(offline([*parse, "--logs-dir", scratch, "--templates", large.name]))
+    inside = [sys.executable, __file__, *report, "--logs-dir", str(scratch)]
+    return parsing.cpu_s, Round(*json.loads(subprocess.check_output(offline(inside), cwd=scratch)))
+
+
 def run(runsilo: str, scratch: Path) -> None:
     large = sample("taskvine/large", scratch)
     if large is None:
         return
-    print(f"The 21 charts of large: median (and range) of {ROUNDS} rounds", flush=True)
-    measure([runsilo, "load", large])
+    print(f"From the logs of large to its 21 charts: median of {ROUNDS} rounds", flush=True)
     parse, report = (shlex.split(os.environ.get(key, "")) for key in ("VINE_PARSE", "VINE_REPORT"))
-    if parse and report:
-        measure(offline([*parse, "--logs-dir", scratch, "--templates", large.name]))
-    firsts, repeats, pages, peers = [], [], [], []
-    for _ in range(ROUNDS):
-        first, repeat = ours(runsilo, 1)
-        firsts.append(first.wall_s)
-        repeats.append(repeat.wall_s)
-        pages.append(ours(runsilo, PAGE_CONNECTIONS)[0].wall_s)
-        if parse and report:
-            inside = [sys.executable, __file__, *report, "--logs-dir", str(scratch)]
-            peers.append(Round(*json.loads(subprocess.check_output(offline(inside), cwd=scratch))))
+    # The peer writes its results into the run's folder, so the loader is given the logs' own.
+    logs = large / "vine-logs"
+    own, old, pages, peers = [], [], [], []
+    with released(scratch) as release:
+        for number in range(ROUNDS):
+            old.append(load_and_ask(release, logs, f"round{number}"))
+            own.append(load_and_ask(runsilo, logs, f"round{number}"))
+            pages.append(as_the_page_asks(runsilo, f"round{number}"))
+            if parse and report:
+                peers.append(time_peer(parse, report, large))
 
-    largest_kb = max(first.sizes) / 1000
-    show("runsilo serve, one after another", spread(firsts))
+    loads, charts = [each[0] for each in own], [each[1].wall_s for each in own]
+    old_loads, old_charts = [each[0] for each in old], [each[1].wall_s for each in old]
+    largest_kb = max(own[0][1].sizes) / 1000
+    show("runsilo load", spread(loads))
+    show("  the release", spread(old_loads))
+    show_speedup("  its time over ours", old_loads, loads, 1)
+    show("the charts, one after another", spread(charts))
+    show("  the release", spread(old_charts))
+    show_speedup("  its time over ours", old_charts, charts, 3)
     show("  two at a time, as the page asks", spread(pages))
-    show("  again, from the cache", spread(repeats))
-    show("  sent, compressed", f"{sum(first.sizes) / 1e6:.1f} MB")
+    show("  again, from the cache", spread([each[2].wall_s for each in own]))
+    show("  sent, compressed", f"{sum(own[0][1].sizes) / 1e6:.1f} MB")
     show("  the largest reply", f"{largest_kb:.0f} KB", "under 500", largest_kb < 500)
     if not peers:
         show("vine_report", "not run: set VINE_PARSE and VINE_REPORT")
         return
-    ratios = [peer.wall_s / own for peer, own in zip(peers, firsts)]
-    show("vine_report, one after another", spread([peer.wall_s for peer in peers]))
-    show("  sent", f"{sum(peers[0].sizes) / 1e6:.1f} MB")
-    show("its time over ours", spread(ratios, "times"), "5", statistics.median(ratios) >= 5)
+    show("vine_parse, user + system", spread([parse_s for parse_s, _ in peers]))
+    show("vine_report, one after another", spread([asked.wall_s for _, asked in peers]))
+    show("  sent", f"{sum(peers[0][1].sizes) / 1e6:.1f} MB")
+    wholes = [parse_s + asked.wall_s for parse_s, asked in peers]
+    show_speedup("both, over ours", wholes, [sum(both) for both in zip(loads, charts)], 10)
 
 
 if __name__ == "__main__":

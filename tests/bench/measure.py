@@ -57,6 +57,12 @@ def show(what: str, figure: str, target: str = "", is_met: bool = True) -> None:
     print(f"  {what:<48}{figure:<30}{verdict}".rstrip(), flush=True)
 
 
+def show_speedup(what: str, theirs: Sequence[float], ours: Sequence[float], target: float) -> None:
+    """The two sides were timed in turn, so each round gives a ratio."""
+    ratios = [other / own for other, own in zip(theirs, ours)]
+    show(what, spread(ratios, "times"), f"{target:g}", statistics.median(ratios) >= target)
+
+
 def rows(runsilo: str, *arguments: str) -> list[dict[str, Any]]:
     found: list[dict[str, Any]] = json.loads(
         subprocess.check_output([runsilo, *arguments, "--format", "json"])
