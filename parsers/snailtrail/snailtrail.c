@@ -40,6 +40,11 @@ typedef enum {
     READ_BAD
 } ReadEnd;
 
+static bool begins_integer(uint8_t byte)
+{
+    return byte <= 0x7f || byte >= 0xe0 || (byte >= 0xcc && byte <= 0xd3);
+}
+
 /* Takes an integer off `rest`, if that starts with a whole one. */
 static ReadEnd read_integer(Span *rest, int64_t *number)
 {
@@ -49,8 +54,8 @@ static ReadEnd read_integer(Span *rest, int64_t *number)
 
     if (span_is_empty(*rest))
         return READ_CUT;
-    /* These begin long arrays and maps, for which the library would first make room. */
-    if ((uint8_t)rest->data[0] >= 0xdc && (uint8_t)rest->data[0] <= 0xdf)
+    /* The library would first make room for an array or a map, however long it claims to be. */
+    if (!begins_integer((uint8_t)rest->data[0]))
         return READ_BAD;
     msgpack_unpacked_init(&value);
 

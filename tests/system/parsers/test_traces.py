@@ -285,3 +285,8 @@ def test_slices_that_cross_are_exported_as_their_innermost_pieces(silo, tmp_path
     )
     pieces = [picked(each, "name", "ts", "dur") for each in exported(silo, "t")["X"]]
     assert pieces == [("a", 0, 2), ("b", 2, 2), ("b", 4, 2)]
+
+
+def test_bytes_that_claim_to_be_a_huge_nested_array_are_no_trace(silo, tmp_path):
+    (tmp_path / "noise.msgpack").write_bytes(b"\x91\xdd\xff\xff\xff\xff" * 20)
+    assert "noise.msgpack" in silo.run("load", tmp_path / "noise.msgpack", status=1).stderr
