@@ -4,7 +4,11 @@ Usage, from the top of the checkout: lint_sql.py FILE...
 
 Debian's sqlfluff lacks parts of PostgreSQL's grammar, and knows nothing of our placeholders. So it
 is given copies in which those are respelled, with every line where it was.
+
+It is also slow, so files that have passed under the same rules are noted in the user's cache.
 """
+import contextlib
+import hashlib
 import os
 import re
 import subprocess
@@ -13,6 +17,7 @@ import tempfile
 from pathlib import Path
 
 CONFIGS = [".sqlfluff", "queries/.sqlfluff"]
+PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "runsilo" / "sqlfluff"
 
 HEAD = r"^CREATE FUNCTION (?:(?!\$\$|;$).)*?\n"
 ATOMIC_FUNCTION = re.compile(rf"({HEAD}BEGIN ATOMIC\n)(.*?\n)(END;\n)", re.M | re.S)
@@ -58,7 +63,7 @@ def parsable(sql: str) -> str:
     return sql
 
 
-def main(paths: list[str]) -> int:
+def lint(paths: list[str]) -> int:
     with tempfile.TemporaryDirectory() as folder:
         for path in [*paths, *CONFIGS]:
             copy = Path(folder) / path
@@ -66,6 +71,23 @@ def main(paths: list[str]) -> int:
             copy.write_text(parsable(Path(path).read_text()))
         command = ["sqlfluff", "lint", f"--processes={os.cpu_count()}", "."]
         return subprocess.run(command, cwd=folder).returncode
+
+
+def main(paths: list[str]) -> int:
+    rules = subprocess.check_output(["sqlfluff", "--version"], text=True)
+    rules += "".join(Path(config).read_text() for config in CONFIGS)
+    marks = {}
+    for path in paths:
+        judged = "\0".join([rules, path, parsable(Path(path).read_text())])
+        marks[path] = PASSED / hashlib.sha256(judged.encode()).hexdigest()
+    unjudged = [path for path in paths if not marks[path].exists()]
+    status = lint(unjudged) if unjudged else 0
+    if status == 0:
+        with contextlib.suppress(OSError):
+            PASSED.mkdir(parents=True, exist_ok=True)
+            for path in unjudged:
+                marks[path].touch()
+    return status
 
 
 if __name__ == "__main__":

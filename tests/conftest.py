@@ -108,3 +108,8 @@ def samples():
     if not (SHARED / "samples").is_dir():
         pytest.skip(WITHOUT_SAMPLES)
     return SHARED / "samples"
+
+
+def pytest_collection_modifyitems(items):
+    """Files are handed out in order, so the longest goes first and no core waits for it."""
+    items.sort(key=lambda item: item.path.name != "test_temporary_files.py")
