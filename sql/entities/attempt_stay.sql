@@ -3,7 +3,7 @@
 -- ---
 
 -- An attempt's stay on its worker. Engines log different steps, and these functions choose among
--- them.
+-- them. They take `anyelement`, since on Citus a row has the type of its shard and not `attempt`.
 
 -- When an attempt took its place on a worker: its dispatch, or where that is not logged, its start.
 -- Null if it never got there.
@@ -12,9 +12,11 @@
 --
 -- Arguments:
 --   of_attempt: A row of `attempt`.
-CREATE FUNCTION arrived_s(of_attempt attempt) RETURNS double precision
+CREATE FUNCTION arrived_s(of_attempt anyelement) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN coalesce((of_attempt).dispatch_s, (of_attempt).start_s);
+AS $$
+SELECT coalesce((of_attempt).dispatch_s, (of_attempt).start_s)
+$$;
 
 -- When an attempt's command stopped running, by itself or not. Null while it runs.
 --
@@ -22,9 +24,11 @@ RETURN coalesce((of_attempt).dispatch_s, (of_attempt).start_s);
 --
 -- Arguments:
 --   of_attempt: A row of `attempt`.
-CREATE FUNCTION stopped_s(of_attempt attempt) RETURNS double precision
+CREATE FUNCTION stopped_s(of_attempt anyelement) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN least((of_attempt).end_s, (of_attempt).abort_s, (of_attempt).done_s);
+AS $$
+SELECT least((of_attempt).end_s, (of_attempt).abort_s, (of_attempt).done_s)
+$$;
 
 -- When an attempt gave up its place on its worker. Null while it is there. An engine that sends
 -- attempts to workers itself, and so logs `sent_s`, keeps the place until it hears of the end.
@@ -34,15 +38,17 @@ RETURN least((of_attempt).end_s, (of_attempt).abort_s, (of_attempt).done_s);
 --
 -- Arguments:
 --   of_attempt: A row of `attempt`.
-CREATE FUNCTION left_s(of_attempt attempt) RETURNS double precision
+CREATE FUNCTION left_s(of_attempt anyelement) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN least(
+AS $$
+SELECT least(
     CASE WHEN (of_attempt).sent_s IS NULL THEN (of_attempt).end_s END,
     (of_attempt).reported_s,
     (of_attempt).abort_s,
     (of_attempt).collected_s,
     (of_attempt).done_s
-);
+)
+$$;
 
 -- The cores that an attempt keeps from others. Where the log gives none, that is taken to be one.
 --
@@ -50,9 +56,11 @@ RETURN least(
 --
 -- Arguments:
 --   of_attempt: A row of `attempt`.
-CREATE FUNCTION held_cores(of_attempt attempt) RETURNS double precision
+CREATE FUNCTION held_cores(of_attempt anyelement) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN coalesce(nullif((of_attempt).cores, 0), 1);
+AS $$
+SELECT coalesce(nullif((of_attempt).cores, 0), 1)
+$$;
 
 -- Whether an attempt went wrong: it failed, or was lost with its worker. A cancelled one did not.
 --

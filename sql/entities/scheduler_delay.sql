@@ -1,5 +1,4 @@
 -- ---
--- needs: [lib/util/time]
 -- public: [scheduler_delay_ns]
 -- ---
 
@@ -10,14 +9,16 @@
 --
 -- Arguments:
 --   of_attempt: A row of `attempt`.
-CREATE FUNCTION scheduler_delay_ns(of_attempt attempt) RETURNS bigint
+CREATE FUNCTION scheduler_delay_ns(of_attempt anyelement) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE
+AS $$
+SELECT CASE
     WHEN (of_attempt).usage ? 'run_s' AND (of_attempt).execution_s IS NOT NULL THEN greatest(
         0,
-        nanoseconds((of_attempt).execution_s)
-        - length_ns((of_attempt).usage, 'deserialize_s')
-        - length_ns((of_attempt).usage, 'run_s')
-        - length_ns((of_attempt).usage, 'serialize_s')
-    )
-    END;
+        round(1e9::float8 * (of_attempt).execution_s)
+        - greatest(0, round(1e9::float8 * ((of_attempt).usage -> 'deserialize_s')::float8))
+        - greatest(0, round(1e9::float8 * ((of_attempt).usage -> 'run_s')::float8))
+        - greatest(0, round(1e9::float8 * ((of_attempt).usage -> 'serialize_s')::float8))
+    )::bigint
+    END
+$$;

@@ -58,7 +58,7 @@ BEGIN
         WHERE
             run_id = id_of_run
             AND kind IN ('attempt.ready', 'attempt.start', 'attempt.reported')
-            AND CASE kind WHEN 'attempt.ready' THEN ref ELSE dur_ns END IS NOT NULL;
+            AND CASE WHEN kind = 'attempt.ready' THEN ref ELSE dur_ns END IS NOT NULL;
         UPDATE run SET events = events + added WHERE run_id = id_of_run;
     END LOOP;
 END

@@ -103,3 +103,14 @@ BEGIN
     END LOOP;
 END
 $$;
+
+-- Citus gives its workers a function that returns a table's rows only if they have that table.
+DO $$
+BEGIN
+    IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL THEN
+        PERFORM create_distributed_table(name, 'run_id', colocate_with => 'event')
+        FROM unnest('{drawn_attempt, drawn_task, kept_rows}'::regclass[]) AS name
+        WHERE 'event'::regclass IN (SELECT logicalrelid FROM pg_dist_partition);
+    END IF;
+END
+$$;

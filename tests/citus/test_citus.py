@@ -127,12 +127,16 @@ def test_a_migration_reaches_the_shards(undistributed):
     assert silo.value(indexed)
     assert silo.sql("SELECT * FROM lab_summary") == [(4, 6)]
     invariants.check_reports(silo)
-    silo.run("sql", "UPDATE run SET events = 1000000 WHERE name = 'taskvine-tiny'")
-    silo.run("db", "rebuild", "taskvine-tiny")
-    silo.run("explain", "taskvine-tiny")
+    silo.run("load", EXAMPLES / "mapreduce.tar.zst", "--name", "big")
+    silo.run("sql", "UPDATE run SET events = 1000000 WHERE name = 'big'")
+    silo.run("db", "rebuild", "big")
+    silo.run("explain", "big")
     assert silo.value("SELECT count(*) FROM kept_rows") == 2
     with serving(silo) as client:
-        assert client.chart("task_execution_details", run="taskvine-tiny", to=99)["total"] == 7
+        assert client.chart("task_execution_details", run="taskvine-tiny", to=99)["total"] == 6
+        assert client.chart("task_execution_details", run="big", to=9)["total"] == 301
+        for name in ("task_subgraphs", "task_concurrency", "worker_storage_consumption"):
+            assert client.chart(name, run="big", to=9)["total"] > 0
 
 
 def test_a_backup_goes_to_and_from_one_server(silo, embedded, tmp_path):

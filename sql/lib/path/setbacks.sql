@@ -45,8 +45,9 @@ BEGIN ATOMIC
 
     their_attempt AS MATERIALIZED (
         SELECT
-            attempt AS whole,
-            *
+            *,
+            held_cores(attempt) AS held_cores,
+            arrived_s(attempt) AS arrived_s
         FROM attempt
         WHERE run_id = of_run AND task_id = any(array(SELECT task_id FROM concerned))
     ),
@@ -63,7 +64,7 @@ BEGIN ATOMIC
             worker_id,
             attempt.done_s,
             attempt.attrs ->> 'site' AS site,
-            held_cores(whole) AS cores,
+            held_cores AS cores,
             coalesce(kind, (
                 SELECT CASE WHEN lost_workers > 0 THEN 'lost_worker' ELSE 'failure' END
                 FROM run_summary WHERE run_id = of_run
@@ -112,7 +113,7 @@ BEGIN ATOMIC
         setback_attempt.try = tries AND state = 'failed',
         cause,
         lost_s,
-        elapsed(setback_attempt.done_s, arrived_s(retry.whole)),
+        elapsed(setback_attempt.done_s, retry.arrived_s),
         coalesce(path_s, 0),
         lost_s * setback_attempt.cores / (SELECT usual_cores(of_run))
     FROM setback_attempt

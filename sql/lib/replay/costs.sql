@@ -165,7 +165,7 @@ BEGIN ATOMIC
     executing AS MATERIALIZED (SELECT * FROM path WHERE phase = 'executing'
     ),
 
-    piece (finding, seconds) AS (
+    piece AS (
         SELECT
             CASE
                 WHEN phase IN ('engine delay', 'scripts') THEN 'engine_delay'
@@ -174,12 +174,12 @@ BEGIN ATOMIC
                 WHEN phase IN ('staging in', 'retrieving')
                     AND (SELECT has_entity(of_run, 'transfer'))
                     THEN 'slow_transfers'
-            END,
+            END AS finding,
             CASE
                 WHEN phase IN ('engine delay', 'scripts', 'staging in', 'retrieving')
                     THEN duration_s
                 ELSE idle_s
-            END
+            END AS seconds
         FROM path
         UNION ALL
         SELECT

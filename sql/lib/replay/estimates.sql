@@ -75,7 +75,7 @@ $$;
 CREATE FUNCTION least_makespan(of_run integer, change replay_change) RETURNS float8
 LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
-    WITH saved (seconds) AS (
+    WITH saved AS (
         SELECT CASE
                 WHEN phase = 'executing' AND category = (change).faster_category
                     THEN duration_s * greatest(0, 1 - 1 / (change).speed_factor)
@@ -88,7 +88,7 @@ BEGIN ATOMIC
                     AND NOT (SELECT info ? 'scheduler' FROM run WHERE run_id = of_run)
                     THEN duration_s - idle_s
                 ELSE 0
-            END
+            END AS seconds
         FROM critical_phases(of_run) AS path
         LEFT JOIN task ON run_id = of_run AND path.task_id = task.task_id
         UNION ALL

@@ -58,14 +58,21 @@ BEGIN ATOMIC
     WHERE outcome = 'succeeded';
 END;
 
+-- The columns of `attempt` that are passed on. On Citus, a whole row has the type of its shard.
+CREATE TYPE given_attempt AS (
+    cores float8, memory_bytes bigint, disk_bytes bigint, request jsonb, usage jsonb,
+    start_s float8, end_s float8, execution_s float8, outcome text
+);
+
 -- What an attempt took of its worker. An engine may grant more than was asked for, in proportion to
 -- the cores. That is kept as a proportion, so that it also holds on a worker of another size.
 --
 -- Arguments:
---   given: A row of `attempt`.
+--   given: The attempt.
 --   offered: The row of its worker.
 --   cores: The cores that it held.
-CREATE FUNCTION need_of(given attempt, offered replay_worker, cores float8) RETURNS replay_need
+CREATE FUNCTION need_of(given given_attempt, offered replay_worker, cores float8)
+RETURNS replay_need
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN row(
     least(cores, (offered).cores),
@@ -98,7 +105,10 @@ LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH logged AS MATERIALIZED (
         SELECT
-            attempt AS given,
+            row(
+                attempt.cores, attempt.memory_bytes, attempt.disk_bytes, request, usage,
+                start_s, end_s, execution_s, outcome
+            )::given_attempt AS given,
             task_id,
             try,
             worker_id,

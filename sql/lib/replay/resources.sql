@@ -49,9 +49,10 @@ END;
 --   resource: `memory`, `disk` or `time`.
 --   allowed: What it was granted, or else what it asked for.
 --   used: What it used.
-CREATE FUNCTION limit_hit(given attempt) RETURNS TABLE (resource text, allowed float8, used float8)
+CREATE FUNCTION limit_hit(given anyelement)
+RETURNS TABLE (resource text, allowed float8, used float8)
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-BEGIN ATOMIC
+AS $$
     SELECT *
     FROM (
         VALUES
@@ -67,8 +68,8 @@ BEGIN ATOMIC
     ) AS each (resource, allowed, used)
     WHERE allowed > 0 AND used >= allowed
     ORDER BY used / allowed DESC
-    LIMIT 1;
-END;
+    LIMIT 1
+$$;
 
 -- How many of a run's cores executed tasks on average, such as `1.5 of 8 cores`.
 --
