@@ -32,6 +32,19 @@ replayed_part AS NOT MATERIALIZED ( -- noqa: L045
     SELECT * FROM unnest((SELECT parts FROM replayed WHERE refusal IS NULL))
 ),
 
+outlying_attempt AS MATERIALIZED ( -- noqa: L045
+    SELECT
+        outlier.*,
+        task.name AS task,
+        worker.host
+    FROM outliers(:run_id) AS outlier
+    INNER JOIN task ON task.run_id = :run_id AND outlier.task_id = task.task_id
+    INNER JOIN attempt
+        ON attempt.run_id = :run_id AND outlier.task_id = attempt.task_id
+            AND outlier.try = attempt.try
+    LEFT JOIN worker ON worker.run_id = :run_id AND attempt.worker_id = worker.worker_id
+),
+
 resubmitted AS MATERIALIZED ( -- noqa: L045
     SELECT * FROM resubmitted_tasks(:run_id)
 ),

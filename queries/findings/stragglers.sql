@@ -7,18 +7,8 @@
 -- params:
 --   run_id: {type: run, description: The run to report on.}
 -- ---
-WITH slow AS MATERIALIZED (
-    SELECT
-        outlier.*,
-        task.name AS task,
-        worker.host
-    FROM outliers(:run_id) AS outlier
-    INNER JOIN task ON task.run_id = :run_id AND outlier.task_id = task.task_id
-    INNER JOIN attempt
-        ON attempt.run_id = :run_id AND outlier.task_id = attempt.task_id
-            AND outlier.try = attempt.try
-    LEFT JOIN worker ON worker.run_id = :run_id AND attempt.worker_id = worker.worker_id
-    WHERE outlier.finding = 'stragglers'
+WITH slow AS (
+    SELECT * FROM outlying_attempt WHERE finding = 'stragglers'
 ),
 
 worst AS (
