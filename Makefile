@@ -149,14 +149,14 @@ skip = $(if $(NO_SKIPS),{ echo 'error: unexpected in CI: $(1)'; false; },echo 'S
 PYTEST = $(PYTHON) -m pytest -n $(JOBS) --maxprocesses 4 $(if $(NO_SKIPS),--no-skips)
 
 # For the tests that move a warehouse between versions, once test-versions has installed it.
-OLD_POSTGRESQL := $(abspath build/postgresql-14/bin)
-export RUNSILO_OTHER_PG_BIN ?= $(wildcard $(OLD_POSTGRESQL))
+RUNSILO_OTHER_PG_BIN ?= $(wildcard $(abspath build/postgresql-14/bin))
 
 # For some of the tests: make suite ONLY='-k quirk'
 suite:
 	@$(MAKE) -j$(JOBS) $(BUILD)/runsilo $(BUILD)/unit-tests
 	$(BUILD)/unit-tests
-	RUNSILO=$(BUILD)/runsilo $(PYTEST) --dist loadfile $(ONLY)
+	RUNSILO=$(BUILD)/runsilo RUNSILO_OTHER_PG_BIN=$(RUNSILO_OTHER_PG_BIN) \
+		$(PYTEST) --dist loadfile $(ONLY)
 
 # The golden cases on the oldest PostgreSQL that runsilo supports, and on the newest that there is.
 test-versions: all
