@@ -222,8 +222,11 @@ BEGIN
     IF kind = 'VIEW' THEN
         EXECUTE format('GRANT SELECT ON %s TO PUBLIC', substr(entry, length('VIEW ')));
     END IF;
-    -- A body in quotes finds its names when it runs, so it must not go by its caller's path.
-    IF kind = 'FUNCTION' AND rest !~ '\n(BEGIN ATOMIC|RETURN)\M|SET search_path' THEN
+    -- A body in quotes finds its names when it runs, so it must not go by its caller's path. A mere
+    -- expression names only what is built in, and with a setting it would not be inlined.
+    IF kind = 'FUNCTION'
+        AND rest !~ '\n(BEGIN ATOMIC|RETURN|LANGUAGE sql IMMUTABLE)\M|SET search_path'
+    THEN
         EXECUTE format('ALTER %s SET search_path = %I, public, pg_temp', entry, current_schema);
     END IF;
     IF is_guarded THEN

@@ -76,3 +76,9 @@ def test_no_function_of_the_library_keeps_a_query_to_one_core(silo):
     }
     unsafe = silo.sql("SELECT proname FROM pg_proc WHERE proparallel = 'u' AND provolatile != 'v'")
     assert len(names) > 100 and not names & {name for (name,) in unsafe}
+
+
+@pytest.mark.parametrize("function", ["arrived_s", "left_s", "held_cores", "scheduler_delay_ns"])
+def test_a_function_of_an_attempt_is_planned_into_its_caller(silo, function):
+    plan = silo.sql(f"EXPLAIN (VERBOSE) SELECT {function}(attempt) FROM attempt")
+    assert "Output:" in str(plan) and function not in str(plan)
