@@ -46,7 +46,7 @@ outlying_attempt AS MATERIALIZED ( -- noqa: L045
 ),
 
 resubmitted AS MATERIALIZED ( -- noqa: L045
-    SELECT * FROM resubmitted_tasks(:run_id)
+    SELECT unnest(resubmitted) AS task_id FROM replayed
 ),
 
 -- These stand in for the views of the same names, so that each is worked out once for all findings.

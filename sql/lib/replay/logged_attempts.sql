@@ -99,7 +99,10 @@ RETURN row(
 --   of_run: The run's id.
 --   stretch_s: The length of a stretch, as for is_sampled().
 --   sample_s: The length of its sample.
-CREATE FUNCTION logged_attempts(of_run integer, stretch_s float8, sample_s float8)
+--   resubmitted: The tasks of resubmitted_tasks().
+CREATE FUNCTION logged_attempts(
+    of_run integer, stretch_s float8, sample_s float8, resubmitted integer[]
+)
 RETURNS SETOF replay_attempt
 LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
@@ -299,5 +302,5 @@ BEGIN ATOMIC
         )::replay_need
     FROM numbered
     LEFT JOIN measured USING (category)
-    LEFT JOIN wasted_attempts(of_run) AS wasted USING (task_id, try);
+    LEFT JOIN wasted_attempts(of_run, resubmitted) AS wasted USING (task_id, try);
 END;

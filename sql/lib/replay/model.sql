@@ -9,6 +9,7 @@
 --   - lib/replay/logged_attempts
 --   - lib/replay/logged_workers
 --   - lib/replay/types
+--   - lib/replay/wasted_work
 --   - lib/util/runs
 --   - lib/util/thresholds
 --   - lib/util/time
@@ -176,6 +177,7 @@ BEGIN
         FROM run INNER JOIN run_summary USING (run_id)
         WHERE run_id = of_run
     );
+    model.resubmitted := ARRAY(SELECT task_id FROM resubmitted_tasks(of_run));
     model.refusal := replay_refusal(of_run);
     IF model.refusal IS NOT NULL THEN
         RETURN model;
@@ -196,7 +198,8 @@ BEGIN
     END;
 
     model.attempts := ARRAY(
-        SELECT sent FROM logged_attempts(of_run, stretch_s, sample_s) AS sent ORDER BY id
+        SELECT sent FROM logged_attempts(of_run, stretch_s, sample_s, model.resubmitted) AS sent
+        ORDER BY id
     );
     IF model.attempts = '{}' THEN
         model.refusal := 'no task reached a worker';

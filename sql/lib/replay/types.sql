@@ -88,6 +88,7 @@ CREATE TYPE replay_model AS (
     engine_user text,           -- who used the engine's time: program, engine, or null if unknown
     has_stages boolean,
     has_ended boolean,          -- its log is whole, and no task is left
+    resubmitted integer[],      -- the failed tasks that the program submitted again as new ones
     workers replay_worker[],
     attempts replay_attempt[],  -- with stretches, one for each class of like attempts
     parts replay_part[],        -- with stretches, summed by class, with at_s at a stretch's start

@@ -20,7 +20,7 @@
 CREATE FUNCTION resubmitted_tasks(of_run integer) RETURNS TABLE (task_id integer)
 LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
-    WITH users_task AS MATERIALIZED (
+    WITH users_task AS NOT MATERIALIZED (
         SELECT
             task_id,
             category,
@@ -38,8 +38,7 @@ BEGIN ATOMIC
             )
     ),
 
-    failure AS MATERIALIZED (SELECT * FROM users_task WHERE state = 'failed'
-    ),
+    failure AS MATERIALIZED (SELECT * FROM users_task WHERE state = 'failed'),
 
     command_success AS (
         SELECT
@@ -64,17 +63,9 @@ BEGIN ATOMIC
                 SELECT
                     task_id,
                     category,
-                    state,
                     ready_s,
-                    2 * nanoseconds(done_s) AS turn
-                FROM users_task
-                UNION ALL
-                SELECT
-                    NULL,
-                    category,
-                    NULL,
-                    NULL,
-                    2 * nanoseconds(ready_s) + 1
+                    unnest(ARRAY[state, NULL]) AS state,
+                    unnest(ARRAY[2 * nanoseconds(done_s), 2 * nanoseconds(ready_s) + 1]) AS turn
                 FROM users_task
             ) AS moment
             WINDOW in_order AS (ORDER BY turn)
@@ -146,12 +137,13 @@ RETURN CASE kind
 --
 -- Arguments:
 --   of_run: The run's id.
+--   resubmitted: The tasks of resubmitted_tasks().
 --
 -- Columns:
 --   task_id: The task.
 --   try: The number of the attempt, from 1.
 --   finding: The finding that tells of it.
-CREATE FUNCTION wasted_attempts(of_run integer)
+CREATE FUNCTION wasted_attempts(of_run integer, resubmitted integer[])
 RETURNS TABLE (task_id integer, try integer, finding text)
 LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
@@ -183,7 +175,7 @@ BEGIN ATOMIC
     INNER JOIN task USING (run_id, task_id)
     WHERE
         run_id = of_run AND is_users_task(role) AND (SELECT failed_attempts > 0 FROM totals)
-        AND (try < tries OR task_id IN (SELECT task_id FROM resubmitted_tasks(of_run)))
+        AND (try < tries OR task_id IN (SELECT unnest(resubmitted)))
     UNION ALL
     SELECT
         task_id,
