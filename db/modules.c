@@ -42,7 +42,9 @@ static bool read_member(void *context, const yaml_node_t *key_node, const char *
         return yaml_read_words(&header->file, value, &header->module.public);
     if (strcmp(key, "guarded") == 0)
         return yaml_read_words(&header->file, value, &header->module.guarded);
-    return yaml_reject_key(&header->file, key_node, "needs, public and guarded");
+    if (strcmp(key, "stored") == 0)
+        return yaml_read_words(&header->file, value, &header->module.stored);
+    return yaml_reject_key(&header->file, key_node, "needs, public, guarded and stored");
 }
 
 /* Takes the comments and blank lines off a statement, and gives the last block of comment. */

@@ -25,6 +25,7 @@ typedef struct {
     Words needs;   /* other modules, such as lib/util/time */
     Words public;  /* what it defines for users; all else is private */
     Words guarded; /* the functions that plan their work as db_guard_planner() has it */
+    Words stored;  /* the functions whose rows a load stores, so that a change outdates runs */
     uint64_t hash; /* of its text, and that of all that it needs */
     ARRAY(Definition) definitions; /* none if it derives */
 } Module;

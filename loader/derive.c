@@ -84,7 +84,7 @@ const char *derive_stamp(void)
                     hash_bytes(span_of(asset_text("loader/describe_run.sql")));
 
     array_each(module, modules_in_order()) {
-        if (module->derives || strcmp(module->path, "sql/lib/graph/drawing.sql") == 0)
+        if (module->derives || module->stored.count > 0)
             hash += module->hash;
     }
     snprintf(stamp, sizeof(stamp), "%016" PRIx64, hash);

@@ -5,6 +5,7 @@
 --   - lib/graph/subgraphs
 --   - lib/path/critical_attempts
 --   - lib/util/runs
+-- stored: [attempts_to_draw, tasks_to_draw]
 -- ---
 
 -- What the timeline and the graph draw. Lanes and subgraphs take a loop over the whole run, so a
