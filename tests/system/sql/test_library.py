@@ -60,6 +60,7 @@ def test_a_module_needs_each_module_whose_functions_it_calls():
         for path in MODULES
         for name in re.findall(r"^CREATE (?:FUNCTION|AGGREGATE) (\w+)", path.read_text(), re.M)
     }
+    del homes["round"]  # The modules call PostgreSQL's own.
     for path in MODULES:
         called = re.findall(r"(?<![\w.])(?:public\.)?(\w+)\(", code_of(path))
         used = {homes[name] for name in called if name in homes} - {name_of(path)}
