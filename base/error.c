@@ -67,3 +67,8 @@ void error_context(Error *error, const char *format, ...)
     set_message(error, "%s: %s", context, message);
     free(message);
 }
+
+char *error_as_line(const Error *error)
+{
+    return xasprintf("%s%s%s", error->message, *error->hint ? "; " : "", error->hint);
+}

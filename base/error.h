@@ -33,6 +33,9 @@ void error_set_errno(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_detail(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_hint(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* The message and any hint, for where only one line is shown. The caller frees it. */
+NEVER_NULL char *error_as_line(const Error *error);
+
 /* Puts "CONTEXT: " before the message. */
 void error_context(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -98,6 +98,8 @@ bool yaml_read_words(YamlFile *file, const yaml_node_t *node, Words *words)
     bool is_list = node->type == YAML_SEQUENCE_NODE;
     const int *items = is_list ? node->data.sequence.items.start : NULL;
 
+    if (node->type == YAML_MAPPING_NODE)
+        return yaml_reject(file, node, "expected a list here, such as [a, b], and not { }");
     for (ptrdiff_t i = 0; i < (is_list ? node->data.sequence.items.top - items : 1); i++) {
         const char *word = NULL;
 

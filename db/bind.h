@@ -19,10 +19,17 @@ typedef enum {
     SQL_JSON = 114,
     SQL_REAL = 700,
     SQL_DOUBLE = 701,
+    SQL_DATE = 1082,
+    SQL_TIMESTAMP = 1114,
     SQL_TIMESTAMPTZ = 1184,
     SQL_NUMERIC = 1700,
     SQL_JSONB = 3802,
 } SqlType;
+
+static inline bool sql_type_is_time(unsigned type)
+{
+    return type == SQL_DATE || type == SQL_TIMESTAMP || type == SQL_TIMESTAMPTZ;
+}
 
 /* A list of these ends with a null name. */
 typedef struct {

@@ -336,3 +336,11 @@ bool db_guard_planner(Db *db, Error *error)
         " WHERE NOT is_distributed()",
         NULL, error);
 }
+
+bool db_refused_value(const Error *error)
+{
+    Span state = span_of(error->sqlstate);
+
+    return span_equals(state, "22023") || span_equals(state, "22007") ||
+           span_equals(state, "22008");
+}

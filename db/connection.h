@@ -15,6 +15,7 @@
 #define DEADLOCK_DETECTED "40P01"
 #define INSUFFICIENT_PRIVILEGE "42501"
 #define LOCK_NOT_AVAILABLE "55P03"
+#define QUERY_CANCELED "57014"
 
 typedef PGconn Db;
 
@@ -48,6 +49,9 @@ bool db_run_each(Db *db, const char *sql, Error *error);
 
 /* Runs a statement that gives one boolean or integer. */
 bool db_ask(Db *db, const char *sql, const Param *params, int64_t *answer, Error *error);
+
+/* Whether PostgreSQL refused a value that a user gave: a parameter, or a date. */
+bool db_refused_value(const Error *error);
 
 /* A cell, or null for NULL. */
 const char *db_text(const PGresult *result, int row, int column);

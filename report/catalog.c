@@ -1,5 +1,7 @@
 #include "report/catalog.h"
 
+#include <assert.h>
+
 #include "base/assets.h"
 #include "base/files.h"
 #include "base/suggest.h"
@@ -25,6 +27,16 @@ static CatalogEntry *entry_named(const Catalog *catalog, const char *name)
     return NULL;
 }
 
+static bool is_of_kind(const char *path, CatalogKind kind)
+{
+    const char *dot = strrchr(path, '.');
+    Span ending = span_of(dot ? dot + 1 : "");
+
+    if (kind == CATALOG_DASHBOARDS)
+        return span_equals_nocase(ending, "yaml") || span_equals_nocase(ending, "yml");
+    return span_equals_nocase(ending, "sql");
+}
+
 static void add_entry(Catalog *catalog, const char *path, const char *built_in_text)
 {
     char *folder = path_parent(path);
@@ -32,7 +44,7 @@ static void add_entry(Catalog *catalog, const char *path, const char *built_in_t
 
     free(folder);
     *strrchr(entry.name, '.') = '\0';
-    if (strcmp(entry.topic, "findings") == 0 && span_ends_with(span_of(path), ".sql"))
+    if (strcmp(entry.topic, "findings") == 0 && is_of_kind(path, CATALOG_REPORTS))
         catalog = &catalog->items[0].findings;
 
     CatalogEntry *earlier = entry_named(catalog, entry.name);
@@ -44,7 +56,7 @@ static void add_entry(Catalog *catalog, const char *path, const char *built_in_t
     *earlier = entry;
 }
 
-static bool add_folder(Catalog *catalog, const char *ending, const char *folder, int depth,
+static bool add_folder(Catalog *catalog, CatalogKind kind, const char *folder, int depth,
                        Error *error)
 {
     Strings names = {0};
@@ -57,8 +69,8 @@ static bool add_folder(Catalog *catalog, const char *ending, const char *folder,
         bool is_wanted = ok && (*name)[0] != '.';
 
         if (is_wanted && path_is_folder(path))
-            ok = add_folder(catalog, ending, path, depth + 1, error);
-        else if (is_wanted && span_ends_with(span_of(*name), ending))
+            ok = add_folder(catalog, kind, path, depth + 1, error);
+        else if (is_wanted && is_of_kind(*name, kind))
             add_entry(catalog, path, NULL);
         free(path);
     }
@@ -66,13 +78,13 @@ static bool add_folder(Catalog *catalog, const char *ending, const char *folder,
     return ok;
 }
 
-static bool add_folders_of_variable(Catalog *catalog, const char *ending, Error *error)
+static bool add_folders_of_variable(Catalog *catalog, CatalogKind kind, Error *error)
 {
     Strings folders = paths_in_variable("RUNSILO_QUERIES");
     bool ok = true;
 
     array_each(folder, &folders)
-        ok = ok && add_folder(catalog, ending, *folder, 0, error);
+        ok = ok && add_folder(catalog, kind, *folder, 0, error);
     if (!ok)
         error_context(error, "RUNSILO_QUERIES");
     strings_free(&folders);
@@ -89,8 +101,6 @@ static int by_topic_and_name(const void *left, const void *right)
 
 bool catalog_open(Catalog *catalog, CatalogKind kind, const Words *folders, Error *error)
 {
-    const char *ending = kind == CATALOG_DASHBOARDS ? ".yaml" : ".sql";
-
     *catalog = (Catalog){0};
     if (kind != CATALOG_DASHBOARDS)
         array_push(catalog,
@@ -100,13 +110,13 @@ bool catalog_open(Catalog *catalog, CatalogKind kind, const Words *folders, Erro
         bool is_left_out = span_equals(path, EXPLAIN_PATH) ||
                            (kind == CATALOG_REPORTS && span_starts_with(path, "queries/details/"));
 
-        if (span_starts_with(path, "queries/") && span_ends_with(path, ending) && !is_left_out)
+        if (span_starts_with(path, "queries/") && is_of_kind(asset->path, kind) && !is_left_out)
             add_entry(catalog, asset->path, asset->text);
     }
 
-    bool ok = folders == NULL || add_folders_of_variable(catalog, ending, error);
+    bool ok = folders == NULL || add_folders_of_variable(catalog, kind, error);
     for (size_t i = 0; ok && folders != NULL && i < folders->count; i++)
-        ok = add_folder(catalog, ending, folders->items[i], 0, error);
+        ok = add_folder(catalog, kind, folders->items[i], 0, error);
     if (catalog->count > 0)
         qsort(catalog->items, catalog->count, sizeof(*catalog->items), by_topic_and_name);
     return ok;
@@ -120,23 +130,29 @@ bool catalog_text(const CatalogEntry *entry, Buffer *text, Error *error)
     return true;
 }
 
-static Query *read_findings(const Catalog *findings, Error *error)
+/* A finding with a mistake in its header is left out, and `explain` says so when it is run. */
+static Query *read_findings(const Catalog *entries, Error *error)
 {
-    ARRAY(Query *) read = {0};
-    bool ok = true, is_built_in = true;
+    Query read = {.is_built_in = true};
 
-    for (size_t i = 0; ok && i < findings->count; i++) {
-        array_push(&read, catalog_read(&findings->items[i], error));
-        ok = read.items[i] != NULL;
-        is_built_in = is_built_in && ok && read.items[i]->is_built_in;
+    array_each(entry, entries) {
+        Error mistake;
+        Query *finding = catalog_read(entry, &mistake);
+
+        read.is_built_in = read.is_built_in && entry->built_in_text != NULL;
+        if (finding != NULL && finding_check(finding, &mistake)) {
+            array_push(&read.findings, finding);
+        } else {
+            array_push(&read.mistakes, error_as_line(&mistake));
+            query_free(finding);
+        }
     }
 
-    Query *query = ok ? findings_compose(read.items, read.count, error) : NULL;
-    if (query != NULL)
-        query->is_built_in = is_built_in;
-    array_each(finding, &read)
-        query_free(*finding);
-    free(read.items);
+    Query *query = findings_compose(read.findings.items, read.findings.count, error);
+    assert(query != NULL); /* since its header is our own */
+    query->is_built_in = read.is_built_in;
+    query->findings = read.findings;
+    query->mistakes = read.mistakes;
     return query;
 }
 

@@ -20,7 +20,7 @@ struct CatalogEntry {
 typedef enum {
     CATALOG_REPORTS,
     CATALOG_WITH_DETAILS, /* and those of queries/details/, which make up the page of one thing */
-    CATALOG_DASHBOARDS,   /* the .yaml files instead */
+    CATALOG_DASHBOARDS,   /* the .yaml and .yml files instead */
 } CatalogKind;
 
 /*

@@ -32,9 +32,10 @@ static Oid type_of(const Composer *composer, const char *name)
         if (strcmp(PQfname(composer->columns, i), name) == 0)
             return PQftype(composer->columns, i);
     }
-    error_set(composer->error, "%s: there is no column \"%s\" to chart or sort by",
-              composer->query->path, name);
+    error_set(composer->error, "there is no column \"%s\" to chart or sort by", name);
     composer->error->is_usage = name == composer->view.sort;
+    query_blame(composer->query, composer->error->is_usage ? 0 : composer->query->chart.line,
+                composer->error);
     return 0;
 }
 
@@ -59,10 +60,10 @@ static bool add_number(Composer *composer, const char *name, bool is_x)
     Oid type = name ? type_of(composer, name) : SQL_TEXT;
     bool is_numeric = is_number(type);
 
-    if (type != 0 && !is_numeric && type != SQL_TIMESTAMPTZ) {
+    if (type != 0 && !is_numeric && !sql_type_is_time(type)) {
         buffer_add(&composer->sql, "(row_number() OVER ())::float8");
-        return is_x || fail(composer->error, "%s: the chart's y, %s, is not a number",
-                            composer->query->path, name ? name : "");
+        return is_x || fail(composer->error, "%s:%d: the chart's y, %s, is not a number",
+                            composer->query->path, composer->query->chart.line, name ? name : "");
     }
     buffer_add(&composer->sql, is_numeric ? "(" : "extract(epoch FROM ");
     add_name(&composer->sql, name);
@@ -87,10 +88,10 @@ static bool is_timed(const Query *query)
            strcmp(query->chart.x.items[0], "time_s") == 0;
 }
 
-static void add_columns_as_json(Composer *composer)
+static void add_columns(Composer *composer, const char *function)
 {
     for (int i = 0; i < PQnfields(composer->columns); i++) {
-        buffer_add(&composer->sql, i ? ", to_json(" : "to_json(");
+        buffer_printf(&composer->sql, "%s%s(", i ? ", " : "", function);
         add_name(&composer->sql, PQfname(composer->columns, i));
         buffer_add_char(&composer->sql, ')');
     }
@@ -144,6 +145,9 @@ static bool add_part(Composer *composer, Span name, size_t y)
         return add_number(composer, chart->x.count ? chart->x.items[0] : NULL, true);
     if (span_equals(name, "x_end"))
         return add_number(composer, chart->x.items[1], false);
+    if (span_equals(name, "first_y"))
+        return chart->y.count ? add_number(composer, chart->y.items[0], false)
+                              : add_column(composer, NULL);
     if (span_equals(name, "y"))
         return add_number(composer, chart->y.items[y], false);
     if (span_equals(name, "series") || span_equals(name, "flag"))
@@ -161,7 +165,9 @@ static bool add_part(Composer *composer, Span name, size_t y)
     else if (span_equals(name, "n") || span_equals(name, "count"))
         buffer_add_int(&composer->sql, (int64_t)(span_equals(name, "n") ? y + 1 : chart->y.count));
     else if (span_equals(name, "columns"))
-        add_columns_as_json(composer);
+        add_columns(composer, "to_json");
+    else if (span_equals(name, "plain_columns"))
+        add_columns(composer, "");
     return true;
 }
 
@@ -196,12 +202,33 @@ static bool add_wrapper(Composer *composer, const char *name)
     return ok;
 }
 
-char *chart_sql(const Query *query, const PGresult *columns, ChartView view, Error *error)
+static char *compose(Composer composer, const char *wrapper)
 {
-    Composer composer = {query, columns, view, .error = error};
-
-    if (add_wrapper(&composer, view.is_table ? "table" : wrapper_of(query)))
+    if (add_wrapper(&composer, wrapper))
         return buffer_take(&composer.sql);
     buffer_free(&composer.sql);
     return NULL;
+}
+
+char *chart_sql(const Query *query, const PGresult *columns, ChartView view, Error *error)
+{
+    return compose((Composer){query, columns, view, .error = error},
+                   view.is_table ? "table" : wrapper_of(query));
+}
+
+char *chart_rows_sql(const Query *query, const PGresult *columns, ChartView view, Error *error)
+{
+    static const struct {
+        const char *wrapper, *filter;
+    } filters[] = {{"line", "in_view/points"},      {"scatter", "in_view/points"},
+                   {"histogram", "in_view/points"}, {"spans", "in_view/stretches"},
+                   {"stack", "in_view/stretches"},  {"timeline", "in_view/timeline"},
+                   {"lanes", "in_view/lanes"}};
+    const char *filter = "in_view/page";
+
+    for (size_t i = 0; !view.is_table && i < LENGTH(filters); i++) {
+        if (strcmp(query->chart.wrapper, filters[i].wrapper) == 0)
+            filter = filters[i].filter;
+    }
+    return compose((Composer){query, columns, view, .error = error}, filter);
 }

@@ -15,6 +15,9 @@ typedef struct {
     const char *low, *high;     /* on the y axis */
     const char *width;          /* in pixels */
     const char *offset, *limit; /* of a table's rows */
+    const char *marked;         /* the tasks that a timeline must not merge, as a JSON list */
+    const char *without;        /* the series to leave out of a CSV, as a JSON list */
+    bool is_path_only;          /* of a graph: only the critical path */
     const char *group;          /* of a graph: which subgraph */
     const char *open;           /* of a graph: the groups that are unfolded, as a JSON list */
     bool is_table;              /* a page of the rows, whatever the header's chart is */
@@ -27,5 +30,8 @@ NEVER_NULL char *chart_describing_sql(const Query *query);
 
 /* `columns` is the result of the above. Null if the header names a column that is not there. */
 char *chart_sql(const Query *query, const PGresult *columns, ChartView view, Error *error);
+
+/* The same for the report's own rows that lie in the view. */
+char *chart_rows_sql(const Query *query, const PGresult *columns, ChartView view, Error *error);
 
 #endif

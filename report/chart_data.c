@@ -3,17 +3,21 @@
 #include "base/assets.h"
 #include "base/json_writer.h"
 #include "report/kept_rows.h"
+#include "report/needs.h"
 #include "report/results.h"
 
 /* A chart whose SQL is composed and whose arguments are bound, inside a transaction. */
 typedef struct {
     Db *db;
     const Query *query;
+    const ChartView *view;
+    char *(*wrap)(const Query *query, const PGresult *columns, ChartView view, Error *error);
     RunList runs;        /* one empty entry, if the query is about no single run */
     Arguments arguments; /* :run_id, the query's own, and then the view's */
     Strings groups;      /* the values of the arguments of the type runs */
     PGresult *columns;
     char *sql;
+    bool serves_all_runs; /* the SQL does */
 } Chart;
 
 static bool bind_number(Chart *chart, const char *name, const char *value, Error *error)
@@ -53,8 +57,12 @@ static bool bind_view(Chart *chart, const ChartView *view, Error *error)
         bind_integer(chart, "view_width", given_or(view->width, "1000"), 10, 4000, error) &&
         bind_integer(chart, "view_offset", given_or(view->offset, "0"), 0, 2000000000, error) &&
         bind_integer(chart, "view_limit", given_or(view->limit, "100"), 0, 10000, error) &&
-        bind_integer(chart, "view_group", given_or(view->group, "1"), 1, INT32_MAX, error);
+        bind_integer(chart, "view_group", given_or(view->group, "0"), 0, INT32_MAX, error);
     array_push(&chart->arguments, (Param){"view_open", SQL_TEXT, given_or(view->open, "[]")});
+    array_push(&chart->arguments, (Param){"view_marked", SQL_TEXT, given_or(view->marked, "[]")});
+    array_push(&chart->arguments, (Param){"view_without", SQL_TEXT, given_or(view->without, "[]")});
+    array_push(&chart->arguments,
+               (Param){"view_path", SQL_BOOLEAN, view->is_path_only ? "t" : "f"});
     array_push(&chart->arguments, (Param){0});
     return ok;
 }
@@ -71,47 +79,40 @@ static bool choose_runs(Chart *chart, const Words *selectors, Error *error)
     return true;
 }
 
-static PGresult *fetch_rows(const Chart *chart, const char *sql, Error *error)
+static bool wrap(Chart *chart, const Query *query, Error *error)
 {
-    return results_fetch(chart->db, &(SqlRequest){.sql = sql, .params = chart->arguments.items},
-                         error);
-}
+    SqlRequest describing = {chart_describing_sql(query), NULL, chart->arguments.items, query};
 
-static bool wrap(Chart *chart, const Query *query, const ChartView *view, Error *error)
-{
-    char *describing_sql = chart_describing_sql(query);
-
-    chart->columns = fetch_rows(chart, describing_sql, error);
-    free(describing_sql);
-    if (chart->columns == NULL) {
-        error_context(error, "%s", chart->query->path);
-        return false;
-    }
-    chart->sql = chart_sql(query, chart->columns, *view, error);
+    PQclear(chart->columns);
+    free(chart->sql);
+    chart->columns = results_fetch(chart->db, &describing, error);
+    chart->sql = chart->columns ? chart->wrap(query, chart->columns, *chart->view, error) : NULL;
+    free((char *)describing.sql);
     return chart->sql != NULL;
 }
 
-static bool compose(Chart *chart, const ChartView *view, Error *error)
+/* One SQL serves all runs, unless a run's rows are at hand. */
+static bool compose(Chart *chart, const RunRef *run, Error *error)
 {
     Query query = *chart->query;
     char *kept_sql = NULL;
-    bool ok = chart->runs.count > 1 || kept_rows_sql(chart->db, &query, chart->runs.items[0].run_id,
-                                                     chart->arguments.items, &kept_sql, error);
+    bool ok =
+        kept_rows_sql(chart->db, &query, run->run_id, chart->arguments.items, &kept_sql, error);
 
     query.sql = kept_sql ? kept_sql : query.sql;
-    ok = ok && wrap(chart, &query, view, error);
+    if (ok && (kept_sql != NULL || !chart->serves_all_runs))
+        ok = wrap(chart, &query, error);
+    chart->serves_all_runs = kept_sql == NULL;
     free(kept_sql);
     return ok;
 }
 
 /* Starts the transaction. Whether or not it succeeds, chart_close() must follow. */
-static bool chart_open(Chart *chart, const ReportRequest *request, const ChartView *view,
-                       Error *error)
+static bool chart_open(Chart *chart, const ReportRequest *request, Error *error)
 {
-    return db_begin(chart->db, DB_READ, error) &&
+    return db_begin(chart->db, DB_READ, error) && needs_check(chart->db, chart->query, error) &&
            report_bind(chart->query, &request->assignments, &chart->arguments, error) &&
-           bind_view(chart, view, error) && choose_runs(chart, &request->selectors, error) &&
-           compose(chart, view, error);
+           bind_view(chart, chart->view, error) && choose_runs(chart, &request->selectors, error);
 }
 
 static bool chart_close(Chart *chart, bool ok, Error *error)
@@ -147,10 +148,13 @@ static bool compute(const Chart *chart, Buffer *out, Error *error)
     Strings warnings = {0};
 
     db_keep_notices(chart->db, &warnings);
-    PGresult *result = fetch_rows(chart, chart->sql, error);
+    PGresult *result = results_fetch(
+        chart->db, &(SqlRequest){.sql = chart->sql, .params = chart->arguments.items}, error);
     db_keep_notices(chart->db, NULL);
 
     bool ok = result != NULL;
+    if (!ok && !chart->query->is_built_in)
+        query_blame(chart->query, 0, error);
     if (ok) {
         JsonWriter *json = json_writer_new(out);
 
@@ -185,7 +189,7 @@ static bool put_part(Chart *chart, ChartRequest *request, const RunRef *run, Jso
 
     chart->arguments.items[0].value = INT_TEXT(run->run_id);
 
-    bool ok = cache == NULL || add_cache_key(chart, &key, error);
+    bool ok = compose(chart, run, error) && (cache == NULL || add_cache_key(chart, &key, error));
     if (ok && (cache == NULL || !cache_get(cache, buffer_span(&key), &part))) {
         request->was_computed = true;
         ok = compute(chart, &part, error);
@@ -202,22 +206,53 @@ static bool put_part(Chart *chart, ChartRequest *request, const RunRef *run, Jso
 
 bool chart_add_data(Db *db, ChartRequest *request, Buffer *out, Error *error)
 {
-    Chart chart = {.db = db, .query = request->report.query};
-    bool ok = chart_open(&chart, &request->report, &request->view, error);
+    Chart chart = {
+        .db = db, .query = request->report.query, .view = &request->view, .wrap = chart_sql};
+    bool ok = chart_open(&chart, &request->report, error);
 
     if (!ok)
         return chart_close(&chart, false, error);
 
     JsonWriter *json = json_writer_new(out);
     json_open_object(json, NULL);
-    results_put_columns(json, chart.columns);
     json_put_words(json, "groups", (const char *const *)chart.groups.items, chart.groups.count);
     json_put_json(json, "chart", span_of(chart.query->chart.json));
     json_open_array(json, "parts");
     array_each(run, &chart.runs)
         ok = ok && put_part(&chart, request, run, json, error);
     json_close_array(json);
+    results_put_columns(json, chart.columns);
     json_close_object(json);
     json_writer_free(json);
+    return chart_close(&chart, ok, error);
+}
+
+bool chart_add_csv(Db *db, ChartRequest *request, Buffer *out, Error *error)
+{
+    Chart chart = {
+        .db = db, .query = request->report.query, .view = &request->view, .wrap = chart_rows_sql};
+    char *text = NULL;
+    size_t length = 0;
+    Writer writer = {.out = open_memstream(&text, &length), .format = FORMAT_CSV};
+
+    if (writer.out == NULL)
+        return fail_errno(error, "cannot hold the rows");
+
+    bool ok = chart_open(&chart, &request->report, error);
+    array_each(run, &chart.runs) {
+        chart.arguments.items[0].value = INT_TEXT(run->run_id);
+        ok = ok && compose(&chart, run, error) &&
+             results_write(db,
+                           &(SqlRequest){.sql = chart.sql,
+                                         .params = chart.arguments.items,
+                                         .run_label = chart.runs.count > 1 ? run->label : NULL,
+                                         .keeps_writer_open = true},
+                           &writer, error);
+        chart.arguments.items[0].value = NO_RUN;
+    }
+    (ok ? writer_finish : writer_abandon)(&writer);
+    fclose(writer.out);
+    buffer_add_bytes(out, text, length);
+    free(text);
     return chart_close(&chart, ok, error);
 }

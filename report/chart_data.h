@@ -17,4 +17,7 @@ typedef struct {
 /* Appends the report's columns, and the chart's data for each run. Runs its own transaction. */
 bool chart_add_data(Db *db, ChartRequest *request, Buffer *out, Error *error);
 
+/* The same for the rows that are in view, as CSV. */
+bool chart_add_csv(Db *db, ChartRequest *request, Buffer *out, Error *error);
+
 #endif

@@ -1,6 +1,11 @@
 #include "report/dashboards.h"
 
+#include <ctype.h>
+
+#include "base/message.h"
+#include "base/suggest.h"
 #include "report/catalog.h"
+#include "report/report.h"
 #include "report/yaml_json.h"
 
 /* After the built-in sections. */
@@ -15,20 +20,44 @@ typedef struct {
 static bool read_panel(void *context, const yaml_node_t *node)
 {
     Reading *reading = context;
+    Arena *arena = reading->file.arena;
+    Panel panel = {.line = yaml_line(node)};
     const char *entry;
 
     if (!yaml_read_text(&reading->file, node, &entry))
         return false;
 
     Span rest = span_of(entry);
-    array_push(&reading->dashboard.panels,
-               (Panel){.query = arena_copy(reading->file.arena, span_next_word(&rest))});
-    for (Span word; !span_is_empty(word = span_next_word(&rest));) {
-        if (!span_contains(word, "="))
-            return yaml_reject(&reading->file, node, "expected NAME=VALUE, not \"%.*s\"",
-                               SPAN_ARGS(word));
-        array_push(&array_last(&reading->dashboard.panels)->assignments,
-                   arena_copy(reading->file.arena, word));
+    panel.query = arena_copy(arena, span_next_word(&rest));
+    for (Span word; !span_is_empty(word = span_next_word(&rest));)
+        array_push(&panel.assignments, arena_copy(arena, word));
+    array_push(&reading->dashboard.panels, panel);
+    return true;
+}
+
+static bool read_page(Reading *reading, const yaml_node_t *node)
+{
+    static const char *const pages[] = {"overview", "compare", "task", "worker", "file", "call"};
+
+    if (!yaml_read_text(&reading->file, node, &reading->dashboard.page))
+        return false;
+    for (size_t i = 0; i < LENGTH(pages); i++) {
+        if (strcmp(reading->dashboard.page, pages[i]) == 0)
+            return true;
+    }
+    return yaml_reject(&reading->file, node,
+                       "a page is overview, compare, task, worker, file or call, not \"%s\"",
+                       reading->dashboard.page);
+}
+
+static bool read_systems(Reading *reading, const yaml_node_t *node)
+{
+    reading->dashboard.systems_line = yaml_line(node);
+    if (!yaml_read_words(&reading->file, node, &reading->dashboard.systems))
+        return false;
+    array_each(system, &reading->dashboard.systems) {
+        for (char *letter = (char *)*system; *letter != '\0'; letter++)
+            *letter = (char)tolower((unsigned char)*letter);
     }
     return true;
 }
@@ -47,17 +76,16 @@ static bool read_member(void *context, const yaml_node_t *key_node, const char *
 {
     Reading *reading = context;
 
-    (void)key_node;
     if (strcmp(key, "title") == 0)
         return yaml_read_text(&reading->file, value, &reading->dashboard.title);
     if (strcmp(key, "page") == 0)
-        return yaml_read_text(&reading->file, value, &reading->dashboard.page);
+        return read_page(reading, value);
     if (strcmp(key, "systems") == 0)
-        return yaml_read_words(&reading->file, value, &reading->dashboard.systems);
+        return read_systems(reading, value);
     if (strcmp(key, "order") == 0)
         return read_order(reading, value);
     if (strcmp(key, "panels") != 0)
-        return true;
+        return yaml_reject_key(&reading->file, key_node, "title, order, systems, page and panels");
     reading->has_panels = true;
     return yaml_read_list(&reading->file, value, read_panel, reading);
 }
@@ -96,11 +124,19 @@ static void insert(Dashboards *dashboards, const char *name, Dashboard dashboard
     *place = dashboard;
 }
 
+static const char *keep_mistake(Dashboards *dashboards, const Error *mistake)
+{
+    char *line = error_as_line(mistake);
+    const char *kept = arena_copy(&dashboards->arena, span_of(line));
+
+    free(line);
+    return kept;
+}
+
 static void add_mistake(Dashboards *dashboards, const char *name, const Error *mistake)
 {
     insert(dashboards, name,
-           (Dashboard){.mistake = arena_copy(&dashboards->arena, span_of(mistake->message)),
-                       .order = DEFAULT_ORDER});
+           (Dashboard){.mistake = keep_mistake(dashboards, mistake), .order = DEFAULT_ORDER});
 }
 
 void dashboards_add(Dashboards *dashboards, const char *name, const char *path, Span text)
@@ -115,6 +151,7 @@ void dashboards_add(Dashboards *dashboards, const char *name, const char *path, 
         yaml_close(&reading.file);
     }
     if (ok) {
+        reading.dashboard.path = arena_copy(&dashboards->arena, span_of(path));
         insert(dashboards, name, reading.dashboard);
     } else {
         add_mistake(dashboards, name, &mistake);
@@ -122,7 +159,82 @@ void dashboards_add(Dashboards *dashboards, const char *name, const char *path, 
     }
 }
 
-bool dashboards_read(Dashboards *dashboards, const Words *folders, Error *error)
+static bool check_panel(const Panel *panel, const Catalog *queries, Error *mistake)
+{
+    Query *query = catalog_find(queries, panel->query, mistake);
+    /* A mistake in the query's own file is shown with that file's name. */
+    bool ok = query != NULL || !mistake->is_not_found;
+
+    array_each(assignment, &panel->assignments) {
+        if (ok && (**assignment == '=' || strchr(*assignment, '=') == NULL))
+            ok = fail(mistake, "a parameter is written as NAME=VALUE, with no spaces");
+        else if (ok && query != NULL)
+            ok = report_check_assignment(query, *assignment, mistake);
+    }
+    query_free(query);
+    return ok;
+}
+
+/* A system with no run in this warehouse is no mistake, unless it is all but one that has. */
+static bool check_systems(const Dashboard *dashboard, const PGresult *stored, Error *mistake)
+{
+    array_each(system, &dashboard->systems) {
+        const char *nearest = NULL;
+        size_t least = strlen(*system) < 6 ? 2 : 3;
+
+        for (int row = 0; row < PQntuples(stored); row++) {
+            size_t distance = edit_distance(*system, db_text(stored, row, 0));
+
+            if (distance < least) {
+                least = distance;
+                nearest = db_text(stored, row, 0);
+            }
+        }
+        if (nearest != NULL && least > 0)
+            return fail(mistake, "%s:%d: no run is of the system \"%s\"; did you mean %s?",
+                        dashboard->path, dashboard->systems_line, *system, nearest);
+    }
+    return true;
+}
+
+static void check_dashboard(Dashboards *dashboards, Dashboard *dashboard, const Catalog *queries,
+                            const PGresult *systems)
+{
+    Error mistake;
+
+    array_each(panel, &dashboard->panels) {
+        if (check_panel(panel, queries, &mistake))
+            continue;
+        if (strchr(mistake.hint, '`') != NULL)
+            *mistake.hint = '\0'; /* It names a command, and this is read on the page. */
+        error_context(&mistake, "%s:%d", dashboard->path, panel->line);
+        panel->mistake = keep_mistake(dashboards, &mistake);
+    }
+    if (!check_systems(dashboard, systems, &mistake)) {
+        dashboard_free(dashboard);
+        *dashboard =
+            (Dashboard){.name = dashboard->name, .mistake = keep_mistake(dashboards, &mistake)};
+    }
+}
+
+static bool check_own(Dashboards *dashboards, Db *db, const Words *folders, Error *error)
+{
+    Catalog queries;
+    PGresult *systems = catalog_open(&queries, CATALOG_WITH_DETAILS, folders, error)
+                            ? db_query(db, "SELECT DISTINCT system FROM run", NULL, error)
+                            : NULL;
+    bool ok = systems != NULL;
+
+    array_each(dashboard, dashboards) {
+        if (ok && dashboard->mistake == NULL)
+            check_dashboard(dashboards, dashboard, &queries, systems);
+    }
+    PQclear(systems);
+    catalog_free(&queries);
+    return ok;
+}
+
+bool dashboards_read(Dashboards *dashboards, Db *db, const Words *folders, Error *error)
 {
     Catalog catalog;
     bool ok = catalog_open(&catalog, CATALOG_DASHBOARDS, folders, error);
@@ -139,7 +251,19 @@ bool dashboards_read(Dashboards *dashboards, const Words *folders, Error *error)
         buffer_free(&text);
     }
     catalog_free(&catalog);
-    return ok;
+    return ok && check_own(dashboards, db, folders, error);
+}
+
+void dashboards_say_mistakes(const Dashboards *dashboards)
+{
+    array_each(dashboard, dashboards) {
+        if (dashboard->mistake != NULL)
+            say("warning: %s", dashboard->mistake);
+        array_each(panel, &dashboard->panels) {
+            if (panel->mistake != NULL)
+                say("warning: %s", panel->mistake);
+        }
+    }
 }
 
 void dashboards_free(Dashboards *dashboards)

@@ -1,12 +1,23 @@
-/* report/findings.h: makes the one query `explain` of all the files in folders named findings. */
+/* report/findings.h: joins the findings' files into the one query that is `explain`. */
 #ifndef REPORT_FINDINGS_H
 #define REPORT_FINDINGS_H
 
+#include "db/connection.h"
 #include "report/query.h"
 
 #define EXPLAIN_PATH "queries/explain.sql"
 
-/* Null if a finding takes a parameter other than :run_id. */
+/* Fails if a query that has been read cannot serve as a finding. */
+bool finding_check(const Query *finding, Error *error);
+
+/* Does not keep the findings. */
 Query *findings_compose(Query *const *findings, size_t count, Error *error);
+
+/*
+ * Runs `explain` inside a transaction, and gives its rows as one JSON value. A finding of the
+ * user's that fails is left out, and the reason is added to `mistakes`.
+ */
+PGresult *findings_run(Db *db, const Query *explain, const Param *arguments, Strings *mistakes,
+                       Error *error);
 
 #endif

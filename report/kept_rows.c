@@ -5,6 +5,7 @@
 #include "base/assets.h"
 #include "base/dict.h"
 #include "db/session.h"
+#include "report/findings.h"
 #include "report/results.h"
 
 typedef struct {
@@ -18,7 +19,8 @@ typedef struct {
 static const Asset *reader_of(const Query *query)
 {
     char *path = xasprintf("report/kept/%s.sql", query->name);
-    const Asset *reader = query->is_built_in ? asset_next(path, NULL) : NULL;
+    const Asset *reader =
+        query->is_built_in || query->findings.count > 0 ? asset_next(path, NULL) : NULL;
 
     free(path);
     return reader;
@@ -52,21 +54,6 @@ static bool make_name(Keeper *keeper, Error *error)
     return ok;
 }
 
-static PGresult *work_out(const Keeper *keeper, Error *error)
-{
-    Buffer sql = {0};
-
-    buffer_add(&sql, "SELECT coalesce(json_agg(report.*), '[]') FROM (");
-    query_add_subquery(&sql, keeper->query);
-    buffer_add(&sql, ") AS report");
-
-    PGresult *rows = results_fetch(
-        keeper->db, &(SqlRequest){buffer_text(&sql), NULL, keeper->arguments.items, keeper->query},
-        error);
-    buffer_free(&sql);
-    return rows;
-}
-
 /*
  * The report's own transaction can only read. Where this fails, as on a standby server, the rows
  * are just worked out again next time.
@@ -90,10 +77,26 @@ static PGresult *read_or_work_out(const Keeper *keeper, Error *error)
     if (rows == NULL || PQntuples(rows) > 0)
         return rows;
     PQclear(rows);
-    rows = work_out(keeper, error);
+    rows = results_fetch_as_json(keeper->db, keeper->query, keeper->arguments.items, error);
     if (rows != NULL)
         try_to_keep(keeper, db_text(rows, 0, 0));
     return rows;
+}
+
+static char *reading_sql(const Asset *reader, const char *rows, const Strings *mistakes)
+{
+    Buffer sql = {0};
+
+    buffer_add(&sql, "WITH kept (content) AS (SELECT ");
+    sql_add_quoted(&sql, '\'', rows);
+    buffer_add(&sql, "::json WHERE TRUE");
+    array_each(mistake, mistakes) {
+        buffer_add(&sql, " AND tell('a finding is left out: ' || ");
+        sql_add_quoted(&sql, '\'', *mistake);
+        buffer_add(&sql, ")");
+    }
+    buffer_printf(&sql, ")\n%s", reader->text);
+    return buffer_take(&sql);
 }
 
 bool kept_rows_sql(Db *db, const Query *query, int32_t run_id, const Param *arguments, char **sql,
@@ -101,27 +104,30 @@ bool kept_rows_sql(Db *db, const Query *query, int32_t run_id, const Param *argu
 {
     const Asset *reader = reader_of(query);
     Keeper keeper = {db, query};
+    Strings mistakes = {0};
+    PGresult *rows = NULL;
     int64_t is_large = false;
 
     *sql = NULL;
-    if (reader != NULL &&
-        !db_ask(db, "SELECT is_large_run(:run_id)",
+    if (reader == NULL)
+        return true;
+    if (!db_ask(db, "SELECT is_large_run(:run_id)",
                 PARAMS({"run_id", SQL_INTEGER, int_text(keeper.run_id, run_id)}), &is_large, error))
         return false;
-    if (!is_large)
+    if (query->is_built_in && !is_large)
         return true;
+
     take_arguments(&keeper, arguments);
-
-    PGresult *rows = make_name(&keeper, error) ? read_or_work_out(&keeper, error) : NULL;
-    if (rows != NULL) {
-        Buffer text = {0};
-
-        buffer_add(&text, "WITH kept (content) AS (VALUES (");
-        sql_add_quoted(&text, '\'', db_text(rows, 0, 0));
-        buffer_printf(&text, "::json))\n%s", reader->text);
-        *sql = buffer_take(&text);
-    }
+    array_each(mistake, &query->mistakes)
+        array_push(&mistakes, xstrdup(*mistake));
+    if (!query->is_built_in)
+        rows = findings_run(db, query, keeper.arguments.items, &mistakes, error);
+    else if (make_name(&keeper, error))
+        rows = read_or_work_out(&keeper, error);
+    if (rows != NULL)
+        *sql = reading_sql(reader, db_text(rows, 0, 0), &mistakes);
     PQclear(rows);
+    strings_free(&mistakes);
     free(keeper.arguments.items);
     return *sql != NULL;
 }

@@ -1,6 +1,9 @@
 /*
  * report/kept_rows.h: `explain` takes many seconds on a large run, so its rows are kept with the
  * run the first time that its owner asks. A report is kept if it has a file in report/kept/.
+ *
+ * With findings of the user's, the rows of `explain` are not kept. They are still worked out
+ * beforehand, so that a finding which fails can be left out.
  */
 #ifndef REPORT_KEPT_ROWS_H
 #define REPORT_KEPT_ROWS_H

@@ -14,7 +14,7 @@ WITH listed AS MATERIALIZED (
         workers,
         tags,
         parent_run_id,
-        CASE WHEN :ids IS NOT NULL THEN json_build_object(
+        CASE WHEN :ids IS NOT NULL AND NOT :is_brief THEN json_build_object(
             'source', source, 'info', info, 'notes', notes, 'skipped_lines', skipped_lines,
             'entities', entities,
             'stamp', (

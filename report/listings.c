@@ -3,18 +3,20 @@
 #include "base/assets.h"
 #include "base/json_writer.h"
 #include "report/library.h"
+#include "report/needs.h"
 #include "report/runs.h"
 
-bool list_runs(Db *db, const Words *selectors, const char *folder, Buffer *out, Error *error)
+bool list_runs(Db *db, RunListing listing, Buffer *out, Error *error)
 {
     RunList runs = {0};
-    bool ok = selectors->count == 0 || runs_select(db, selectors, &runs, error);
+    bool ok = listing.selectors.count == 0 || runs_select(db, &listing.selectors, &runs, error);
     char *ids = runs_as_array(&runs);
 
-    ok = ok && db_add_answer(
-                   db, asset_text("report/list_runs.sql"),
-                   PARAMS({"ids", SQL_TEXT, runs.count ? ids : NULL}, {"folder", SQL_TEXT, folder}),
-                   out, error);
+    ok = ok && db_add_answer(db, asset_text("report/list_runs.sql"),
+                             PARAMS({"ids", SQL_TEXT, runs.count ? ids : NULL},
+                                    {"folder", SQL_TEXT, listing.folder},
+                                    {"is_brief", SQL_BOOLEAN, listing.is_brief ? "t" : "f"}),
+                             out, error);
     free(ids);
     runs_free(&runs);
     return ok;
@@ -36,6 +38,7 @@ static void put_column(JsonWriter *json, const QueryColumn *column)
 {
     json_open_object(json, NULL);
     json_put_text(json, "name", column->name);
+    json_put_text(json, "title", column->title);
     json_put_text(json, "unit", column->unit);
     json_put_text(json, "description", column->description);
     json_put_text(json, "link", column->link);
@@ -46,8 +49,15 @@ static void put_header(JsonWriter *json, const Query *query)
 {
     json_put_text(json, "title", query->title);
     json_put_text(json, "description", query->description);
+    json_put_text(json, "caption", query->caption);
     json_put_text(json, "sql", query->sql);
     json_put_words(json, "needs", query->needs.items, query->needs.count);
+    json_open_array(json, "entities");
+    array_each(need, &query->needs) {
+        if (need_is_recorded(*need))
+            json_put_text(json, NULL, *need);
+    }
+    json_close_array(json);
     json_put_bool(json, "is_per_run", query->is_per_run);
     json_put_json(json, "chart", span_of(query->chart.json));
     json_open_array(json, "params");
@@ -58,6 +68,14 @@ static void put_header(JsonWriter *json, const Query *query)
     array_each(column, &query->columns)
         put_column(json, column);
     json_close_array(json);
+}
+
+static void put_mistake(JsonWriter *json, const Error *mistake)
+{
+    char *line = error_as_line(mistake);
+
+    json_put_text(json, "error", line);
+    free(line);
 }
 
 void list_queries(const Catalog *catalog, Buffer *out)
@@ -75,7 +93,7 @@ void list_queries(const Catalog *catalog, Buffer *out)
         if (query != NULL)
             put_header(json, query);
         else
-            json_put_text(json, "error", mistake.message);
+            put_mistake(json, &mistake);
         json_close_object(json);
         query_free(query);
     }
@@ -87,11 +105,14 @@ static void put_panel(JsonWriter *json, const Panel *panel)
 {
     json_open_object(json, NULL);
     json_put_text(json, "query", panel->query);
+    if (panel->mistake != NULL)
+        json_put_text(json, "error", panel->mistake);
     json_open_object(json, "params");
-    array_each(assignment, &panel->assignments) {
-        char *name = xstrndup(*assignment, strcspn(*assignment, "="));
+    for (size_t i = 0; panel->mistake == NULL && i < panel->assignments.count; i++) {
+        const char *assignment = panel->assignments.items[i];
+        char *name = xstrndup(assignment, strcspn(assignment, "="));
 
-        json_put_text(json, name, *assignment + strlen(name) + 1);
+        json_put_text(json, name, assignment + strlen(name) + 1);
         free(name);
     }
     json_close_object(json);

@@ -7,11 +7,13 @@
 #include "report/catalog.h"
 #include "report/dashboards.h"
 
-/*
- * The runs that the selectors match, in detail. With no selectors, all runs in brief, or if
- * `folder` is given, those that were loaded from under it.
- */
-bool list_runs(Db *db, const Words *selectors, const char *folder, Buffer *out, Error *error);
+typedef struct {
+    Words selectors;    /* none for all runs */
+    const char *folder; /* if set, "all" are those that were loaded from under it */
+    bool is_brief;      /* leaves out the details, as a list of all runs always does */
+} RunListing;
+
+bool list_runs(Db *db, RunListing listing, Buffer *out, Error *error);
 
 /* Each query with its header. One whose file has a mistake has an `error` instead. */
 void list_queries(const Catalog *catalog, Buffer *out);

@@ -66,7 +66,8 @@ static bool read_param(void *context, const yaml_node_t *key_node, const char *k
     Error cause;
 
     array_push(&header->query->params,
-               (QueryParam){key, "text", SQL_TEXT, .description = "", .is_required = true});
+               (QueryParam){key, "text", SQL_TEXT, .description = "", .is_required = true,
+                            .line = yaml_line(key_node)});
     if (!yaml_read_mapping(&header->file, value, read_param_member, header))
         return false;
 
@@ -79,6 +80,20 @@ static bool read_param(void *context, const yaml_node_t *key_node, const char *k
     return true;
 }
 
+static bool read_link(Header *header, const yaml_node_t *node, QueryColumn *column)
+{
+    static const char *const kinds[] = {"run", "task", "worker", "file", "call", "kind"};
+
+    if (!yaml_read_text(&header->file, node, &column->link))
+        return false;
+    for (size_t i = 0; i < LENGTH(kinds); i++) {
+        if (strcmp(column->link, kinds[i]) == 0)
+            return true;
+    }
+    return yaml_reject(&header->file, node,
+                       "a link is run, task, worker, file, call or kind, not \"%s\"", column->link);
+}
+
 static bool read_column_member(void *context, const yaml_node_t *key_node, const char *key,
                                const yaml_node_t *value)
 {
@@ -89,9 +104,11 @@ static bool read_column_member(void *context, const yaml_node_t *key_node, const
         return yaml_read_text(&header->file, value, &column->description);
     if (strcmp(key, "unit") == 0)
         return yaml_read_text(&header->file, value, &column->unit);
+    if (strcmp(key, "title") == 0)
+        return yaml_read_text(&header->file, value, &column->title);
     if (strcmp(key, "link") == 0)
-        return yaml_read_text(&header->file, value, &column->link);
-    return yaml_reject_key(&header->file, key_node, "description, unit and link");
+        return read_link(header, value, column);
+    return yaml_reject_key(&header->file, key_node, "title, description, unit and link");
 }
 
 static bool read_column(void *context, const yaml_node_t *key_node, const char *key,
@@ -103,31 +120,38 @@ static bool read_column(void *context, const yaml_node_t *key_node, const char *
     return yaml_read_mapping(&header->file, value, read_column_member, header);
 }
 
-static bool read_chart_type(Header *header, const yaml_node_t *node)
+bool query_set_chart_type(QueryChart *chart, const char *type)
 {
-    static const char *const types[][2] = {
-        {"line", "line"},         {"step", "line"},           {"scatter", "scatter"},
-        {"bar", "scatter"},       {"histogram", "histogram"}, {"timeline", "timeline"},
-        {"graph", "graph"},       {"stack", "stack"},         {"lanes", "lanes"},
-        {"flame", "flame"},       {"network", "network"},     {"table", "table"},
-        {"figures", "table"},     {"shares", "table"},        {"findings", "table"},
-        {"errorbars", "scatter"}, {"spans", "spans"}};
-    const char *type = NULL;
+    static const struct {
+        const char *name, *wrapper;
+    } types[] = {{"line", "line"},         {"step", "line"},         {"scatter", "scatter"},
+                 {"bar", "scatter"},       {"errorbars", "scatter"}, {"histogram", "histogram"},
+                 {"cdf", "histogram"},     {"stack", "stack"},       {"spans", "spans"},
+                 {"timeline", "timeline"}, {"lanes", "lanes"},       {"graph", "graph"},
+                 {"flame", "flame"},       {"network", "network"},   {"table", "table"},
+                 {"figures", "table"},     {"shares", "table"},      {"findings", "table"}};
 
-    if (!yaml_read_text(&header->file, node, &type))
-        return false;
     for (size_t i = 0; i < LENGTH(types); i++) {
-        if (strcmp(type, types[i][0]) == 0) {
-            header->query->chart.type = types[i][0];
-            header->query->chart.wrapper = types[i][1];
+        if (strcmp(type, types[i].name) == 0) {
+            chart->type = types[i].name;
+            chart->wrapper = types[i].wrapper;
             return true;
         }
     }
-    return yaml_reject(&header->file, node,
-                       "a chart is line, step, scatter, bar, errorbars, histogram, stack, spans, "
-                       "timeline, lanes, graph, flame, "
-                       "network, table, figures, shares or findings, not \"%s\"",
-                       type);
+    return false;
+}
+
+static bool read_chart_type(Header *header, const yaml_node_t *node)
+{
+    const char *type = NULL;
+
+    return yaml_read_text(&header->file, node, &type) &&
+           (query_set_chart_type(&header->query->chart, type) ||
+            yaml_reject(&header->file, node,
+                        "a chart is line, step, scatter, bar, errorbars, histogram, cdf, stack, "
+                        "spans, timeline, lanes, graph, flame, network, table, figures, shares or "
+                        "findings, not \"%s\"",
+                        type));
 }
 
 static bool read_chart_member(void *context, const yaml_node_t *key_node, const char *key,
@@ -135,6 +159,7 @@ static bool read_chart_member(void *context, const yaml_node_t *key_node, const 
 {
     Header *header = context;
     QueryChart *chart = &header->query->chart;
+    const char *for_the_page;
 
     if (strcmp(key, "type") == 0)
         return read_chart_type(header, value);
@@ -142,8 +167,17 @@ static bool read_chart_member(void *context, const yaml_node_t *key_node, const 
         return yaml_read_words(&header->file, value, *key == 'x' ? &chart->x : &chart->y);
     if (strcmp(key, "series") == 0 || strcmp(key, "flag") == 0)
         return yaml_read_text(&header->file, value, *key == 's' ? &chart->series : &chart->flag);
-    return strcmp(key, "timed") == 0 || strcmp(key, "names") == 0 ||
-           yaml_reject_key(&header->file, key_node, "type, x, y, series, flag, names and timed");
+    if (strcmp(key, "hidden") == 0)
+        return yaml_read_words(&header->file, value, &chart->hidden);
+    if (strcmp(key, "y_title") == 0)
+        return yaml_read_text(&header->file, value, &chart->y_title);
+    if (strcmp(key, "y_named_by") == 0)
+        return yaml_read_text(&header->file, value, &chart->y_named_by);
+    if (strcmp(key, "timed") == 0 || strcmp(key, "names") == 0)
+        return yaml_read_text(&header->file, value, &for_the_page);
+    return yaml_reject_key(
+        &header->file, key_node,
+        "type, x, y, series, flag, hidden, y_title, y_named_by, names and timed");
 }
 
 static bool read_chart(Header *header, const yaml_node_t *node)
@@ -155,7 +189,10 @@ static bool read_chart(Header *header, const yaml_node_t *node)
     Span wrapper = span_of(chart->wrapper);
 
     chart->json = arena_copy(&header->query->arena, buffer_span(&json));
+    chart->line = yaml_line(node);
     buffer_free(&json);
+    if (ok && span_equals(wrapper, "histogram") && chart->x.count == 0)
+        return yaml_reject(&header->file, node, "this type of chart needs an x");
     if (ok && (span_equals(wrapper, "line") || span_equals(wrapper, "scatter")) &&
         (chart->x.count == 0 || chart->y.count == 0))
         return yaml_reject(&header->file, node, "this type of chart needs an x and a y");
@@ -177,8 +214,12 @@ static bool read_top_member(void *context, const yaml_node_t *key_node, const ch
         return yaml_read_text(&header->file, value, &query->title);
     if (strcmp(key, "description") == 0)
         return yaml_read_text(&header->file, value, &query->description);
-    if (strcmp(key, "needs") == 0)
+    if (strcmp(key, "caption") == 0)
+        return yaml_read_text(&header->file, value, &query->caption);
+    if (strcmp(key, "needs") == 0) {
+        query->needs_line = yaml_line(key_node);
         return yaml_read_words(&header->file, value, &query->needs);
+    }
     if (strcmp(key, "params") == 0)
         return yaml_read_mapping(&header->file, value, read_param, header);
     if (strcmp(key, "columns") == 0)
@@ -186,7 +227,7 @@ static bool read_top_member(void *context, const yaml_node_t *key_node, const ch
     if (strcmp(key, "chart") == 0)
         return read_chart(header, value);
     return yaml_reject_key(&header->file, key_node,
-                           "title, description, needs, params, columns and chart");
+                           "title, description, caption, needs, params, columns and chart");
 }
 
 static bool read_header(Query *query, Error *error)
@@ -235,6 +276,8 @@ void query_blame(const Query *query, int line, Error *error)
     QueryPart own = {query->path, 1};
 
     array_each(part, &query->parts) {
+        if (query->blames_only_parts && line > 0)
+            line = line < part->first_line ? 0 : line < part->end_line ? line : part->end_line - 1;
         if (line >= part->first_line && line < part->end_line)
             own = *part;
     }
@@ -311,6 +354,11 @@ void query_free(Query *query)
     free(query->parts.items);
     free(query->chart.x.items);
     free(query->chart.y.items);
+    free(query->chart.hidden.items);
+    array_each(finding, &query->findings)
+        query_free(*finding);
+    free(query->findings.items);
+    strings_free(&query->mistakes);
     arena_free(&query->arena);
     free(query);
 }

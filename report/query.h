@@ -15,13 +15,15 @@ typedef struct {
     const char *default_value; /* null for NULL */
     bool is_required;
     Words choices;
+    int line;
 } QueryParam;
 
 typedef struct {
     const char *name;
-    const char *unit; /* null if none is declared */
+    const char *unit;  /* null if none is declared */
+    const char *title; /* for the page, where the name would not do; may be null */
     const char *description;
-    const char *link; /* run, task, worker, file or call, if its values name those; else null */
+    const char *link; /* the kind of thing that its values name, or null */
 } QueryColumn;
 
 typedef struct {
@@ -29,7 +31,11 @@ typedef struct {
     const char *type;
     const char *wrapper; /* the file of report/charts/ that its type uses */
     Words x, y;
+    Words hidden; /* those of y that are drawn only on request */
     const char *series, *flag;
+    const char *y_title;    /* may be null */
+    const char *y_named_by; /* a column whose value is the name of what y holds; may be null */
+    int line;               /* of the header */
 } QueryChart;
 
 /* Lines of a query that are another file's. */
@@ -38,24 +44,32 @@ typedef struct {
     int first_line, end_line;
 } QueryPart;
 
-typedef struct {
+typedef struct Query {
     const char *name;
     const char *path;
     const char *sql; /* the whole file, header and all */
     const char *title;
-    const char *description;
+    const char *description; /* of its rows */
+    const char *caption;     /* what its chart tells; may be null */
     Words needs;
+    int needs_line;
     ARRAY(QueryParam) params;
     ARRAY(QueryColumn) columns;
     QueryChart chart;
     bool is_per_run; /* it takes :run_id */
     bool is_built_in;
     ARRAY(QueryPart) parts;
+    bool blames_only_parts; /* an error after its one part is put on that part's last line */
+    ARRAY(struct Query *) findings; /* of `explain`, which owns them */
+    Strings mistakes;               /* in the findings that had to be left out of it */
     Arena arena;
 } Query;
 
 /* Copies what it keeps. The error names the path and the line. */
 Query *query_parse(const char *name, const char *path, const char *text, Error *error);
+
+/* False if there is no such type of chart. */
+bool query_set_chart_type(QueryChart *chart, const char *type);
 
 /* Null if it has none of that name. */
 const QueryParam *query_param(const Query *query, Span name);

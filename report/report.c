@@ -1,11 +1,10 @@
 #include "report/report.h"
 
-#include "base/assets.h"
-#include "base/message.h"
 #include "report/kept_rows.h"
+#include "report/needs.h"
 #include "report/results.h"
 
-static bool check_assignment(const Query *query, const char *assignment, Error *error)
+bool report_check_assignment(const Query *query, const char *assignment, Error *error)
 {
     Span value = span_of(assignment), name;
 
@@ -38,7 +37,7 @@ const char *report_assigned_value(const Words *assignments, const char *name)
 bool report_bind(const Query *query, const Words *assignments, Arguments *arguments, Error *error)
 {
     array_each(assignment, assignments) {
-        if (!check_assignment(query, *assignment, error))
+        if (!report_check_assignment(query, *assignment, error))
             return false;
     }
     array_push(arguments, (Param){"run_id", SQL_INTEGER, NO_RUN});
@@ -125,32 +124,6 @@ PGresult *report_fetch(Db *db, const Query *query, int32_t run_id, const Words *
     return rows;
 }
 
-/* An empty report should not be taken for "nothing happened". */
-static bool say_what_is_missing(Db *db, const Query *query, const RunRef *run, Error *error)
-{
-    Buffer needs = {0};
-
-    if (query->needs.count == 0)
-        return true;
-    array_each(entity, &query->needs)
-        buffer_printf(&needs, "%s%s", needs.length ? "," : "", *entity);
-
-    PGresult *missing = db_query(db, asset_text("report/missing_entities.sql"),
-                                 PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run->run_id)},
-                                        {"needs", SQL_TEXT, buffer_text(&needs)}),
-                                 error);
-    buffer_free(&needs);
-    if (missing == NULL)
-        return false;
-    if (PQntuples(missing) > 0 && db_text(missing, 0, 0) != NULL) {
-        const char *notes = db_text(missing, 0, 1);
-        say("warning: %s needs rows in %s, and %s has none%s%s", query->name,
-            db_text(missing, 0, 0), run->label, notes ? ": " : "", notes ? notes : "");
-    }
-    PQclear(missing);
-    return true;
-}
-
 static bool write_for_run(Db *db, SqlRequest request, Writer *writer, Error *error)
 {
     char *kept_sql;
@@ -182,7 +155,7 @@ static bool write_for_runs(Db *db, SqlRequest *request, const Words *selectors, 
         request->run_id = run->run_id;
         run_id->value = int_text(id_text, run->run_id);
         request->run_label = runs.count > 1 ? run->label : NULL;
-        ok = ok && say_what_is_missing(db, request->query, run, error) &&
+        ok = ok && needs_say_missing(db, request->query, run, error) &&
              write_for_run(db, *request, writer, error);
     }
     run_id->value = NO_RUN;
@@ -213,7 +186,7 @@ bool report_write(Db *db, const Query *query, const Words *selectors, Arguments 
     SqlRequest request = {query->sql, query->path, arguments->items, query,
                           .keeps_writer_open = true};
     Strings groups = {0};
-    bool ok = db_begin(db, DB_READ, error) &&
+    bool ok = db_begin(db, DB_READ, error) && needs_check(db, query, error) &&
               report_resolve_groups(db, query, selectors, arguments, &groups, error) &&
               (query->is_per_run
                    ? write_for_runs(db, &request, selectors, arguments->items, writer, error)

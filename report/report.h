@@ -12,8 +12,10 @@
 /* The query's parameters with their values, and room for run_id. */
 typedef ARRAY(Param) Arguments;
 
-/* Checks "NAME=VALUE" assignments against the header and fills in its defaults. Needs no database.
- */
+/* Checks one "NAME=VALUE" against the header. */
+bool report_check_assignment(const Query *query, const char *assignment, Error *error);
+
+/* Checks all the assignments, and fills in the header's defaults. Needs no database. */
 bool report_bind(const Query *query, const Words *assignments, Arguments *arguments, Error *error);
 
 /* The last value that is assigned to a name, or null. */

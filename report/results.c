@@ -20,7 +20,8 @@ static void add_columns(const SqlRequest *request, const PGresult *result, Write
     for (int i = 0; i < PQnfields(result); i++) {
         const char *name = PQfname(result, i);
         writer_add_column(writer, (Column){name, cell_type(PQftype(result, i)),
-                                           declared_unit(request->query, name)});
+                                           declared_unit(request->query, name),
+                                           sql_type_is_time(PQftype(result, i))});
     }
     for (size_t i = 0; request->tags != NULL && i < request->tags->columns.count; i++)
         writer_add_column(writer, request->tags->columns.items[i]);
@@ -68,6 +69,9 @@ static bool describe_failure(Db *db, const SqlRequest *request, const PGresult *
 {
     int line = db_describe_failure(db, result, request->sql, error);
 
+    /* A value that a built-in report was given is no fault of its file. */
+    if (request->query != NULL && request->query->is_built_in && db_refused_value(error))
+        return false;
     if (request->query != NULL)
         query_blame(request->query, line, error);
     else if (request->path != NULL && line > 0)
@@ -86,6 +90,20 @@ PGresult *results_fetch(Db *db, const SqlRequest *request, Error *error)
     describe_failure(db, request, result, error);
     PQclear(result);
     return NULL;
+}
+
+PGresult *results_fetch_as_json(Db *db, const Query *query, const Param *params, Error *error)
+{
+    Buffer sql = {0};
+
+    buffer_add(&sql, "SELECT coalesce(json_agg(report.*), '[]') FROM (");
+    query_add_subquery(&sql, query);
+    buffer_add(&sql, ") AS report");
+
+    PGresult *rows =
+        results_fetch(db, &(SqlRequest){buffer_text(&sql), NULL, params, query}, error);
+    buffer_free(&sql);
+    return rows;
 }
 
 bool results_write(Db *db, const SqlRequest *request, Writer *writer, Error *error)
@@ -127,9 +145,11 @@ void results_put_columns(JsonWriter *json, const PGresult *result)
 
     json_open_array(json, "columns");
     for (int i = 0; i < PQnfields(result); i++) {
+        Oid type = PQftype(result, i);
+
         json_open_object(json, NULL);
         json_put_text(json, "name", PQfname(result, i));
-        json_put_text(json, "kind", kinds[cell_type(PQftype(result, i))]);
+        json_put_text(json, "kind", sql_type_is_time(type) ? "time" : kinds[cell_type(type)]);
         json_close_object(json);
     }
     json_close_array(json);

@@ -22,6 +22,9 @@ typedef struct {
 /* All the rows of one statement with parameters. The caller frees them with PQclear(). */
 PGresult *results_fetch(Db *db, const SqlRequest *request, Error *error);
 
+/* The same for a query, as one value: a JSON list of its rows. */
+PGresult *results_fetch_as_json(Db *db, const Query *query, const Param *params, Error *error);
+
 /* Adds rows that are at hand, and first their columns if the writer has none. */
 void results_add(const SqlRequest *request, const PGresult *result, Writer *writer);
 

@@ -29,6 +29,7 @@ typedef struct {
     const char *name;
     CellType type;
     const char *unit; /* seconds, bytes, percent or tags; null to go by how the name ends */
+    bool is_time;     /* also a date, or a time with no zone, which are printed as text */
 } Column;
 
 /* Set the first fields and zero the rest. */

@@ -4,11 +4,15 @@
 #include "base/dict.h"
 #include "server/app.h"
 
-#define ASK_FOR_TOKEN                                                                           \
-    "<!doctype html><meta charset=utf-8><meta name=color-scheme content='light dark'>"          \
-    "<title>runsilo</title><h1>runsilo</h1><form><label>Paste the token from the address that " \
-    "<code>runsilo serve</code> printed: <input name=token autofocus></label> "                 \
+#define ASK_FOR_TOKEN                                                                             \
+    "<!doctype html><meta charset=utf-8><meta name=color-scheme content='light dark'>"            \
+    "<title>runsilo</title><h1>runsilo</h1>%s<form><label>Paste the token from the address that " \
+    "<code>runsilo serve</code> printed: <input name=token autofocus></label> "                   \
     "<button>Open</button></form>"
+
+#define WRONG_TOKEN                                                                               \
+    "<p role=alert>That token is not this server's. The server may have been started again with " \
+    "another, or a part of the address may have been lost in copying.</p>"
 
 /* "name:port" or "[address]:port", less the port. */
 static Span host_name(Span host)
@@ -106,7 +110,8 @@ bool access_check(const App *app, const Request *request, Response *response)
         return true;
     } else if (strlen(request->path) <= 1) {
         response_start(response, 401, "text/html");
-        buffer_add(&response->body, ASK_FOR_TOKEN);
+        buffer_printf(&response->body, ASK_FOR_TOKEN,
+                      request_value(request, "token") ? WRONG_TOKEN : "");
         return false;
     } else {
         error_set(&error, "the token is missing or wrong");

@@ -3,10 +3,22 @@
 #include "base/assets.h"
 #include "db/wait.h"
 #include "loader/outdated.h"
+#include "report/dashboards.h"
 
 #define CONTENT_POLICY                                                                     \
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:;" \
     " connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+/* The page shows them too, but whoever can mend the files may be looking here. */
+static void say_dashboards_mistakes(const App *app, Db *db)
+{
+    Dashboards dashboards;
+    Error error;
+
+    if (dashboards_read(&dashboards, db, &app->query_folders, &error))
+        dashboards_say_mistakes(&dashboards);
+    dashboards_free(&dashboards);
+}
 
 bool app_start(App *app, Error *error)
 {
@@ -18,6 +30,7 @@ bool app_start(App *app, Error *error)
     if (db == NULL)
         return false;
     rederive_outdated_runs(db);
+    say_dashboards_mistakes(app, db);
     console_start(app, db);
     pool_give_back(&app->pool, db);
     return true;
@@ -58,7 +71,7 @@ static int status_of_failure(const Db *db, const Error *error)
 {
     if (PQstatus(db) != CONNECTION_OK)
         return 503;
-    if (error->is_usage)
+    if (error->is_usage || db_refused_value(error))
         return 400;
     return error->is_not_found ? 404 : 500;
 }

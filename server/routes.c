@@ -14,27 +14,32 @@ static bool answer_with_json(bool ok, Response *response)
 
 bool route_runs(App *app, Db *db, const Request *request, Response *response, Error *error)
 {
-    Words selectors = request_values(request, "run");
-    bool ok = list_runs(db, &selectors, app->run_folder, &response->body, error);
+    RunListing listing = {.selectors = request_values(request, "run"),
+                          .folder = app->run_folder,
+                          .is_brief = request_value(request, "brief") != NULL};
+    bool ok = list_runs(db, listing, &response->body, error);
 
-    free(selectors.items);
+    free(listing.selectors.items);
     return answer_with_json(ok, response);
 }
 
 bool route_schema(App *app, Db *db, const Request *request, Response *response, Error *error)
 {
-    Buffer tables = {0};
-    bool ok = db_add_answer(db, asset_text("server/schema.sql"), NULL, &tables, error);
+    Buffer tables = {0}, functions = {0};
+    bool ok = db_add_answer(db, asset_text("server/schema.sql"), NULL, &tables, error) &&
+              db_add_answer(db, asset_text("server/functions.sql"), NULL, &functions, error);
     JsonWriter *json = json_writer_new(&response->body);
 
     (void)request;
     json_open_object(json, NULL);
     json_put_json(json, "tables", buffer_span(&tables));
+    json_put_json(json, "functions", buffer_span(&functions));
     json_put_text(json, "off_because", app->console_url ? NULL : app->console_reason.message);
     json_put_text(json, "hint", app->console_url ? NULL : app->console_reason.hint);
     json_close_object(json);
     json_writer_free(json);
     buffer_free(&tables);
+    buffer_free(&functions);
     return answer_with_json(ok, response);
 }
 
@@ -54,9 +59,9 @@ bool route_queries(App *app, Db *db, const Request *request, Response *response,
 bool route_dashboards(App *app, Db *db, const Request *request, Response *response, Error *error)
 {
     Dashboards dashboards;
-    bool ok = dashboards_read(&dashboards, &app->query_folders, error);
+    bool ok = dashboards_read(&dashboards, db, &app->query_folders, error);
 
-    (void)db, (void)request;
+    (void)request;
     list_dashboards(&dashboards, &response->body);
     dashboards_free(&dashboards);
     return answer_with_json(ok, response);
@@ -98,6 +103,9 @@ static ChartView view_of(const Request *request)
                        .limit = request_value(request, "limit"),
                        .group = request_value(request, "group"),
                        .open = request_value(request, "open"),
+                       .is_path_only = request_value(request, "path") != NULL,
+                       .marked = request_value(request, "marked"),
+                       .without = request_value(request, "without"),
                        .is_table = span_equals(span_of(request_value(request, "view")), "table"),
                        .sort = request_value(request, "sort"),
                        .is_descending = request_value(request, "descending") != NULL};
@@ -111,15 +119,18 @@ static bool answer_with_chart(Db *db, ChartRequest chart, Response *response, Er
     return true;
 }
 
-static bool answer_with_rows(Db *db, const ReportRequest *report, const char *format,
+static bool answer_with_rows(Db *db, ChartRequest *chart, const char *format, bool is_of_view,
                              Response *response, Error *error)
 {
+    const ReportRequest *report = &chart->report;
+
     if (strcmp(format, "json") == 0)
         return answer_with_json(report_add_rows(db, report, FORMAT_JSON, &response->body, error),
                                 response);
     if (strcmp(format, "csv") != 0)
         return fail_usage(error, "format is csv or json; leave it out for a chart's data");
-    if (!report_add_rows(db, report, FORMAT_CSV, &response->body, error))
+    if (is_of_view ? !chart_add_csv(db, chart, &response->body, error)
+                   : !report_add_rows(db, report, FORMAT_CSV, &response->body, error))
         return false;
     response_start(response, 200, "text/csv");
     response_name_file(response, report->query->name, "csv");
@@ -138,7 +149,8 @@ bool route_query(App *app, Db *db, const Request *request, Response *response, E
                             .selectors = request_values(request, "run"),
                             .assignments = request_values(request, "p")};
     ChartRequest chart = {.report = report, .view = view_of(request), .cache = &app->cache};
-    bool ok = format ? answer_with_rows(db, &report, format, response, error)
+    bool is_of_view = request_value(request, "in_view") != NULL;
+    bool ok = format ? answer_with_rows(db, &chart, format, is_of_view, response, error)
                      : answer_with_chart(db, chart, response, error);
     free(report.selectors.items);
     free(report.assignments.items);

@@ -19,5 +19,5 @@ FROM (
     FROM pg_class
     WHERE
         relkind IN ('r', 'v') AND relnamespace::regnamespace::text IN ('public', 'netlogger')
-        AND obj_description(oid, 'pg_class') IS NOT NULL
+        AND obj_description(oid, 'pg_class') NOT LIKE 'Internal:%'
 ) AS relation;

@@ -1,5 +1,7 @@
--- One subgraph. Above 60 tasks, each category is one node, unless it is among :view_open. An open
--- one shows 60 at a time, those on the critical path or in trouble first.
+-- One subgraph, by default the one with most of the critical path, or with :view_path only that
+-- path. Above 60 tasks, each category is one node, unless it is among :view_open. An open one shows
+-- 60 at a time, those on the critical path or in trouble first. A link is [source, target, the edges
+-- that it stands for, whether the critical path takes one of them].
 WITH member AS MATERIALIZED (
     SELECT
         task_id,
@@ -15,6 +17,27 @@ WITH member AS MATERIALIZED (
     FROM ({{source}}) AS source
 ),
 
+part AS MATERIALIZED (
+    SELECT
+        subgraph,
+        count(*) AS tasks,
+        sum(failures) AS failures,
+        count(*) FILTER (WHERE is_critical) AS critical
+    FROM member
+    GROUP BY subgraph, NULL::xid
+),
+
+chosen AS MATERIALIZED (
+    SELECT coalesce(nullif(:view_group, 0), (
+        SELECT subgraph FROM part ORDER BY critical DESC, subgraph ASC LIMIT 1
+    )) AS subgraph
+),
+
+drawn AS NOT MATERIALIZED (
+    SELECT * FROM member
+    WHERE CASE WHEN :view_path THEN is_critical ELSE subgraph = (SELECT subgraph FROM chosen) END
+),
+
 kind AS MATERIALIZED (
     SELECT
         category,
@@ -28,8 +51,7 @@ kind AS MATERIALIZED (
             count(*) AS alike,
             sum(count(*)) OVER () AS all_tasks,
             row_number() OVER (ORDER BY count(*) DESC, category ASC) AS rank
-        FROM member
-        WHERE subgraph = :view_group
+        FROM drawn
         GROUP BY category, NULL::xid -- as in line.sql
     ) AS ranked
 ),
@@ -44,9 +66,9 @@ opened AS MATERIALIZED (
                 PARTITION BY category
                 ORDER BY is_critical DESC, state = 'succeeded', failures DESC, ordinal ASC
             ) - skipped AS place
-        FROM member
+        FROM drawn
         INNER JOIN kind USING (category)
-        WHERE subgraph = :view_group AND (is_all_open OR :view_open::jsonb ? category)
+        WHERE is_all_open OR :view_open::jsonb ? category
     ) AS placed
     WHERE is_all_open OR place BETWEEN 1 AND 60
 ),
@@ -54,11 +76,10 @@ opened AS MATERIALIZED (
 -- An open task's node is its id, and a fold's is below 0.
 placed AS NOT MATERIALIZED (
     SELECT
-        member.*,
+        drawn.*,
         CASE WHEN task_id IN (SELECT task_id FROM opened) THEN task_id ELSE -fold END AS node
-    FROM member
+    FROM drawn
     INNER JOIN kind USING (category)
-    WHERE subgraph = :view_group
 ),
 
 shown AS MATERIALIZED (
@@ -113,9 +134,24 @@ shown_file AS MATERIALIZED (
         AND (SELECT count(*) FROM near_file) <= 130
 ),
 
-use AS (
-    SELECT DISTINCT
+-- Of a critical task's parents that are critical too, the path comes from the one that ended last.
+critical_edge AS MATERIALIZED (
+    SELECT DISTINCT ON (child_id)
+        parent_id,
+        child_id
+    FROM edge
+    INNER JOIN task ON task.run_id = :run_id AND edge.parent_id = task.task_id
+    WHERE
+        edge.run_id = :run_id
+        AND child_id = any(ARRAY(SELECT task_id FROM drawn WHERE is_critical))
+        AND task.task_id = any(ARRAY(SELECT task_id FROM drawn WHERE is_critical))
+    ORDER BY child_id ASC, task.done_s DESC NULLS LAST
+),
+
+task_use AS MATERIALIZED (
+    SELECT
         node,
+        task_id,
         data AS file_id,
         kind = 'task.writes' AS writes
     FROM event
@@ -125,11 +161,32 @@ use AS (
         AND data IN (SELECT file_id FROM shown_file) AND EXISTS (SELECT FROM shown_file)
 ),
 
+critical_use AS (
+    SELECT
+        file_id,
+        unnest(ARRAY[parent_id, child_id]) AS task_id
+    FROM critical_edge
+    INNER JOIN task_use AS written ON parent_id = written.task_id AND written.writes
+    INNER JOIN task_use AS was_read USING (file_id)
+    WHERE child_id = was_read.task_id AND NOT was_read.writes
+),
+
+use AS (
+    SELECT
+        node,
+        file_id,
+        writes,
+        bool_or((file_id, task_id) IN (SELECT * FROM critical_use)) AS is_critical
+    FROM task_use
+    GROUP BY node, file_id, writes
+),
+
 route AS (
     SELECT
         parent.node AS from_node,
         child.node AS to_node,
-        count(*) AS edges
+        count(*) AS edges,
+        bool_or((parent_id, child_id) IN (SELECT * FROM critical_edge)) AS is_critical
     FROM edge
     INNER JOIN node_of AS parent ON edge.parent_id = parent.task_id
     INNER JOIN node_of AS child ON edge.child_id = child.task_id
@@ -141,37 +198,30 @@ link AS (
     SELECT
         CASE WHEN writes THEN key ELSE 'f' || file_id END AS source,
         CASE WHEN writes THEN 'f' || file_id ELSE key END AS target,
-        1 AS edges
+        1 AS edges,
+        is_critical
     FROM use
     INNER JOIN keyed USING (node)
     UNION ALL
     SELECT
         parent.key,
         child.key,
-        edges
+        edges,
+        is_critical
     FROM route
     INNER JOIN keyed AS parent ON from_node = parent.node
     INNER JOIN keyed AS child ON to_node = child.node
     WHERE not(greatest(from_node, to_node) > 0 AND EXISTS (SELECT FROM shown_file))
-),
-
-part AS MATERIALIZED (
-    SELECT
-        subgraph,
-        count(*) AS tasks,
-        sum(failures) AS failures,
-        count(*) FILTER (WHERE is_critical) AS critical
-    FROM member
-    GROUP BY subgraph, NULL::xid
 )
 
 SELECT json_build_object(
     'total', (SELECT coalesce(sum(tasks), 0) FROM part),
+    'group', (SELECT subgraph FROM chosen),
     'subgraphs', (SELECT max(subgraph) FROM part),
     'sizes', array(
         SELECT ARRAY[subgraph, tasks, failures, critical]
         FROM part
-        WHERE subgraph <= 500 OR subgraph = :view_group OR critical > 0
+        WHERE subgraph <= 500 OR subgraph = (SELECT subgraph FROM chosen) OR critical > 0
         ORDER BY subgraph
     ),
     'hidden_files', (SELECT count(*) FROM near_file) - (SELECT count(*) FROM shown_file),
@@ -197,5 +247,8 @@ SELECT json_build_object(
         )
         FROM shown_file ORDER BY file_id
     ),
-    'links', array(SELECT json_build_array(source, target, edges) FROM link ORDER BY source, target)
+    'links', array(
+        SELECT json_build_array(source, target, edges, is_critical)
+        FROM link ORDER BY source, target
+    )
 )

@@ -1,5 +1,6 @@
 -- Rows of [the report's columns, x, the rows that it stands for]. Where there are too many, those
 -- that would cover one another give way to the highest. One that stands alone always stays.
+-- `names` has the series, also those that are out of view.
 WITH point AS MATERIALIZED (
     SELECT
         report.*,
@@ -63,6 +64,7 @@ cell AS (
 SELECT json_build_object(
     'total', (SELECT count(*) FROM point),
     'in_view', in_view,
+    'names', array(SELECT _series FROM point GROUP BY _series, NULL::xid LIMIT 1000),
     'rows', array(
         SELECT to_json(ARRAY[{{columns}}, to_json(_x), to_json(_count)])
         FROM point AS report

@@ -1,5 +1,6 @@
 -- Rows of [the report's columns, from, to, the rows that it stands for], for a report with a row
 -- per stretch of x. Where there are too many, those of a series that start in one pixel are merged.
+-- `names` has the series, also those that are out of view.
 WITH point AS MATERIALIZED (
     SELECT
         report.*,
@@ -37,6 +38,7 @@ cell AS (
 SELECT json_build_object(
     'total', (SELECT count(*) FROM point),
     'in_view', in_view,
+    'names', array(SELECT _series FROM point GROUP BY _series ORDER BY min(_row) LIMIT 1000),
     'rows', array(
         SELECT to_json(ARRAY[{{columns}}, to_json(_from), to_json(_to), to_json(_count)])
         FROM point AS report

@@ -36,5 +36,6 @@ part AS (
 SELECT json_build_object(
     'total', (SELECT count(*) FROM point),
     'series', (SELECT count(*) FROM ranked),
+    'names', array(SELECT series FROM ranked WHERE rank <= 8 ORDER BY rank),
     'rows', array(SELECT fields FROM part ORDER BY rank, x)
 )

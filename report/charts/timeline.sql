@@ -1,5 +1,6 @@
 -- Where there are too many attempts, short neighbours in a lane become one bar, if they went the
--- same way. The longest never do. Such a bar has the sums of its attempts' three phases. Each ends
+-- same way. The longest never do, nor those of the tasks in :view_marked.
+-- Such a bar has the sums of its attempts' three phases. Each ends
 -- with whether it is on the critical path.
 --
 -- The source has a row for each attempt and each worker. If it leaves out attempts that are not in
@@ -77,6 +78,7 @@ bar AS (
         CASE
             WHEN until_s - from_s
                 > (SELECT coalesce(least(width, long_s + 0 * width), -1) FROM grain)
+                OR :view_marked::jsonb ? task
                 THEN task || ' ' || try
         END,
         NULL::xid

@@ -105,7 +105,7 @@ static void fuzz_query(const char *text)
     Statement statement = statement_bind(text, PARAMS({"run_id", SQL_INTEGER, "1"}));
     Dashboards dashboards = {0};
 
-    if (query != NULL)
+    if (query != NULL && finding_check(query, &error))
         query_free(findings_compose(&query, 1, &error));
     dashboards_add(&dashboards, "own", "own.yaml", span_of(text));
     dashboards_free(&dashboards);

@@ -3,6 +3,6 @@ SELECT
     worker_id AS series_id,
     1 AS y,
     time_s AS x,
-    delta * (state = 'executing')::integer AS delta
+    delta
 FROM task_state_change
 WHERE run_id = :run_id AND state IN ('executing', 'sent') AND is_work(role)

@@ -246,5 +246,7 @@ def test_a_finding_of_the_users_own(silo, tmp_path):
     assert first["finding"] == "it's mine"
 
     write(tmp_path, {"findings/wrong.sql": "-- A comment.\n\nSELECT nothing AS cost_s"})
-    failure = silo.run("explain", "--queries", tmp_path, status=1).stderr
+    result = silo.run("explain", "--queries", tmp_path)
+    failure = result.stderr
+    assert "It ran as run" in result.stdout
     assert f'{tmp_path}/findings/wrong.sql:3: column "nothing" does not exist' in failure

@@ -97,7 +97,7 @@ def test_the_timeline_has_phases_causes_and_lifetimes(server):
 def test_a_graph_has_its_files(server):
     data = server.chart("task_subgraphs", run="tiny")
     names = {node["key"]: node["name"] for node in data["nodes"]}
-    assert {(names[source], names[target]) for source, target, _ in data["links"]} == {
+    assert {(names[source], names[target]) for source, target, *_ in data["links"]} == {
         ("file-meta-in", "1"),
         ("1", "temp-rnd-a"),
         ("temp-rnd-a", "2"),
