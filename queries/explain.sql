@@ -3,6 +3,7 @@
 -- description: >
 --   One row per finding. What left the run unfinished comes first, then its lost work if it failed,
 --   and then the costliest. Causes can hide one another, so costs do not add up.
+-- caption: What fixing each cause would save. Causes can hide one another, so these do not add up.
 -- params:
 --   run_id: {type: run, description: The run to report on.}
 --   with_notes:
@@ -19,6 +20,10 @@
 --     description: >
 --       driver, engine, transfers, resources, startup, late_workers, order, straggler, slow_host,
 --       skew, lost_work, parallelism, unfinished or other.
+--   params: {description: "What to give that report, as NAME=VALUE."}
+--   from_s: {unit: seconds, description: "Where in the run its evidence starts, if it has a place."}
+--   to_s: {unit: seconds, description: Where that evidence ends.}
+--   tasks: {description: "The tasks that it is about as a JSON list, if there are at most 200."}
 -- chart: {type: findings, y: cost_s}
 -- ---
 WITH replayed AS MATERIALIZED (
@@ -85,8 +90,24 @@ straggler AS MATERIALIZED ( -- noqa: L045
     FROM path_stragglers(:run_id)
 ),
 
-found (finding, cost_s, message, next_step, report, cause, comes_first) AS MATERIALIZED (
+written (finding, cost_s, message, extra) AS MATERIALIZED (
     {{findings}}
+),
+
+found AS MATERIALIZED (
+    SELECT
+        finding,
+        cost_s,
+        message,
+        extra ->> 'next_step' AS next_step,
+        extra ->> 'report' AS report,
+        extra ->> 'params' AS params,
+        coalesce(extra ->> 'cause', 'other') AS cause,
+        extra @> '{"comes_first": true}' AS comes_first,
+        (extra ->> 'from_s')::float8 AS from_s,
+        (extra ->> 'to_s')::float8 AS to_s,
+        translate(extra ->> 'task_ids', '[]', '{}')::integer[] AS task_ids
+    FROM written
 )
 
 SELECT
@@ -98,7 +119,21 @@ SELECT
     message,
     next_step,
     report,
-    cause
+    cause,
+    params,
+    coalesce(from_s, (
+        SELECT min(least(attempt.dispatch_s, attempt.start_s, attempt.done_s))
+        FROM attempt WHERE attempt.run_id = :run_id AND attempt.task_id = any(found.task_ids)
+    )) AS from_s,
+    coalesce(to_s, (
+        SELECT max(coalesce(attempt.done_s, makespan_of(:run_id)))
+        FROM attempt WHERE attempt.run_id = :run_id AND attempt.task_id = any(found.task_ids)
+    )) AS to_s,
+    (
+        SELECT json_agg(task.name ORDER BY task.ordinal)
+        FROM task WHERE task.run_id = :run_id AND task.task_id = any(found.task_ids)
+        HAVING count(*) <= 200
+    ) AS tasks
 FROM found
 WHERE
     (:with_notes OR cause NOT IN ('note', 'hint'))

@@ -23,6 +23,7 @@ static void print_row(Digest *digest, const PGresult *rows, int row, const RunRe
         digest_add(digest, "\nSee: runsilo report ", rows, row, "report");
         if (digest_cell(rows, row, "report") != NULL)
             buffer_printf(&digest->text, " --run id:%d", run->run_id);
+        digest_add(digest, " -p ", rows, row, "params");
     }
     digest_print(digest, indent, indent);
 }

@@ -3,6 +3,7 @@
 -- description: >
 --   One row per host, ranked by the time that it lost to failures and to slowness. Failed runs
 --   count here, since a bad host is what makes them fail.
+-- caption: The hosts that cost the most time, through failures or slowness, come first.
 -- params:
 --   runs: {type: runs, default: null, description: "By default, all."}
 --   since:

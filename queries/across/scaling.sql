@@ -4,6 +4,9 @@
 --   One row per series and value of x, over the runs that repeat it. The interval holds the true
 --   median with 95% confidence from 6 runs on, and is the whole range up to 8. Runs that failed or
 --   did not finish are left out, and named.
+-- caption: >
+--   How much faster the same work gets as one thing grows. A bar holds the median with 95%
+--   confidence, and the dashed line is perfect scaling.
 -- params:
 --   x:
 --     type: text
@@ -14,7 +17,7 @@
 --     type: number
 --     default: null
 --     description: The x to measure against. By default, each series' lowest.
---   runs: {type: runs, default: null, description: "By default, all."}
+--   runs: {type: runs, default: null, description: "By default all, if they are of one workflow."}
 --   since:
 --     type: text
 --     default: null
@@ -42,6 +45,7 @@
 -- ---
 WITH measured AS (
     SELECT
+        run.run_id,
         run.name,
         run.makespan_s,
         run_summary.workers,
@@ -63,7 +67,17 @@ ranked AS (
         row_number() OVER (alike ORDER BY makespan_s) AS place,
         floor((count(*) OVER alike + 1 - 1.96 * sqrt(count(*) OVER alike)) / 2) AS rank
     FROM measured
-    WHERE x > 0 AND makespan_s > 0
+    WHERE
+        x > 0 AND makespan_s > 0 AND (
+            SELECT bool_and(is_one_study)
+            FROM (
+                SELECT
+                    check_one_study(array_agg(run_id), coalesce(:'runs', '') != '') AS is_one_study
+                FROM measured
+                WHERE x > 0 AND makespan_s > 0
+                GROUP BY series
+            ) AS curve
+        )
     WINDOW alike AS (PARTITION BY series, x)
 ),
 

@@ -3,6 +3,7 @@
 -- description: >
 --   One row per run, in the order that they started. Runs that failed or did not finish are left
 --   out, and named.
+-- caption: How a figure moves from run to run. Click a mark to open its run.
 -- params:
 --   metric:
 --     type: text
@@ -41,18 +42,22 @@
 --   value: {description: The metric.}
 --   series: {description: The tag's value.}
 --   run_id: {link: run, description: Its id.}
--- chart: {type: scatter, x: started_at, y: value, series: series}
+--   measure: {description: "What the value is, with its unit as in a column's name."}
+-- chart: {type: scatter, x: started_at, y: value, series: series, y_named_by: measure}
 -- ---
 WITH chosen AS (
     SELECT
         picked.run_id,
         CASE
             WHEN nullif(:'of', '') IS NOT NULL THEN (
-                SELECT rounded(sum(measure.total) / sum(measure.count)::float8)
+                SELECT ARRAY[
+                    rounded(sum(measure.total) / sum(measure.count)::float8),
+                    bool_or(measure.kind = 'counter')::integer
+                ]
                 FROM run_measures(picked.run_id) AS measure
                 WHERE measure.name = :'of'
             )
-        END AS mean
+        END AS mean_and_is_counter
     FROM chosen_runs(:'runs', :'since', :last, :with_failed) AS picked
     ORDER BY picked.run_id -- keeps it apart from the join, as Citus needs
 )
@@ -61,7 +66,7 @@ SELECT
     run.name AS run,
     run.started_at,
     CASE
-        WHEN nullif(:'of', '') IS NOT NULL THEN chosen.mean
+        WHEN nullif(:'of', '') IS NOT NULL THEN chosen.mean_and_is_counter[1]
         WHEN :'metric' = 'makespan_s' THEN run.makespan_s
         WHEN :'metric' = 'execution_s' THEN run_summary.execution_s
         WHEN :'metric' = 'tasks' THEN run_summary.tasks
@@ -72,7 +77,12 @@ SELECT
         WHEN :'metric' = 'lost_workers' THEN run_summary.lost_workers
     END AS value,
     coalesce(run.tags ->> :'series', run.system) AS series,
-    run.run_id
+    run.run_id,
+    CASE
+        WHEN nullif(:'of', '') IS NULL THEN :'metric'
+        WHEN max(chosen.mean_and_is_counter[2]) OVER () = 1 THEN 'mean of ' || :'of'
+        ELSE 'mean of ' || :'of' || '_s'
+    END AS measure
 FROM chosen
 INNER JOIN run USING (run_id)
 INNER JOIN run_summary USING (run_id)

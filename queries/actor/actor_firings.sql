@@ -3,6 +3,9 @@
 -- description: >
 --   One row per actor, with sums over its firings. In a process network a logged firing includes
 --   the wait for input, so the bottleneck is the actor with the most time from reads to writes.
+-- caption: >
+--   The time that each actor spent firing, and of that, the time that it worked between reading and
+--   writing. The second tells the bottleneck, since a firing also waits for input.
 -- needs: [firing]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -18,7 +21,12 @@
 --   max_duration_s: {unit: seconds, description: The longest firing.}
 --   repetitions: {description: Its firings in one iteration. Null where token rates vary.}
 --   is_bottleneck: {description: Whether it has the greatest token_duration_s.}
--- chart: {type: bar, x: actor, y: [duration_s, token_duration_s]}
+-- chart:
+--   type: bar
+--   x: actor
+--   y: [duration_s, token_duration_s]
+--   flag: is_bottleneck
+--   y_title: Time
 -- ---
 WITH summed AS (
     SELECT

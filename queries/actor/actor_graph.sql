@@ -2,7 +2,10 @@
 -- title: The actor graph
 -- description: >
 --   One row per actor and one per link, as they stood at one moment. The bottleneck is the actor
---   with the most time between reads and writes up to then.
+--   with the most time between reads and writes in the whole run.
+-- caption: >
+--   Actors and links as they stood at one moment. The marked actor is the bottleneck of the whole
+--   run.
 -- needs: [firing]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -14,7 +17,7 @@
 --   duration_s: {unit: seconds, description: "Their sum, as logged."}
 --   delay_s: {unit: seconds, description: The sum of the pauses between them.}
 --   token_duration_s: {unit: seconds, description: The sum from last reads to last writes.}
---   is_bottleneck: {description: Whether that is the greatest.}
+--   is_bottleneck: {description: Whether that is the greatest at the end of the run.}
 --   port: {description: Where the link is read.}
 --   written: {description: Tokens that it had been given.}
 --   waiting: {description: Those not yet read.}
@@ -30,13 +33,19 @@ WITH moment AS (
 fired AS (
     SELECT
         actor_id,
-        count(*) AS firings,
-        sum(end_ns - start_ns)::bigint AS duration_ns,
-        sum(delay_ns)::bigint AS delay_ns,
-        sum(token_duration_ns)::bigint AS token_ns
-    FROM firings(:run_id)
-    WHERE
-        CASE WHEN start_ns IS NULL THEN token_end_ns ELSE end_ns END <= (SELECT at_ns FROM moment)
+        count(*) FILTER (WHERE has_ended) AS firings,
+        (sum(end_ns - start_ns) FILTER (WHERE has_ended))::bigint AS duration_ns,
+        (sum(delay_ns) FILTER (WHERE has_ended))::bigint AS delay_ns,
+        (sum(token_duration_ns) FILTER (WHERE has_ended))::bigint AS token_ns,
+        -- Early on, an actor that works off a backlog would seem to be the bottleneck.
+        sum(token_duration_ns) AS final_ns
+    FROM (
+        SELECT
+            *,
+            CASE WHEN start_ns IS NULL THEN token_end_ns ELSE end_ns END
+            <= (SELECT at_ns FROM moment) AS has_ended
+        FROM firings(:run_id)
+    ) AS firing
     GROUP BY actor_id
 ),
 
@@ -58,7 +67,7 @@ SELECT
     seconds(fired.duration_ns) AS duration_s,
     seconds(fired.delay_ns) AS delay_s,
     seconds(fired.token_ns) AS token_duration_s,
-    coalesce(fired.token_ns = nullif(max(fired.token_ns) OVER (), 0), FALSE) AS is_bottleneck,
+    coalesce(fired.final_ns = nullif(max(fired.final_ns) OVER (), 0), FALSE) AS is_bottleneck,
     NULL AS port,
     NULL AS written,
     NULL AS waiting,

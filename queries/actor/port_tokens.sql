@@ -1,6 +1,7 @@
 -- ---
 -- title: Tokens by port
 -- description: One row per port that a token has passed.
+-- caption: How many tokens passed each port.
 -- needs: [token]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

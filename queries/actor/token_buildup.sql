@@ -3,6 +3,9 @@
 -- description: >
 --   One row per link, the longest queue first. That need not be before the bottleneck: a fast
 --   source fills the first queue, whoever is slow.
+-- caption: >
+--   The longest queue need not be before the bottleneck: a fast source fills the first queue,
+--   whoever is slow.
 -- needs: [token]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -1,6 +1,7 @@
 -- ---
 -- title: Tokens waiting on each link
 -- description: One row per link and instant at which it changes.
+-- caption: A queue that grows shows that its reader is slower than its writer.
 -- needs: [token]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

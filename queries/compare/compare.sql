@@ -3,6 +3,7 @@
 -- description: >
 --   One row per change that is not noise, as a sentence. Runs that failed come first, then changes
 --   by their size, then the setup.
+-- caption: The changes that are more than noise, the largest first.
 -- params:
 --   a: {type: runs, description: The baseline.}
 --   b: {type: runs, description: What is compared with it.}

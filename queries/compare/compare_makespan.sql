@@ -1,6 +1,8 @@
 -- ---
 -- title: The change in makespan, by phase and category
 -- description: One row per part of makespan_breakdown. The changes add up to that of the makespan.
+-- caption: >
+--   The parts of the critical path that grew or shrank. They add up to the change in makespan.
 -- params:
 --   a: {type: runs, description: The baseline.}
 --   b: {type: runs, description: What is compared with it.}

@@ -3,6 +3,7 @@
 -- description: >
 --   One row per thing that was measured, the greatest effect first. Values are in seconds, but for
 --   counters. A count is for one run.
+-- caption: What took longer or less, with the greatest effect on the makespan first.
 -- params:
 --   a: {type: runs, description: The baseline.}
 --   b: {type: runs, description: What is compared with it.}

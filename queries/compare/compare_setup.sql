@@ -3,6 +3,7 @@
 -- description: >
 --   One row per tag, setting, version or fact about workers that differs, and per category whose
 --   usual request or grant does. Of hosts, only those that the other side lacks are named.
+-- caption: The tags, settings, versions, workers and requests that differ.
 -- params:
 --   a: {type: runs, description: The baseline.}
 --   b: {type: runs, description: What is compared with it.}

@@ -1,6 +1,7 @@
 -- ---
 -- title: The two sides
 -- description: One row. The makespan of a group is the mean of its runs.
+-- caption: The makespan of a group is the mean of its runs.
 -- params:
 --   a: {type: runs, description: The baseline.}
 --   b: {type: runs, description: What is compared with it.}

@@ -4,6 +4,9 @@
 --   One row per node that was submitted and has a parent whose job terminated. Throttles such as
 --   MAXJOBS count as delay; waiting in the queue or for a retry does not. It is negative if a
 --   parent ran again afterwards, and on engines that queue a task before its parents have run.
+-- caption: >
+--   The time from the end of a node's last parent until the node was submitted. Throttles count,
+--   and the queue does not.
 -- needs: [edge, attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -22,7 +25,7 @@
 --   last_parent: {link: task, description: The parent whose job terminated last.}
 --   last_ready_parent: {link: task, description: The one whose POST script or job ended last.}
 --   submit_s: {unit: seconds, description: When it was first submitted.}
--- chart: {type: scatter, x: submit_s, y: [delay_s, ready_delay_s], timed: true}
+-- chart: {type: scatter, x: submit_s, y: [delay_s, ready_delay_s], timed: true, y_title: Delay}
 -- ---
 WITH node AS (
     SELECT

@@ -3,6 +3,7 @@
 -- description: >
 --   One row per transformation and result. Scripts count as dagman::pre and dagman::post, and
 --   times include the multiplier.
+-- caption: The total time in each transformation, with scripts as dagman::pre and dagman::post.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

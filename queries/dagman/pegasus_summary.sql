@@ -3,6 +3,9 @@
 -- description: >
 --   One row. A job is a DAG node, and a task is a step of the user's workflow, of which a job may
 --   hold several or none. Each counts by its last attempt.
+-- caption: >
+--   A job is a DAG node, and a task is a step of the user's workflow. Each counts by its last
+--   attempt.
 -- needs: [task]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

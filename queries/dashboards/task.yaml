@@ -5,6 +5,7 @@ panels:
   - task_concurrency
   - task_concurrency_recovery_only
   - task_execution_time
+  - task_durations
   - task_response_time
   - task_retrieval_time
   - task_completion_percentiles

@@ -1,5 +1,5 @@
 title: Trouble
 order: 10
 panels:
-  - failures
+  - failures sub_workflows=true
   - unfinished

@@ -3,6 +3,7 @@
 -- description: >
 --   One row per edge of the program activity graph and window that it falls in, the most critical
 --   first. Waits are left out.
+-- caption: What each thread did, and the messages between threads.
 -- needs: [activity]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -4,6 +4,9 @@
 --   One row per window and key. CP is the key's share of all the paths that could be critical, and
 --   over activities it sums to 1. Beside it is the plain share of time, as a profiler gives it.
 --   Where the log has no message times, CP is null and the share is of the whole run's busy time.
+-- caption: >
+--   CP is the share of the paths that could be critical. What leads in CP holds the run up, even
+--   with a small share of the time.
 -- needs: [message]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

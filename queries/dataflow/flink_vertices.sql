@@ -3,6 +3,9 @@
 -- description: >
 --   One row per vertex, summed over the attempts that were not redone. A source counts as busy
 --   whenever it is not known to be idle, so it is never named as the bottleneck.
+-- caption: >
+--   The bottleneck has the busiest subtask. A source counts as busy whenever it is not known to be
+--   idle, so its bar says little.
 -- needs: [stage]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -21,7 +24,12 @@
 --   output_records: {description: Written to other vertices.}
 --   failed_attempts: {description: Of its subtasks.}
 --   inputs: {description: "The vertices that it reads, each with its strategy and exchange."}
--- chart: {type: bar, x: vertex, y: [busy_pct, idle_pct, backpressured_pct]}
+-- chart:
+--   type: bar
+--   x: vertex
+--   y: [busy_pct, idle_pct, backpressured_pct]
+--   flag: is_bottleneck
+--   y_title: Share of the time
 -- ---
 WITH tried AS (
     SELECT

@@ -3,6 +3,7 @@
 -- description: >
 --   One row each time a stage was submitted, and one for each stage that never was. Sums are over
 --   all attempts that report the figure. Scheduler delay and skew are of those that succeeded.
+-- caption: A skew far above 1 means that a few tasks kept their stage waiting.
 -- needs: [job]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -16,12 +17,12 @@
 --   succeeded: {description: Attempts that succeeded.}
 --   failed: {description: Attempts that failed or were lost.}
 --   killed: {description: "Attempts that were killed, as a losing speculative copy is."}
---   run_s: {unit: seconds, description: Executor run time.}
+--   run_s: {title: Executor run time, unit: seconds, description: Executor run time.}
 --   scheduler_delay_s: {unit: seconds, description: Time that the executors do not account for.}
 --   gc_s: {unit: seconds, description: "Garbage collection, which is part of the run time."}
 --   skew: {description: The longest run time over the median.}
---   median_run_s: {unit: seconds, description: That median.}
---   max_run_s: {unit: seconds, description: That longest time.}
+--   median_run_s: {title: Median executor run time, unit: seconds, description: That median.}
+--   max_run_s: {title: Longest executor run time, unit: seconds, description: That longest time.}
 --   shuffle_read_bytes: {unit: bytes, description: Local and remote.}
 --   shuffle_write_bytes: {unit: bytes, description: Written for later stages.}
 --   fetch_wait_s: {unit: seconds, description: "Waiting for shuffle input, part of the run time."}
@@ -31,6 +32,10 @@
 --   peak_heap_bytes: {unit: bytes, description: The largest JVM heap that was sampled.}
 --   parents: {description: The stages that it reads.}
 --   title: {description: Where the program asked for it.}
+--   median_task_s:
+--     title: Median task time
+--     unit: seconds
+--     description: From launch to its result, with the scheduler delay. Findings go by this one.
 -- chart: {type: table}
 -- ---
 WITH tried AS (
@@ -39,6 +44,7 @@ WITH tried AS (
         coalesce((attempt.attrs -> 'stage_try')::integer, 1) AS try,
         attempt.outcome,
         attempt.usage,
+        attempt.execution_s,
         (attempt.usage -> 'run_s')::numeric AS run_s,
         scheduler_delay_ns(attempt) AS delay_ns -- noqa: L027
     FROM attempt
@@ -59,6 +65,9 @@ summed AS (
         percentile_cont(0.5) WITHIN GROUP (
             ORDER BY CASE WHEN outcome = 'succeeded' THEN run_s END
         ) AS median_run_s,
+        percentile_cont(0.5) WITHIN GROUP (
+            ORDER BY CASE WHEN outcome = 'succeeded' THEN execution_s END
+        ) AS median_task_s,
         max(run_s) FILTER (WHERE outcome = 'succeeded')::double precision AS max_run_s,
         sum(
             (usage -> 'shuffle_remote_bytes')::bigint
@@ -109,7 +118,8 @@ SELECT
     summed.spilled_bytes,
     stage_run.peak_heap_bytes,
     inputs.parents,
-    stage.title
+    stage.title,
+    elapsed(0, summed.median_task_s) AS median_task_s
 FROM stage
 LEFT JOIN stage_run ON stage_run.run_id = :run_id AND stage.stage_id = stage_run.stage_id
 LEFT JOIN summed ON stage.stage_id = summed.stage_id AND stage_run.try = summed.try

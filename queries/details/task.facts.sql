@@ -11,6 +11,10 @@ SELECT
     category,
     role,
     tries,
+    (
+        SELECT min(least(attempt.dispatch_s, attempt.start_s, attempt.done_s)) FROM attempt
+        WHERE attempt.run_id = :run_id AND attempt.task_id = task.task_id
+    ) AS sent_s,
     done_s,
     command
 FROM task

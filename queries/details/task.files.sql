@@ -23,4 +23,11 @@ SELECT
 FROM used
 INNER JOIN file USING (file_id)
 WHERE file.run_id = :run_id AND file.file_id = any(array(SELECT file_id FROM used))
+    AND (
+        SELECT tell(CASE WHEN NOT task.parents_known AND NOT EXISTS (SELECT FROM used) THEN
+            'Unknown: the logs do not say which files it uses'
+            END)
+        FROM task
+        WHERE task.run_id = :run_id AND task.task_id = (SELECT task_named(:run_id, :name))
+    )
 ORDER BY used.is_output, file.name;

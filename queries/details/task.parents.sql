@@ -17,4 +17,10 @@ WHERE run_id = :run_id AND task_id = any(ARRAY(
     SELECT parent_id FROM edge
     WHERE run_id = :run_id AND child_id = (SELECT task_named(:run_id, :name))
     ))
+    AND (
+        SELECT tell(CASE WHEN NOT parents_known THEN
+            'Unknown: the logs do not say which tasks it waits for'
+            END)
+        FROM task WHERE run_id = :run_id AND task_id = (SELECT task_named(:run_id, :name))
+    )
 ORDER BY ordinal;

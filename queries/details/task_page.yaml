@@ -2,6 +2,8 @@
 page: task
 panels:
   - task.facts
+  - task_execution_details
+  - task.related
   - task.attempts
   - task.steps
   - task.parents

@@ -1,6 +1,7 @@
 -- ---
 -- title: Most copies of each file at one time
 -- description: One row per file that was ever on a worker, in order of first arrival.
+-- caption: A file with one copy is lost with its worker. Many copies take disk and transfers.
 -- needs: [replica_change]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

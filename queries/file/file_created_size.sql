@@ -3,6 +3,7 @@
 -- description: >
 --   One row each time a task makes a file, with the totals so far. Copies, and files that are
 --   made again, do not count.
+-- caption: How much new data the tasks had made by each moment, without copies.
 -- needs: [replica]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

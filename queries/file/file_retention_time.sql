@@ -1,6 +1,7 @@
 -- ---
 -- title: How long each file was kept on workers
 -- description: One row per file that was ever on a worker, in order of first arrival.
+-- caption: From a file's first arrival on a worker to its last removal.
 -- needs: [replica_change]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -2,6 +2,7 @@
 -- title: Size of each file
 -- description: >
 --   One row per file that a task made, in that order, and then per input whose size is known.
+-- caption: The large files are the ones that cost time to move.
 -- needs: [file]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -1,6 +1,7 @@
 -- ---
 -- title: Bytes moved over time, by route
 -- description: One row each time a transfer ends, with the totals so far.
+-- caption: How much data had been moved by each moment, and by which route.
 -- needs: [transfer]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

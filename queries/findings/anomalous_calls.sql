@@ -12,6 +12,10 @@ WITH lost AS (
         function_id,
         worker_id,
         count(*) AS calls,
+        seconds(
+            (array_agg(start_ns ORDER BY exclusive_ns DESC))[1]
+            - (SELECT origin_ns FROM run WHERE run_id = :run_id)
+        ) AS worst_from_s,
         seconds(max(exclusive_ns)) AS longest_s,
         min(usual_ns) / 1e9 AS usual_s,
         sum(exclusive_ns - usual_ns) / 1e9 AS excess_s
@@ -29,8 +33,10 @@ SELECT
         ', where the median is ' || time_text(min(lost.usual_s)),
         ', on ' || names_text(array_agg(worker.name), 'worker')
     ) AS message,
-    'Open the worst in anomaly_context, to see what went on around it.' AS next_step,
-    'anomalies' AS report
+    'Look at the context of the worst, to see what went on around it.' AS next_step,
+    'anomalies' AS report,
+    (array_agg(lost.worst_from_s ORDER BY lost.longest_s DESC))[1] AS from_s,
+    (array_agg(lost.worst_from_s ORDER BY lost.longest_s DESC))[1] + max(lost.longest_s) AS to_s
 FROM lost
 INNER JOIN function_names(:run_id) AS named ON lost.function_id = named.id
 INNER JOIN worker ON worker.run_id = :run_id AND lost.worker_id = worker.worker_id

@@ -7,27 +7,12 @@
 -- params:
 --   run_id: {type: run, description: The run to report on.}
 -- ---
-WITH busy AS (
-    SELECT
-        task.category,
-        task.attrs ->> 'subtask' AS subtask,
-        (attempt.usage -> 'busy_s')::float8 AS busy_s,
-        (attempt.usage -> 'input_records')::float8 AS records
-    FROM attempt
-    INNER JOIN task USING (run_id, task_id)
-    WHERE
-        attempt.run_id = :run_id AND attempt.try = task.tries AND attempt.usage ? 'busy_s'
-        AND task.stage_id IN (
-            SELECT child_id FROM stage_edge WHERE run_id = :run_id AND NOT is_blocking
-        )
-),
-
-busiest AS (
+WITH busiest AS (
     SELECT
         *,
         lead(busy_s) OVER (ORDER BY busy_s DESC) AS next_s,
         sum(records) OVER (PARTITION BY category) AS all_records
-    FROM busy
+    FROM stream_consumers(:run_id)
     ORDER BY busy_s DESC
     LIMIT 1
 )

@@ -33,6 +33,7 @@ SELECT
     (SELECT message FROM evidence) AS message,
     'Check that the source had the file, and that workers can reach one another.' AS next_step,
     'failures' AS report,
+    ARRAY(SELECT task_id FROM own) AS task_ids,
     EXISTS(SELECT FROM own WHERE is_final) AS comes_first
 FROM finding_cost
 WHERE run_id = :run_id AND finding = 'failed_transfers' AND (

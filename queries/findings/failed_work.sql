@@ -9,6 +9,7 @@
 -- ---
 WITH failure AS MATERIALIZED (
     SELECT
+        setback.task_id,
         setback.task,
         setback.is_recovery,
         setback.lost_s,
@@ -68,6 +69,7 @@ SELECT
     (SELECT message FROM evidence) AS message,
     (SELECT next_step FROM evidence) AS next_step,
     'failures' AS report,
+    ARRAY(SELECT task_id FROM failure) AS task_ids,
     EXISTS(SELECT FROM failure WHERE is_final) AS comes_first
 FROM finding_cost
 WHERE run_id = :run_id AND finding = 'failed_work' AND (

@@ -30,6 +30,7 @@ SELECT
     (SELECT message FROM evidence) AS message,
     'Fix what the hold reason names: the standard error may say more.' AS next_step,
     'failures' AS report,
+    ARRAY(SELECT task_id FROM own) AS task_ids,
     EXISTS(SELECT FROM own WHERE is_final) AS comes_first
 FROM finding_cost
 WHERE run_id = :run_id AND finding = 'held_jobs' AND EXISTS (SELECT FROM own);

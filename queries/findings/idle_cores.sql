@@ -58,6 +58,10 @@ SELECT
         'Tasks of different sizes did not fit together on the workers, and left cores idle.'
     ) AS message,
     (SELECT next_step FROM evidence) AS next_step,
-    'resource_usage' AS report
+    'resource_usage' AS report,
+    ARRAY(
+        SELECT task_id FROM task
+        WHERE run_id = :run_id AND coalesce(category, '') = (SELECT category FROM worst)
+    ) AS task_ids
 FROM finding_cost
 WHERE run_id = :run_id AND finding = 'idle_cores' AND is_significant;

@@ -73,6 +73,8 @@ SELECT
     cost_s,
     (SELECT message FROM evidence) AS message,
     (SELECT next_step FROM evidence) AS next_step,
-    'worker_concurrency' AS report
+    'worker_concurrency' AS report,
+    0 AS from_s,
+    (SELECT last_s FROM pool) AS to_s
 FROM finding_cost
 WHERE run_id = :run_id AND finding = 'late_workers' AND is_significant;

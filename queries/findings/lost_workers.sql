@@ -47,6 +47,7 @@ SELECT
     (SELECT message FROM evidence) AS message,
     'Look for an eviction or a time limit there, and keep more replicas of files.' AS next_step,
     'task_execution_details' AS report,
+    ARRAY(SELECT task_id FROM own) AS task_ids,
     EXISTS(SELECT FROM own WHERE is_final) AS comes_first
 FROM finding_cost
 WHERE run_id = :run_id AND finding = 'lost_workers' AND EXISTS (SELECT FROM own);

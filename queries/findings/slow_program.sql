@@ -10,17 +10,27 @@
 WITH pause AS (
     SELECT
         CASE phase WHEN 'submit' THEN 'before' WHEN 'tail' THEN 'after' ELSE 'between' END AS place,
+        at_s,
         seconds
     FROM replayed_part
     WHERE finding = 'slow_program'
     UNION ALL
     SELECT
         CASE phase WHEN 'shutdown' THEN 'after' ELSE 'before' END AS place,
+        start_s AS at_s,
         idle_s AS seconds
     FROM critical_phase
     WHERE
         run_id = :run_id AND phase IN ('not yet submitted', 'shutdown')
         AND (SELECT refusal IS NOT NULL FROM replayed)
+),
+
+-- The pause to show, if one stands for much of them all.
+longest AS (
+    SELECT * FROM pause
+    WHERE seconds >= (SELECT sum(seconds) FROM pause) / 2
+    ORDER BY seconds DESC
+    LIMIT 1
 ),
 
 summed AS (
@@ -60,6 +70,8 @@ SELECT
     cost_s,
     (SELECT message FROM evidence) AS message,
     (SELECT next_step FROM evidence) AS next_step,
-    'task_concurrency' AS report
+    'task_concurrency' AS report,
+    (SELECT at_s FROM longest) AS from_s,
+    (SELECT at_s + seconds FROM longest) AS to_s
 FROM finding_cost
 WHERE run_id = :run_id AND finding = 'slow_program' AND is_significant;

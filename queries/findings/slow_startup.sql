@@ -23,6 +23,7 @@ WITH worst AS (
 waiting AS (
     SELECT
         count(*) AS attempts,
+        array_agg(attempt.task_id) AS task_ids,
         count(DISTINCT attempt.worker_id) AS workers,
         max(attempt.start_s - coalesce(attempt.sent_s, attempt.dispatch_s)) AS longest_s
     FROM attempt
@@ -60,6 +61,7 @@ SELECT
     cost_s,
     (SELECT message FROM evidence) AS message,
     (SELECT next_step FROM evidence) AS next_step,
-    'task_execution_details' AS report
+    'task_execution_details' AS report,
+    (SELECT task_ids FROM waiting) AS task_ids
 FROM finding_cost
 WHERE run_id = :run_id AND finding = 'slow_startup' AND is_significant;

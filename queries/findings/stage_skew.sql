@@ -36,6 +36,7 @@ SELECT
     (SELECT message FROM evidence) AS message,
     'Spread the data evenly: salt the hot keys, partition by another, or split the input.'
     AS next_step,
-    'task_execution_time' AS report
+    'task_execution_time' AS report,
+    ARRAY(SELECT task_id FROM slow) AS task_ids
 FROM finding_cost
 WHERE run_id = :run_id AND finding = 'stage_skew' AND is_significant;

@@ -35,6 +35,7 @@ SELECT
     cost_s,
     (SELECT message FROM evidence) AS message,
     'Compare its inputs with those of the others, and split it or start it first.' AS next_step,
-    'task_execution_time' AS report
+    'task_execution_time' AS report,
+    ARRAY(SELECT task_id FROM slow) AS task_ids
 FROM finding_cost
 WHERE run_id = :run_id AND finding = 'stragglers' AND is_significant;

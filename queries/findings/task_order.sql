@@ -40,6 +40,8 @@ SELECT
     cost_s,
     (SELECT message FROM evidence) AS message,
     (SELECT next_step FROM evidence) AS next_step,
-    'task_execution_details' AS report
+    'task_execution_details' AS report,
+    ARRAY(SELECT task_id FROM overdue) AS task_ids,
+    (SELECT release_s FROM overdue) AS from_s
 FROM finding_cost
 WHERE run_id = :run_id AND finding = 'task_order' AND is_significant;

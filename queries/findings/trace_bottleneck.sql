@@ -52,9 +52,9 @@ SELECT
         percent_text(critical_s, makespan_of(:run_id)) || ' of the critical paths, and no other ',
         kind || ' more than ' || percent_text(next_s, makespan_of(:run_id))
     ) AS message,
-    'See from which window it leads, with -p by=' || kind || ', and what it does there.'
-    AS next_step,
-    'critical_participation' AS report
+    'See from which window it leads, and what it does there.' AS next_step,
+    'critical_participation' AS report,
+    'by=' || kind AS params
 FROM ranked
 WHERE rank = 1 AND critical_s > threshold('outlier_ratio') * next_s
     AND critical_s - next_s > threshold('least_share') * makespan_of(:run_id);

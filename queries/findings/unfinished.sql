@@ -98,7 +98,8 @@ SELECT
         WHEN 'queued' THEN 'Check that a connected worker is large enough for what is asked.'
         ELSE 'See whether the engine is alive. If so, load the logs again once they have grown.'
     END AS next_step,
-    CASE WHEN run_summary.tasks > 0 THEN 'unfinished' ELSE 'progress' END AS report
+    CASE WHEN run_summary.tasks > 0 THEN 'unfinished' ELSE 'progress' END AS report,
+    ARRAY(SELECT open.task_id FROM open WHERE open.state = blocker.state) AS task_ids
 FROM run
 INNER JOIN run_summary USING (run_id)
 LEFT JOIN blocker ON run.state != 'incomplete' OR blocker.is_to_blame

@@ -3,6 +3,7 @@
 -- description: >
 --   One row per call whose exclusive time stands out among those of its program and function, on
 --   all ranks. The one that lost the most time comes first.
+-- caption: When and where calls took far longer than is usual for their function.
 -- needs: [stored_call]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

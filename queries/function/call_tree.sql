@@ -3,6 +3,7 @@
 -- description: >
 --   One row per call path, summed over all workers, each after its caller. A TAU profile gives the
 --   paths that TAU_CALLPATH_DEPTH let it record from the top.
+-- caption: Each box lies under its caller, and is as wide as the time spent in it.
 -- needs: [call_path]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

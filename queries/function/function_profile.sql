@@ -3,6 +3,7 @@
 -- description: >
 --   One row per function, the most exclusive time first. Inclusive time counts a recursion once.
 --   Calls that never end are in no figure. A TAU profile has no deviation, extremes or shape.
+-- caption: The functions with the most time of their own come first.
 -- needs: [function_total]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -3,6 +3,8 @@
 -- description: >
 --   One row per stretch of the chain of attempts that decided the makespan, in order. The stretches
 --   tile the makespan.
+-- caption: >
+--   What the run was waiting for at each moment, along the chain of tasks that decided its length.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -2,6 +2,7 @@
 -- title: Would more workers help?
 -- description: >
 --   One row: the makespan beside its lower bounds, and estimates of it on more cores.
+-- caption: The makespan beside the least that it could be, and estimates of it on more cores.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -3,6 +3,7 @@
 -- description: >
 --   One row per phase of the critical path, the longest first. A trace has no attempts, so its rows
 --   are the mean over its workers, by function, actor or activity.
+-- caption: The parts of the critical path. For a trace, the mean over its threads.
 -- params:
 --   run_id: {type: run, description: The run to report on.}
 --   by:

@@ -3,6 +3,7 @@
 -- description: >
 --   One row per number of cores. The estimate is a replay of the run on more or fewer workers of
 --   the same kinds.
+-- caption: Where the estimate flattens, more cores stop helping.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -20,7 +21,7 @@
 --       critical path less its waits for cores.
 --   is_measured: {description: "Whether the run had that many, so that this is its makespan."}
 --   reason: {description: Why there is no estimate.}
--- chart: {type: line, x: cores, y: [estimate_s, lower_bound_s]}
+-- chart: {type: line, x: cores, y: [estimate_s, lower_bound_s], y_title: Makespan}
 -- ---
 WITH own AS (
     SELECT round(usual_cores(:run_id))::integer AS cores

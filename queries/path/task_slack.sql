@@ -3,6 +3,8 @@
 -- description: >
 --   One row per task that has ended: how much later it could have, with every other task taking as
 --   long as it did, before the run would have ended later. The tightest come first.
+-- caption: >
+--   How much later each task could have ended without delaying the run. Tasks at 0 are critical.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

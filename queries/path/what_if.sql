@@ -3,6 +3,8 @@
 -- description: >
 --   One row: how long the run would take with more or fewer workers, without some causes of delay,
 --   or with one category made faster. The changes can be combined.
+-- caption: >
+--   Replay the run with other workers, without a cause of delay, or with one category faster.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

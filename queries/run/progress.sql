@@ -1,6 +1,7 @@
 -- ---
 -- title: Progress
 -- description: One row, as of the log's last event. Sub-workflows are included.
+-- caption: As of the log's last event, with sub-workflows.
 -- params:
 --   run_id: {type: run, description: The run to report on.}
 --   like: {type: text, default: null, description: The name of an earlier run to go by.}

@@ -3,6 +3,7 @@
 -- description: >
 --   One row. Recovery tasks and library instances are the engine's own, and are counted apart from
 --   the tasks and attempts.
+-- caption: Recovery tasks and libraries are the engine's own, and are counted apart.
 -- params:
 --   run_id: {type: run, description: The run to report on.}
 -- columns:

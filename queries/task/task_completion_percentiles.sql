@@ -3,6 +3,7 @@
 -- description: >
 --   One row for each percent from 1 to 100 of all the user's tasks. A task is done whatever its
 --   outcome.
+-- caption: A steep end means that a few late tasks set the makespan.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

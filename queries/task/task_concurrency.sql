@@ -3,6 +3,7 @@
 -- description: >
 --   One row each time a count changes. Recovery tasks are in the five passing states but not in
 --   the totals of finished tasks; libraries are left out.
+-- caption: Many waiting beside few executing means that something other than cores is in the way.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -19,7 +20,12 @@
 --   done: {description: "The user's tasks that have finished, with any outcome."}
 --   failed: {description: Those of them that failed.}
 --   done_pct: {unit: percent, description: "Done, as a share of all the user's tasks."}
--- chart: {type: step, x: time_s, y: [waiting, committing, executing, sent, retrieving, done]}
+-- chart:
+--   type: step
+--   x: time_s
+--   y: [waiting, committing, executing, sent, retrieving, done]
+--   hidden: [done]
+--   y_title: Tasks
 -- ---
 -- Sorting first spares a hash table with an entry for nearly every row.
 WITH sorted AS (

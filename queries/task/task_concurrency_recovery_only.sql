@@ -1,6 +1,7 @@
 -- ---
 -- title: Recovery tasks in each state over time
 -- description: As task_concurrency, for the tasks that the engine added to make lost files again.
+-- caption: The tasks that the engine added to make lost files again.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -15,7 +16,11 @@
 --       Most were executing.
 --   retrieving: {description: Attempts that have ended and are not yet done.}
 --   done: {description: "Recovery tasks that have finished, with any outcome."}
--- chart: {type: step, x: time_s, y: [waiting, committing, executing, sent, retrieving, done]}
+-- chart:
+--   type: step
+--   x: time_s
+--   y: [waiting, committing, executing, sent, retrieving, done]
+--   y_title: Recovery tasks
 -- ---
 WITH change AS (
     SELECT

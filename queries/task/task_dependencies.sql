@@ -1,6 +1,7 @@
 -- ---
 -- title: How many tasks each task waits for
 -- description: One row per task of the user's. A file that was lost and made again has one parent.
+-- caption: A task with many parents waits for the slowest of them.
 -- needs: [task]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

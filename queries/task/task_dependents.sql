@@ -3,6 +3,7 @@
 -- description: >
 --   One row per task of the user's. The readers of a file that was lost and made again count for
 --   the task that first made it.
+-- caption: A delay in a task with many children spreads to all of them.
 -- needs: [task]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -3,6 +3,7 @@
 -- description: >
 --   One row per worker, each followed by one row per attempt that was sent to it. Libraries are
 --   left out.
+-- caption: Each bar is an attempt, in a lane of its worker. Gaps are idle cores.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

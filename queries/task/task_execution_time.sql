@@ -3,6 +3,7 @@
 -- description: >
 --   One row per attempt that was sent to a worker, in the order that they were queued. Libraries
 --   are left out.
+-- caption: A mark far above the rest of its category is a straggler.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

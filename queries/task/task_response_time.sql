@@ -3,6 +3,7 @@
 -- description: >
 --   One row per attempt, in the order that they were queued. TaskVine queues a task as soon as it
 --   is submitted, so its wait includes that for its parents.
+-- caption: From the queue to a worker. In TaskVine that includes the wait for a task's parents.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

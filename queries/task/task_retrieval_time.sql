@@ -1,6 +1,7 @@
 -- ---
 -- title: How long each attempt's results took to fetch
 -- description: One row per attempt whose results were fetched, in the order that they were queued.
+-- caption: From when the engine heard of an end until it had the outputs.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

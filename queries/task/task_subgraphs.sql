@@ -3,6 +3,8 @@
 -- description: >
 --   One row per task of the user's. Tasks are in one subgraph if dependencies join them; sharing
 --   an input does not.
+-- caption: >
+--   Tasks and the files between them. Each subgraph is a set of tasks that dependencies join.
 -- needs: [task]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

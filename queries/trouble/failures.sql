@@ -3,6 +3,7 @@
 -- description: >
 --   One row per attempt that failed or was lost, in order of time. Also those that were held or
 --   evicted, and those that the engine took for a success although a program in them failed.
+-- caption: Attempts that failed, were lost, held or evicted, in order of time.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -27,6 +28,7 @@
 --   blocks: {description: "Unfinished tasks that wait for the task, directly or not."}
 --   category: {description: The task's category.}
 --   sub_workflow: {description: "The run that the task is of, if that is a sub-workflow."}
+--   sub_workflow_id: {link: run, description: The id of that run.}
 -- chart: {type: table}
 -- ---
 SELECT
@@ -44,6 +46,7 @@ SELECT
     task_state,
     blocks,
     category,
-    sub_workflow
+    sub_workflow,
+    nullif(member_id, :run_id) AS sub_workflow_id
 FROM family_failures(:run_id, :sub_workflows)
 ORDER BY at_s, member_id, ordinal, try;

@@ -3,6 +3,7 @@
 -- description: >
 --   One row per attempt that was sent to a worker, in the order that they were queued. What was
 --   not measured is null: TaskVine measures only with its monitor on.
+-- caption: Memory that was asked for and not used keeps other tasks off a worker.
 -- needs: [attempt]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -21,7 +22,12 @@
 --   execution_s: {unit: seconds, description: From its command's start to its end.}
 --   outcome: {description: Of the attempt. Null while it is open.}
 --   cause: {description: "What went wrong, such as a hold for going over a limit."}
--- chart: {type: scatter, x: task, y: [requested_memory_bytes, used_memory_bytes], flag: outcome}
+-- chart:
+--   type: scatter
+--   x: task
+--   y: [requested_memory_bytes, used_memory_bytes]
+--   flag: outcome
+--   y_title: Memory
 -- ---
 SELECT
     task.name AS task,

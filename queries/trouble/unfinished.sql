@@ -3,6 +3,7 @@
 -- description: >
 --   One row per task with no outcome where the log ends. Those that wait for no other come first,
 --   and then those that block the most.
+-- caption: The tasks that hold up the most others come first.
 -- needs: [task]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

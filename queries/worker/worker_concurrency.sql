@@ -3,6 +3,7 @@
 -- description: >
 --   One row each time a worker joins or leaves. Where that is not logged, as by HTCondor, a host
 --   counts from its first job to its last.
+-- caption: A slow rise means late workers, and a drop means that some left.
 -- needs: [worker]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -1,6 +1,9 @@
 -- ---
 -- title: Running tasks on each worker over time
 -- description: One row each time a worker's counts change. Libraries are left out.
+-- caption: >
+--   Whether the workers were equally busy. An attempt that never reported its start counts from
+--   when it was sent.
 -- needs: [attempt, worker]
 -- params:
 --   run_id: {type: run, description: The run to report on.}
@@ -9,7 +12,8 @@
 --   worker: {description: The worker's name.}
 --   executing: {description: Attempts whose command is running.}
 --   sent: {description: "Attempts of which it never said when they began, as in task_concurrency."}
--- chart: {type: step, x: time_s, y: executing, series: worker}
+--   running: {description: The sum of the two.}
+-- chart: {type: step, x: time_s, y: running, series: worker}
 -- ---
 WITH counted AS (
     SELECT
@@ -27,7 +31,8 @@ SELECT
     counted.time_s,
     worker.name AS worker,
     counted.executing,
-    counted.sent
+    counted.sent,
+    counted.executing + counted.sent AS running
 FROM counted
 LEFT JOIN worker ON worker.run_id = :run_id AND counted.worker_id = worker.worker_id
 ORDER BY counted.time_s, worker.name;

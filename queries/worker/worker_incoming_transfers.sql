@@ -3,6 +3,7 @@
 -- description: >
 --   One row each time a transfer to a worker is asked for, arrives or fails. It may come from the
 --   manager, another worker or a URL.
+-- caption: How many transfers to each worker were under way at once.
 -- needs: [transfer]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -3,6 +3,7 @@
 -- description: >
 --   One row per worker, in the order that they joined. Where that is not logged, as by HTCondor,
 --   join_s is null and a host's lifetime runs from its first job to its last.
+-- caption: A short bar is a worker that came late or left early.
 -- needs: [worker]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -3,6 +3,7 @@
 -- description: >
 --   One row each time a transfer from a worker is asked for, arrives or fails. Copies between
 --   workers whose source is not logged are under a null worker.
+-- caption: A worker that serves many transfers at once can hold the others up.
 -- needs: [transfer]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -1,6 +1,7 @@
 -- ---
 -- title: Size of each worker's cache over time
 -- description: One row each time a worker's cache changes. Tasks' sandboxes are not part of it.
+-- caption: The files that each worker kept, without its tasks' sandboxes.
 -- needs: [replica_change]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -1,6 +1,7 @@
 -- ---
 -- title: Share of each worker's disk that its cache takes
 -- description: As worker_storage_consumption, against the disk that the worker offers.
+-- caption: Near 100%, a worker has no room for further tasks.
 -- needs: [replica_change]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

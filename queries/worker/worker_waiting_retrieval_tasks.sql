@@ -2,6 +2,7 @@
 -- title: Tasks on each worker whose results wait to be fetched
 -- description: >
 --   One row each time the engine hears that an attempt has ended, or is through with its results.
+-- caption: Results pile up when the engine is too busy to fetch them.
 -- needs: [attempt, worker]
 -- params:
 --   run_id: {type: run, description: The run to report on.}

@@ -235,8 +235,8 @@ BEGIN
         RAISE invalid_parameter_value USING MESSAGE = 'percentile is from 50 to 100';
     ELSIF is_reduced AND (method <> 'tail' OR percentile <> 97) THEN
         RAISE invalid_parameter_value
-        USING MESSAGE = 'that needs the calls that were dropped by --keep anomalies',
-        HINT = 'use the default method and percentile, or load the trace again without --keep';
+        USING MESSAGE = 'that needs all calls, and this run was loaded to keep only its anomalies',
+        HINT = 'use the default method and percentile, or load the trace again with all its calls';
     END IF;
 
     IF method = 'tail' AND has_stated_paths(of_run) THEN

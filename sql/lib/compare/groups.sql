@@ -16,6 +16,32 @@ CREATE FUNCTION is_sound(state text, outcome text) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN state = 'complete' AND outcome IS DISTINCT FROM 'failed';
 
+-- The instant from which runs are chosen. It raises an error if either way of narrowing them makes
+-- no sense.
+--
+-- Arguments:
+--   since: A date, or a time before now such as `7 days`. Null or empty for all time.
+--   latest: How many of the latest runs are wanted, or null for all.
+CREATE FUNCTION narrowing_instant(since text, latest bigint) RETURNS timestamptz
+LANGUAGE plpgsql STABLE PARALLEL SAFE
+AS $$
+DECLARE
+    units CONSTANT text := 's|sec|second|m|min|minute|h|hr|hour|d|day|w|week|mon|month|y|yr|year';
+BEGIN
+    IF latest < 1 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'last is a number of runs, from 1';
+    END IF;
+    IF since ~* ('^ *[0-9.]+ *(' || units || ')s? *$') THEN
+        RETURN now() - since::interval;
+    ELSIF since !~* '^ *(|today|yesterday|now|epoch) *$|[0-9].*[^0-9].*[0-9]|[0-9]{8}' THEN
+        RAISE invalid_parameter_value USING MESSAGE = format(
+            'since is a date such as 2026-03-01, or a time such as 7 days, not "%s"', since
+        );
+    END IF;
+    RETURN coalesce(nullif(trim(since), ''), '-infinity')::timestamptz;
+END
+$$;
+
 -- The ids of the most recent of some runs, newest first.
 --
 -- Example: SELECT narrowed_runs(NULL, '7 days', 5)
@@ -32,10 +58,7 @@ BEGIN ATOMIC
         SELECT run_id FROM run
         WHERE
             (ids IS NULL OR run_id IN (SELECT unnest(ids)))
-            AND (coalesce(since, '') = '' OR coalesce(started_at, loaded_at) >= (SELECT CASE
-                WHEN since ~ '^ *[0-9.]+ *[a-zA-Z]+ *$' THEN now() - since::interval
-                ELSE nullif(since, '')::timestamptz
-                END))
+            AND coalesce(started_at, loaded_at) >= (SELECT narrowing_instant(since, latest))
         ORDER BY started_at DESC NULLS LAST, run_id DESC
         LIMIT latest
     );
