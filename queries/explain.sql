@@ -21,7 +21,7 @@
 --       driver, engine, transfers, resources, startup, late_workers, order, straggler, slow_host,
 --       skew, lost_work, parallelism, unfinished or other.
 --   params: {description: "What to give that report, as NAME=VALUE."}
---   from_s: {unit: seconds, description: "Where in the run its evidence starts, if it has a place."}
+--   from_s: {unit: seconds, description: "When its evidence starts, if it has a place in time."}
 --   to_s: {unit: seconds, description: Where that evidence ends.}
 --   tasks: {description: "The tasks that it is about as a JSON list, if there are at most 200."}
 -- chart: {type: findings, y: cost_s}

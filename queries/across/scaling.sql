@@ -71,8 +71,7 @@ ranked AS (
         x > 0 AND makespan_s > 0 AND (
             SELECT bool_and(is_one_study)
             FROM (
-                SELECT
-                    check_one_study(array_agg(run_id), coalesce(:'runs', '') != '') AS is_one_study
+                SELECT check_one_study(array_agg(run_id), :'runs' != '') AS is_one_study
                 FROM measured
                 WHERE x > 0 AND makespan_s > 0
                 GROUP BY series

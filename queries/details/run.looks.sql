@@ -1,8 +1,8 @@
 -- ---
 -- title: Looks
 -- description: >
---   The names that series can have in a run's charts, by kind. Each has a number, which gives it the
---   same look in every panel and at every zoom.
+--   The names that series can have in a run's charts, by kind. Each has a number, which gives it
+--   the same look in every panel and at every zoom.
 -- params:
 --   run_id: {type: run}
 -- chart: {type: table}
@@ -68,8 +68,8 @@ UNION ALL
 -- The timeline, the states and the critical path have different words for some phases.
 SELECT
     'phase' AS kind,
-    unnest(names) AS name,
-    look
+    unnest(phase.names) AS name,
+    phase.look
 FROM (
     VALUES
     ('{executing}'::text[], 0), ('{retrieving}', 1), ('{recovery}', 2), ('{waiting, queued}', 3),

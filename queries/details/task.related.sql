@@ -22,7 +22,10 @@ output AS MATERIALIZED (
 
 -- A recovery task writes a file that another task wrote first.
 writer AS MATERIALIZED (
-    SELECT (file_events(:run_id, file_id)).* FROM output
+    SELECT event.task
+    FROM output
+    CROSS JOIN LATERAL file_events(:run_id, output.file_id) AS event
+    WHERE event.kind = 'task.writes'
 )
 
 SELECT
@@ -34,7 +37,7 @@ SELECT
 FROM task
 WHERE
     task.run_id = :run_id
-    AND task.task_id = any(ARRAY(SELECT task FROM writer WHERE kind = 'task.writes'))
+    AND task.task_id = any(ARRAY(SELECT task FROM writer))
     AND (task.role = 'recovery') != (SELECT role = 'recovery' FROM own)
 UNION ALL
 SELECT

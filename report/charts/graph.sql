@@ -1,7 +1,7 @@
 -- One subgraph, by default the one with most of the critical path, or with :view_path only that
 -- path. Above 60 tasks, each category is one node, unless it is among :view_open. An open one shows
--- 60 at a time, those on the critical path or in trouble first. A link is [source, target, the edges
--- that it stands for, whether the critical path takes one of them].
+-- 60 at a time, those on the critical path or in trouble first. A link is [source, target, the
+-- edges that it stands for, whether the critical path takes one of them].
 WITH member AS MATERIALIZED (
     SELECT
         task_id,
@@ -28,9 +28,10 @@ part AS MATERIALIZED (
 ),
 
 chosen AS MATERIALIZED (
-    SELECT coalesce(nullif(:view_group, 0), (
-        SELECT subgraph FROM part ORDER BY critical DESC, subgraph ASC LIMIT 1
-    )) AS subgraph
+    SELECT coalesce(nullif(:view_group, 0), subgraph) AS subgraph
+    FROM part
+    ORDER BY part.critical DESC, part.subgraph ASC
+    LIMIT 1
 ),
 
 drawn AS NOT MATERIALIZED (

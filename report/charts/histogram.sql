@@ -62,7 +62,7 @@ bin AS MATERIALIZED (
 ),
 
 step AS MATERIALIZED (
-    SELECT DISTINCT
+    SELECT
         name,
         unnest(ARRAY[min(x), max(x)]) AS x,
         unnest(ARRAY[min(share), max(share)]) AS share
@@ -90,8 +90,8 @@ SELECT json_build_object(
                 WHERE bin.name IS NOT DISTINCT FROM named.name ORDER BY from_x
             ),
             'steps', array(
-                SELECT ARRAY[x, share] FROM step
-                WHERE step.name IS NOT DISTINCT FROM named.name ORDER BY x
+                SELECT DISTINCT ARRAY[x, share] AS corner FROM step
+                WHERE step.name IS NOT DISTINCT FROM named.name ORDER BY corner
             )
         )
         FROM (SELECT DISTINCT name FROM ranked) AS named

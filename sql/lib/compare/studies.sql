@@ -73,16 +73,23 @@ BEGIN ATOMIC
     ),
 
     exact AS (
-        SELECT DISTINCT ON (min(workflow))
+        SELECT
             selector,
-            count(*) AS runs
+            count(*) AS runs,
+            row_number() OVER (
+                PARTITION BY min(workflow) ORDER BY min(preference), length(selector) DESC, selector
+            ) AS rank
         FROM offer
         GROUP BY selector
         HAVING min(workflow) = max(workflow) AND count(*) = max(runs) AND count(*) > 1
-        ORDER BY min(workflow), min(preference), length(selector) DESC, selector
     )
 
-    SELECT * FROM exact ORDER BY runs DESC, selector ASC;
+    SELECT
+        selector,
+        runs
+    FROM exact
+    WHERE rank = 1
+    ORDER BY runs DESC, selector ASC;
 END;
 
 -- Raises the question which study is meant, if the runs were not chosen and are of several
@@ -101,7 +108,7 @@ DECLARE
         workflows
     );
 BEGIN
-    IF workflows > 1 AND NOT were_chosen THEN
+    IF workflows > 1 AND were_chosen IS NOT TRUE THEN
         RAISE invalid_parameter_value USING
             MESSAGE = 'which study? ' || upper(left(finding, 1)) || substr(finding, 2),
             HINT = 'choose the runs of one' || coalesce(', such as ' || (

@@ -38,7 +38,9 @@ BEGIN ATOMIC
             )
     ),
 
-    failure AS MATERIALIZED (SELECT * FROM users_task WHERE state = 'failed'),
+    failure AS MATERIALIZED (
+        SELECT * FROM users_task WHERE state = 'failed'
+    ),
 
     command_success AS (
         SELECT
