@@ -1,8 +1,8 @@
 #include "report/report.h"
 
 #include "base/message.h"
+#include "cli/plotting.h"
 #include "cli/shared.h"
-#include "export/plot.h"
 #include "report/catalog.h"
 #include "report/library.h"
 
@@ -31,6 +31,8 @@ static bool list_reports(const Args *args, Writer *writer, Error *error)
         Error mistake;
         Query *query = catalog_read(entry, &mistake);
 
+        for (size_t j = 0; query != NULL && j < query->mistakes.count; j++)
+            say("warning: %s", query->mistakes.items[j]);
         if (query != NULL)
             writer_add_row(writer, (const char *[]){entry->name, entry->topic, query->title});
         else
@@ -100,40 +102,23 @@ static const char *param_value(const Args *args, const Query *query, const char 
     return value || param == NULL ? value : param->default_value;
 }
 
-static bool read_plot_options(const Args *args, const Query *query, PlotOptions *plot, Error *error)
-{
-    *plot = (PlotOptions){args_value(args, "plot"),      args_value(args, "size"),
-                          args_value(args, "font-size"), args_value(args, "title"),
-                          args_value(args, "xlabel"),    args_value(args, "ylabel"),
-                          args_value(args, "log")};
-    /* A parameter named x says what the x axis holds, and one named metric what a value is. */
-    if (plot->x_label == NULL)
-        plot->x_label = param_value(args, query, "x");
-    if (plot->y_label == NULL && param_value(args, query, "of") == NULL)
-        plot->y_label = param_value(args, query, "metric");
-    return plot_check(query, plot, error);
-}
-
 static bool run_query(const Args *args, const Query *query, Writer *writer, Error *error)
 {
     Words assignments = args_values(args, "param"), selectors = args_values(args, "run");
     Arguments arguments = {0};
-    PlotOptions plot;
+    Plotting plotting;
     Db *db = NULL;
+    bool ok = plotting_start(&plotting, args, &query->chart, writer, error);
 
+    /* A parameter named x says what the x axis holds. */
+    if (plotting.options.x_label == NULL && plotting.x.count == 0)
+        plotting.options.x_label = param_value(args, query, "x");
     writer->with_tags = args_flag(args, "with-tags");
-    writer->keeps_rows = args_flag(args, "plot");
-    if (writer->keeps_rows)
-        writer->format = FORMAT_TABLE;
-
-    bool ok = (!writer->keeps_rows || read_plot_options(args, query, &plot, error)) &&
-              report_bind(query, &assignments, &arguments, error) &&
-              (db = cli_open_warehouse(args, error)) != NULL &&
-              report_write(db, query, &selectors, &arguments, writer, error);
-    if (ok && writer->keeps_rows) {
-        ok = plot_draw(&query->chart, writer, &plot, error);
-        writer_abandon(writer);
-    }
+    ok = ok && report_bind(query, &assignments, &arguments, error) &&
+         (db = cli_open_warehouse(args, error)) != NULL &&
+         report_write(db, query, &selectors, &arguments, writer, error) &&
+         plotting_draw(&plotting, writer, error);
+    plotting_free(&plotting);
     db_close(db);
     free(arguments.items);
     free(assignments.items);
@@ -184,13 +169,7 @@ const Command report_command = {
             {"param", 'p', "KEY=VALUE", "set a parameter of the report; may be repeated"},
             {"show-sql", 0, NULL, "print its SQL, and the views and functions behind it"},
             {"with-tags", 0, NULL, "add a column tag_KEY for each tag of the runs"},
-            {"plot", 0, "FILE", "draw its chart with gnuplot, as .svg, .pdf or .png"},
-            {"size", 0, "WxH", "of the plot, in inches or with cm or px (default 6x3.5)"},
-            {"font-size", 0, "POINTS", "of the plot (default 10)"},
-            {"title", 0, "TEXT", "above the plot"},
-            {"xlabel", 0, "TEXT", "of the x axis"},
-            {"ylabel", 0, "TEXT", "of the y axis"},
-            {"log", 0, "AXES", "make x, y or xy logarithmic"},
+            OPTIONS_OF_PLOTTING,
             OPTION_QUERIES,
             OPTIONS_OF_OUTPUT,
             OPTION_DB,

@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "cli/plotting.h"
 #include "cli/shared.h"
 #include "db/warehouse.h"
 #include "report/results.h"
@@ -19,16 +20,24 @@ static bool run(const Args *args, Error *error)
 {
     Buffer sql = {0};
     Writer writer;
+    Plotting plotting = {0};
     Db *db = NULL;
 
     bool ok = cli_make_writer(args, &writer, error) && read_sql(args, &sql, error) &&
+              plotting_start(&plotting, args, NULL, &writer, error) &&
               (db = cli_open_warehouse(args, error)) != NULL;
     if (ok) {
+        /* A plot is of one statement, and with a list of parameters no more are accepted. */
+        SqlRequest request = {.sql = buffer_text(&sql),
+                              .path = args_value(args, "file"),
+                              .params = writer.keeps_rows ? (const Param[]){{0}} : NULL,
+                              .keeps_writer_open = writer.keeps_rows};
+
         warehouse_ready_for_user(db);
-        ok = results_write(
-            db, &(SqlRequest){.sql = buffer_text(&sql), .path = args_value(args, "file")}, &writer,
-            error);
+        ok =
+            results_write(db, &request, &writer, error) && plotting_draw(&plotting, &writer, error);
     }
+    plotting_free(&plotting);
     db_close(db);
     buffer_free(&sql);
     return ok;
@@ -45,12 +54,14 @@ const Command sql_command = {
     .options =
         (const Option[]){
             {"file", 'f', "FILE", "read the SQL from a file, or from standard input for -"},
+            OPTIONS_OF_PLOTTING,
             OPTIONS_OF_OUTPUT,
             OPTION_DB,
             {0},
         },
     .examples = "  runsilo sql \"select r.name, count(*) from run r\n"
                 "               join attempt using (run_id) group by 1\"\n"
-                "  runsilo sql -f slow_hosts.sql --format csv\n",
+                "  runsilo sql -f slow_hosts.sql --format csv\n"
+                "  runsilo sql \"select started_at, makespan_s from run\" --plot runs.pdf\n",
     .run = run,
 };

@@ -1,4 +1,4 @@
-#include "export/plot.h"
+#include "export/plot/plot.h"
 
 #include <unistd.h>
 
@@ -9,6 +9,9 @@
 
 #define PRINT_DPI 300
 #define SCREEN_DPI 96
+
+/* A narrower plot is for one column of a paper, whose figures have small type. */
+#define COLUMN_INCHES 4
 
 static bool read_size(PlotOptions *options, Error *error)
 {
@@ -34,21 +37,20 @@ static bool read_size(PlotOptions *options, Error *error)
                       options->size);
 }
 
-bool plot_check(const Query *query, PlotOptions *options, Error *error)
+bool plot_check(const QueryChart *chart, PlotOptions *options, Error *error)
 {
-    static const char drawn[] = " line step scatter bar errorbars histogram stack spans shares ";
+    static const char drawn[] =
+        " line step scatter bar errorbars histogram cdf stack spans shares ";
     Span path = span_of(options->path), log = span_of(options->log);
-    char *type = xasprintf(" %s ", query->chart.type);
+    char *type = xasprintf(" %s ", chart->type);
     bool is_drawn = strstr(drawn, type) != NULL;
 
     free(type);
     options->is_x_log = span_equals(log, "x") || span_equals(log, "xy");
     options->is_y_log = span_equals(log, "y") || span_equals(log, "xy");
-    options->points = 10;
     if (!is_drawn) {
-        (void)fail_usage(error, "%s has a chart of the type %s, which --plot cannot draw",
-                         query->name, query->chart.type);
-        error_hint(error, "it draws these:%s", drawn);
+        (void)fail_usage(error, "--plot cannot draw a chart of the type %s", chart->type);
+        error_hint(error, "give --chart one of these:%s", drawn);
         return false;
     }
     if (!span_ends_with(path, ".svg") && !span_ends_with(path, ".pdf") &&
@@ -56,11 +58,14 @@ bool plot_check(const Query *query, PlotOptions *options, Error *error)
         return fail_usage(error, "--plot needs a name that ends in .svg, .pdf or .png");
     if (options->log != NULL && !options->is_x_log && !options->is_y_log)
         return fail_usage(error, "--log is x, y or xy, not \"%s\"", options->log);
+    if (!read_size(options, error))
+        return false;
+    options->points = options->width < COLUMN_INCHES ? 7 : 10;
     if (options->font_size != NULL &&
         !(span_to_double(span_of(options->font_size), &options->points) && options->points >= 4 &&
           options->points <= 72))
         return fail_usage(error, "--font-size is from 4 to 72, not \"%s\"", options->font_size);
-    return read_size(options, error);
+    return true;
 }
 
 /* Each terminal has its own idea of a point, and these make the three look alike. */
@@ -79,7 +84,7 @@ static void add_terminal(Buffer *script, const PlotOptions *options)
     else
         buffer_printf(script, "svg size %.0f, %.0f background '#ffffff' fontscale 1.333",
                       options->width * SCREEN_DPI, options->height * SCREEN_DPI);
-    buffer_printf(script, " noenhanced font 'Helvetica,%g'\n", options->points);
+    buffer_printf(script, " dashlength 0.4 noenhanced font 'Helvetica,%g'\n", options->points);
 }
 
 static bool run_gnuplot(Span script, FILE *out, Error *error)

@@ -1,6 +1,6 @@
-/* export/plot.h: draws a report's chart through gnuplot. */
-#ifndef EXPORT_PLOT_H
-#define EXPORT_PLOT_H
+/* export/plot/plot.h: draws a chart of some rows through gnuplot. */
+#ifndef EXPORT_PLOT_PLOT_H
+#define EXPORT_PLOT_PLOT_H
 
 #include "report/query.h"
 #include "report/writer.h"
@@ -8,13 +8,14 @@
 /* Set the texts as the user gave them, or null. plot_check() sets the rest. */
 typedef struct {
     const char *path, *size, *font_size, *title, *x_label, *y_label, *log;
+    Words only; /* the series and the y columns to draw; none for all */
 
     double width, height; /* in inches */
     double points;
     bool is_in_pixels, is_x_log, is_y_log;
 } PlotOptions;
 
-bool plot_check(const Query *query, PlotOptions *options, Error *error);
+bool plot_check(const QueryChart *chart, PlotOptions *options, Error *error);
 
 /* `rows` is a table that has kept its rows. */
 bool plot_draw(const QueryChart *chart, const Writer *rows, const PlotOptions *options,

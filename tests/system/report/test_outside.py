@@ -100,7 +100,10 @@ def texts_of(svg):
         (TINY, "critical_path", {"recovery"}),
         (RELAY, "critical_participation", {"CP", "Share"}),
         (SWEEP, "scaling --log xy", {"workers", "Ideal"}),
-        (SWEEP, "trend", {"makespan_s"}),
+        (SWEEP, "trend", {"Makespan (s)", "Started at (UTC)", "taskvine"}),
+        (TINY, "task_durations", {"Duration (s)", "Count", "make", "use"}),
+        (TINY, "task_response_time --chart cdf", {"Response (s)", "Share up to there (%)", "side"}),
+        (DATA / "flink", "flink_vertices", {"Share of the time (%)"}),
         (SWEEP, "task_completion_percentiles -r *", {"one-a", "two", "Completion (s)"}),
     ],
 )
@@ -124,6 +127,39 @@ def test_log_text_stays_text_in_a_histogram_of_any_size(silo, tmp_path):
     assert set(names) <= texts_of(tmp_path / "a.svg") and not marker.exists()
     assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
     assert (tmp_path / "a.png").read_bytes()[16:24] == (600).to_bytes(4) + (400).to_bytes(4)
+
+
+@needs_gnuplot
+def test_a_small_plot_of_two_runs_has_a_short_legend_and_the_series_that_are_chosen(silo, tmp_path):
+    silo.load(SWEEP)
+    plot = tmp_path / "a.svg"
+    command = ["report", "task_concurrency", "-r", "one-a", "-r", "two", "--size", "8.5x6cm"]
+    silo.run(*command, "--plot", plot)
+    assert {"one-a", "two", "Waiting", "Executing"} <= texts_of(plot)
+    assert not [text for text in texts_of(plot) if ", " in text or text == "Done"]
+    silo.run(*command, "--plot", plot, "--only", "done", "--only", "waiting")
+    assert {"Done", "Waiting", "Executing"} & texts_of(plot) == {"Done", "Waiting"}
+    assert '"nope"' in silo.run(*command, "--plot", plot, "--only", "nope", status=2).stderr
+
+
+@needs_gnuplot
+def test_a_query_is_plotted(silo, tmp_path):
+    plot = tmp_path / "a.svg"
+    rows = "VALUES (date '2026-03-01', 'x', 1), ('2026-03-09', 'x', 2), ('2026-03-09', 'y', 3)"
+    query = f"SELECT * FROM ({rows}) AS given (day, site, wait_s)"
+    silo.run("sql", query, "--plot", plot)
+    assert {"Day (UTC)", "Wait (s)", "x", "y"} <= texts_of(plot)
+    assert any("Mar 0" in text for text in texts_of(plot))
+    silo.run("sql", query, "--plot", plot, "--x", "site", "--y", "wait_s", "--series", "day")
+    assert {"2026-03-01", "x", "y"} <= texts_of(plot)
+    assert '"wait"' in silo.run("sql", query, "--plot", plot, "--y", "wait", status=1).stderr
+    assert "multiple" in silo.run("sql", "SELECT 1; SELECT 2, 3", "--plot", plot, status=1).stderr
+
+
+def test_round_keeps_the_digits_and_the_type_that_whole_numbers_had(silo):
+    query = "SELECT round(1798172300653123457, -3), round(5, 2), round(2.345::float8, 1), median(1)"
+    rows = silo.run("sql", query, "--format", "csv").stdout.splitlines()
+    assert rows[1] == "1798172300653123000,5.00,2.3,1"
 
 
 def test_what_cannot_be_plotted(silo, tmp_path):
