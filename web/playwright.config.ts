@@ -9,7 +9,7 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   reporter: "dot",
   use: {
-    viewport: { width: 1366, height: 768 },
+    viewport: { width: 1280, height: 720 },
     launchOptions: {
       executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
       args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],

@@ -1,6 +1,8 @@
 // All that the page asks of the server. An HTML export answers the same from what it holds.
-import { button, h, notice } from "./dom";
+import { button, capitalised, h, notice } from "./dom";
+import { heldAnswer, isExport } from "./snapshot";
 
+/** An integer that a number cannot hold is an object: see parseExactly(). */
 export type Cell = string | number | boolean | null | object;
 export type Row = Cell[];
 
@@ -36,6 +38,9 @@ export interface Chart {
   series?: string;
   flag?: string;
   names?: string;
+  hidden?: string | string[];
+  y_title?: string;
+  y_named_by?: string;
   timed?: string;
 }
 
@@ -51,6 +56,7 @@ export interface Param {
 export interface Column {
   name: string;
   kind?: "number" | "time" | "text";
+  title?: string | null;
   unit?: string | null;
   link?: string | null;
   description?: string;
@@ -62,8 +68,10 @@ export interface Query {
   error?: string;
   title: string;
   description: string;
+  caption?: string | null;
   sql: string;
-  needs: string[];
+  /** What a run must have for it to be shown. */
+  entities: string[];
   is_per_run: boolean;
   chart: Chart;
   params: Param[];
@@ -73,6 +81,7 @@ export interface Query {
 export interface PanelEntry {
   query: string;
   params: Record<string, string>;
+  error?: string;
 }
 
 /** The server lists them in the order in which a page shows them. */
@@ -109,6 +118,8 @@ export class Failure extends Error {
     message: string,
     readonly advice = "",
     readonly position?: number,
+    /** It is about what the reader gave, and trying again would not help. */
+    readonly isRefusal = false,
   ) {
     super(message);
   }
@@ -121,36 +132,32 @@ interface Refusal {
   position?: number;
 }
 
-function failureOf(body: Refusal): Failure {
-  return new Failure(
-    body.error ?? "",
-    [body.detail, body.hint].filter(Boolean).join(" "),
-    body.position,
+function failureOf(body: Refusal, status = 400): Failure {
+  const isForTerminal = /`runsilo |(^|\s)(--[a-z]|-p )/.test(body.hint ?? "") && status !== 401;
+  const advice = [body.detail, !isForTerminal && body.hint].filter(Boolean).join(" ");
+  return new Failure(body.error ?? "", advice, body.position, status === 400 || status === 404);
+}
+
+declare global {
+  interface JSON {
+    rawJSON(text: string): object;
+  }
+}
+
+/** An integer past 2^53, such as a time in nanoseconds, keeps its digits as raw JSON. */
+export function parseExactly<T>(text: string): T {
+  return JSON.parse(text, (_, value: unknown, context?: { source?: string }) =>
+    typeof value === "number" &&
+    !Number.isSafeInteger(value) &&
+    /^-?\d+$/.test(context?.source ?? "")
+      ? JSON.rawJSON(context?.source ?? "")
+      : value,
   );
 }
 
-const held = document.getElementById("snapshot")?.textContent;
-const snapshot: Record<string, unknown> | undefined = held ? JSON.parse(held) : undefined;
-export const isExport = snapshot !== undefined;
-
-function fromSnapshot(
-  answers: Record<string, unknown>,
-  path: string,
-  params: URLSearchParams,
-): unknown {
-  const ignored = ["run", "width", "from", "to", "low", "high"];
-  const kept = [...params].filter(([key]) => !ignored.includes(key)).map((pair) => pair.join("="));
-  const answer = answers[`${path}?${kept.join("&")}`];
-  if (answer === undefined) {
-    throw new Failure(
-      "This file does not hold that.",
-      "Use runsilo serve for it, or runsilo export --to csv.",
-    );
-  }
-  if ((answer as Refusal).error) {
-    throw failureOf(answer as Refusal);
-  }
-  return answer;
+/** A cell as the nearest number, which is NaN if it is none. */
+export function numberOf(cell: Cell | undefined): number {
+  return Number(typeof cell === "object" ? JSON.stringify(cell) : cell);
 }
 
 async function request(path: string, options: RequestInit): Promise<Response> {
@@ -162,6 +169,7 @@ async function request(path: string, options: RequestInit): Promise<Response> {
   if (!response.ok) {
     throw failureOf(
       await response.json().catch(() => ({ error: `The server answered ${response.status}.` })),
+      response.status,
     );
   }
   return response;
@@ -172,13 +180,21 @@ export async function get<T>(
   params = new URLSearchParams(),
   signal?: AbortSignal,
 ): Promise<T> {
-  if (snapshot) {
-    return fromSnapshot(snapshot, path, params) as T;
+  if (isExport) {
+    const answer = heldAnswer(path, params) ?? { error: "This file does not hold that." };
+    if ((answer as Refusal).error) {
+      throw failureOf(answer as Refusal);
+    }
+    return answer as T;
   }
   const response = await request(`${path.split("/").map(encodeURIComponent).join("/")}?${params}`, {
     signal,
   });
-  return (params.get("format") === "csv" ? response.text() : response.json()) as Promise<T>;
+  const text = await response.text();
+  if (params.get("format") === "csv") {
+    return text as T;
+  }
+  return params.get("view") === "table" ? parseExactly(text) : JSON.parse(text);
 }
 
 export function postSql(sql: string, signal?: AbortSignal, format = ""): Promise<Response> {
@@ -197,23 +213,20 @@ export function getQueries(): Promise<Query[]> {
   return get("queries", new URLSearchParams({ details: "1" }));
 }
 
-/** The queries of a page other than a run's, such as `compare` or `task`, from the top. */
-export async function getQueriesOfPage(page: string): Promise<Query[]> {
-  const [queries, dashboards] = await Promise.all([getQueries(), get<Dashboard[]>("dashboards")]);
-  return dashboards
-    .filter((dashboard) => dashboard.page === page)
-    .flatMap(({ panels }) => panels)
-    .flatMap((panel) => queries.filter(({ name, error }) => name === panel.query && !error));
+export function getDashboards(): Promise<Dashboard[]> {
+  return get("dashboards");
 }
 
 export function failureNotice(cause: unknown, retry?: () => void): HTMLElement {
-  const advice = cause instanceof Failure && cause.advice;
+  const failure = cause instanceof Failure ? cause : undefined;
   const message = cause instanceof Error ? cause.message : String(cause);
+  const isQuestion = /^[a-z ]+\?/.test(message);
   return notice(
-    "error",
-    message,
-    advice && h("pre", {}, advice),
-    retry && button("Try again", retry),
+    isQuestion ? "empty" : "error",
+    failure?.isRefusal && /^[a-z]+ /.test(message) ? capitalised(message) : message,
+    failure?.advice &&
+      (isQuestion ? h("p", {}, capitalised(failure.advice)) : h("pre", {}, failure.advice)),
+    retry && !failure?.isRefusal && button("Try again", retry),
   );
 }
 

@@ -1,6 +1,6 @@
 // The page's shell, and which page a URL means.
 import "./style.css";
-import { failureNotice, isExport } from "./api";
+import { failureNotice } from "./api";
 import { button, closeMenusOutside, fill, h, notice, svg } from "./dom";
 import { comparePage, comparison } from "./pages/compare";
 import { consolePage } from "./pages/console";
@@ -8,6 +8,8 @@ import { entityPage } from "./pages/entity";
 import { reportPage } from "./pages/report";
 import { runPage } from "./pages/run";
 import { runsPage } from "./pages/runs";
+import { notePlace, returnToPlace, startKeepingPlace } from "./place";
+import { exportedRuns, isExport } from "./snapshot";
 import { startTheme } from "./theme";
 import { announce, href, path, setting } from "./view";
 
@@ -28,11 +30,13 @@ let shown: { place: string; leave: AbortController } | undefined;
 
 function build(signal: AbortSignal, rebuild: () => void): Promise<(Node | false)[]> {
   const [, first, ids = "", kind] = path().split("/");
-  if (isExport || (first === "run" && !kind)) {
-    return runPage(ids.split(","), signal, rebuild);
+  if (first === "run") {
+    return kind
+      ? entityPage(ids, kind, setting("name") ?? "", signal)
+      : runPage(ids.split(","), signal, rebuild);
   }
-  if (first === "run" && kind) {
-    return entityPage(ids, kind, setting("name") ?? "", signal);
+  if (isExport) {
+    return runPage(exportedRuns.split(","), signal, rebuild);
   }
   if (first === "report") {
     return reportPage(ids, signal);
@@ -44,9 +48,10 @@ function build(signal: AbortSignal, rebuild: () => void): Promise<(Node | false)
 }
 
 async function route(keepsPlace = false): Promise<void> {
-  const place = `${path()} ${setting("name")} ${path() === "/compare" && JSON.stringify(comparison())}`;
+  const place = `${path()} ${setting("name")} ${setting("run")} ${path() === "/compare" && JSON.stringify(comparison())}`;
   if (place === shown?.place) {
     announce();
+    returnToPlace();
     return;
   }
   shown?.leave.abort();
@@ -59,12 +64,12 @@ async function route(keepsPlace = false): Promise<void> {
     );
   }
   document.title = "runsilo";
-  // Its panels start short, which would take the reader's place away.
-  main.style.minHeight = keepsPlace ? `${scrollY + innerHeight}px` : "";
   if (!keepsPlace) {
+    returnToPlace(); // before the page shrinks, which would be taken for the reader's scrolling
     fill(main, notice("loading", "Loading…"));
   }
   const again = (): void => {
+    notePlace();
     shown = shown && { ...shown, place: "" };
     void route(true);
   };
@@ -73,12 +78,13 @@ async function route(keepsPlace = false): Promise<void> {
   ]);
   if (!signal.aborted) {
     fill(main, ...content);
+    returnToPlace();
   }
 }
 
 // The server has set a cookie by now, and the token must not travel with a copied link.
 if (new URLSearchParams(location.search).has("token")) {
-  history.replaceState(null, "", location.pathname + location.hash);
+  history.replaceState(history.state, "", location.pathname + location.hash);
 }
 
 const logo = svg(
@@ -106,4 +112,5 @@ document.body.append(
 );
 addEventListener("click", closeMenusOutside);
 addEventListener("hashchange", () => route());
+startKeepingPlace();
 void route();

@@ -60,6 +60,11 @@ export function select(
   return element;
 }
 
+/** Something that is in force, which a click takes away. */
+export function chip(text: string, remove: () => void, label?: string): HTMLButtonElement {
+  return button(`${text} ×`, remove, { class: "tag chip", "aria-label": label });
+}
+
 /** A button that opens a small box, which Escape or a click elsewhere closes. */
 export function menu(label: string, ...content: Child[]): HTMLDetailsElement {
   const element = h(
@@ -110,10 +115,12 @@ export function notice(
   );
 }
 
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** Each text becomes a sentence. */
 export function warningList(texts: string[], label = "Warnings"): HTMLElement | false {
-  const items = texts.map((text) =>
-    h("li", {}, `${text.charAt(0).toUpperCase()}${text.slice(1)}.`),
-  );
+  const items = texts.map((text) => h("li", {}, `${capitalised(text)}.`));
   return items.length > 0 && h("ul", { class: "warnings", "aria-label": label }, ...items);
 }

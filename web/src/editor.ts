@@ -5,6 +5,7 @@ import {
   type CompletionContext,
   type CompletionResult,
   closeBrackets,
+  completionKeymap,
 } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { PostgreSQL, sql } from "@codemirror/lang-sql";
@@ -19,6 +20,17 @@ export interface Table {
   columns: { name: string; type: string; description: string | null }[];
 }
 
+/** What completion offers. */
+export interface Names {
+  tables: Table[];
+  functions: { name: string; arguments: string }[];
+}
+
+interface Listeners {
+  onRun(): void;
+  onEdit(text: string): void;
+}
+
 export interface Editor {
   text(): string;
   replace(text: string): void;
@@ -29,7 +41,7 @@ export interface Editor {
 
 declare global {
   interface Window {
-    makeEditor(host: HTMLElement, text: string, tables: Table[], run: () => void): Editor;
+    makeEditor(host: HTMLElement, text: string, names: Names, listeners: Listeners): Editor;
   }
 }
 
@@ -72,7 +84,7 @@ function columnsOf(tables: Table[]) {
   };
 }
 
-window.makeEditor = (host, text, tables, run) => {
+window.makeEditor = (host, text, { tables, functions }, { onRun, onEdit }) => {
   // In a shadow root its styles need no inline <style>, which the page's policy forbids.
   const root = host.attachShadow({ mode: "open" });
   const error = new Compartment();
@@ -80,7 +92,7 @@ window.makeEditor = (host, text, tables, run) => {
     tables.map((table) => [table.name, table.columns.map(({ name }) => name)]),
   );
   const submit = (): boolean => {
-    run();
+    onRun();
     return true;
   };
   const view = new EditorView({
@@ -91,15 +103,27 @@ window.makeEditor = (host, text, tables, run) => {
       keymap.of([
         { key: "Mod-Enter", run: submit },
         { key: "Tab", run: acceptCompletion },
+        // Enter makes a new line, even while completions are on offer.
+        ...completionKeymap.filter(({ key }) => key !== "Enter"),
         ...defaultKeymap,
         ...historyKeymap,
       ]),
       lineNumbers(),
       history(),
       closeBrackets(),
-      autocompletion(),
+      autocompletion({ defaultKeymap: false }),
       sql({ dialect: PostgreSQL, schema }),
       PostgreSQL.language.data.of({ autocomplete: columnsOf(tables) }),
+      PostgreSQL.language.data.of({
+        autocomplete: functions.map(({ name, arguments: detail }) => ({
+          label: name,
+          detail: `(${detail})`,
+          type: "function",
+        })),
+      }),
+      EditorView.updateListener.of(
+        ({ docChanged, state }) => docChanged && onEdit(state.doc.toString()),
+      ),
       syntaxHighlighting(colours),
       look,
       EditorView.contentAttributes.of({ "aria-label": "SQL" }),

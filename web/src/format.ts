@@ -1,5 +1,6 @@
 // Values as a person wants to read them.
 import type { Cell, Column } from "./api";
+import { capitalised } from "./dom";
 
 const ENDINGS: Record<string, string> = { _s: "seconds", _bytes: "bytes", _pct: "percent" };
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
@@ -17,7 +18,18 @@ export function label(name: string): string {
     .replace(/_(s|bytes)$/, "")
     .replace(/_pct$/, " %")
     .replaceAll("_", " ");
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  return capitalised(words);
+}
+
+const QUANTITIES: Record<string, string> = { seconds: "time", bytes: "size" };
+
+/** A heading for each column. Two that differ only in their units get a word for those. */
+export function headings(columns: Column[]): string[] {
+  const plain = columns.map((column) => column.title ?? label(column.name));
+  return columns.map((column, i) => {
+    const isShared = plain.some((text, other) => other !== i && text === plain[i]);
+    return [plain[i], isShared && QUANTITIES[unitOf(column) ?? ""]].filter(Boolean).join(" ");
+  });
 }
 
 export function count(number: number, noun?: string): string {
@@ -50,9 +62,18 @@ function seconds(value: number): string {
     : `${count(Number(value.toFixed(3)))} s`;
 }
 
+/** A date, or a time with no zone, is taken to be in UTC. */
+export function secondsSince1970(when: string | number): number {
+  if (typeof when === "number") {
+    return when;
+  }
+  const lacksZone = /:\d\d(\.\d+)?$/.test(when) && !/[+-]\d\d:\d\d$/.test(when);
+  return Date.parse(lacksZone ? `${when.replace(" ", "T")}Z` : when) / 1000;
+}
+
 export function instant(when: string | number): string {
-  const date = new Date(typeof when === "number" ? when * 1000 : when);
-  return Number.isNaN(date.getTime())
+  const date = new Date(1000 * secondsSince1970(when));
+  return Number.isNaN(date.getTime()) || /^[\d-]{10}$/.test(typeof when === "string" ? when : "")
     ? String(when)
     : `${date.toISOString().slice(0, 19).replace("T", " ")} UTC`;
 }
@@ -89,6 +110,15 @@ export function format(value: Cell | undefined, unit?: string): string {
 
 export function cut(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, Math.max(1, length - 1))}…` : text;
+}
+
+/** Breaks a text into lines of at most `width` letters, at spaces where it can. */
+export function wrapped(text: string, width: number): string[] {
+  const lines = text
+    .trim()
+    .replace(/\s+/g, " ")
+    .match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S{${width}}`, "gu"));
+  return lines ?? [""];
 }
 
 export const inOrder = new Intl.Collator("en", { numeric: true }).compare;

@@ -21,6 +21,8 @@ window.svgToPdf = async (element, width, height) => {
     text.textContent = (text.textContent ?? "")
       .replace("✕", "×")
       .replace("−", "-")
+      .replace("▲", "»")
+      .replace(/[“”]/g, '"')
       .replace(/[^ -~\u00a0-\u00ff…–]/gu, "?");
   }
   await svg2pdf(element, pdf, { width, height });

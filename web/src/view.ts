@@ -1,5 +1,7 @@
 // The URL holds the whole view, after its #: a path, and settings as in a query string.
 
+import { hasPage } from "./snapshot";
+
 export type Range = [number, number];
 export type Changes = Record<string, string | string[] | undefined>;
 
@@ -37,7 +39,7 @@ export function change(changes: Changes, isPassing = false): void {
       values.append(key, each);
     }
   }
-  history[isPassing ? "replaceState" : "pushState"](null, "", href(path(), values));
+  history[isPassing ? "replaceState" : "pushState"](history.state, "", href(path(), values));
   announce();
 }
 
@@ -68,6 +70,21 @@ export function rangeText(range?: Range): string | undefined {
   return range?.map((end) => Number(end.toFixed(decimals))).join(",");
 }
 
-export function entityHref(kind: string, runId: number, name: string): string {
+/** The tasks that every panel sets off from the rest. */
+export function markedTasks(): Set<string> {
+  return new Set(settings().getAll("mark"));
+}
+
+/** A stretch of time with a margin at each end, as the setting that zooms to it. */
+export function zoomAround(from: number, to: number, duration = Infinity): string | undefined {
+  const margin = (to - from) / 4 || (Number.isFinite(duration) ? duration / 50 : 1);
+  return rangeText([Math.max(0, from - margin), Math.max(to, Math.min(duration, to + margin))]);
+}
+
+/** Nothing if there is no such page, as for a task in an HTML export. */
+export function entityHref(kind: string, runId: number, name: string): string | undefined {
+  if (!hasPage(kind, runId, name)) {
+    return undefined;
+  }
   return kind === "run" ? href(`/run/${name}`) : href(`/run/${runId}/${kind}`, { name });
 }

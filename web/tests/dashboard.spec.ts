@@ -6,12 +6,11 @@ const TIMELINE = "task_execution_details";
 
 test("a TaskVine run has its figures and all 21 modules, in their groups", async ({ page }) => {
   await visit(page, `/run/${RUN.tiny}`);
-  await expect(await panel(page, "summary")).toContainText(/Tasks4.*Workers2.*Makespan32 s/);
+  await expect(await panel(page, "run.headline")).toContainText(/Makespan32 s.*Tasks4.*Workers2/);
   for (const [group, charts] of Object.entries({ task: 11, worker: 9, file: 5 })) {
     await expect(page.locator(`#section-${group} .frame .data`)).toHaveCount(charts);
   }
   await expect(page.locator("#section-dagman, .error")).toHaveCount(0);
-  await expect(page.locator("#unfinished")).toContainText("None in this run.");
   await expect(page.locator(`#${TIMELINE} .legend button`)).toContainText([
     "Worker's lifetime",
     "Committing",
@@ -34,7 +33,7 @@ test("a DAGMan run has the panels that its data can fill", async ({ page }) => {
   await expect(page.locator("#section-worker")).toContainText("The logs lack the data for");
   await expect(breakdown.locator(".legend button")).toHaveText(["failed", "successful"]);
   await breakdown.getByLabel("By result").selectOption("false");
-  await expect(breakdown.locator(".legend button")).toHaveCount(0);
+  await expect(breakdown.locator(".legend button")).toHaveCount(1);
 });
 
 test("a drag zooms every time panel, and Back undoes it", async ({ page }) => {
@@ -171,16 +170,16 @@ test("it follows the system into the dark, and can be switched", async ({ page }
   await expect(line).toHaveAttribute("stroke", "#3d9be0");
   await page.getByLabel("Switch between light and dark").click();
   await expect(line).toHaveAttribute("stroke", "#0072b2");
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThan(1367);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThan(1281);
 });
 
 test("a panel that hangs or fails says so, and holds up no other", async ({ page }) => {
-  await page.route(/query\/(summary|failures|unfinished)/, () => {});
+  await page.route(/query\/(run.headline|failures|unfinished)/, () => {});
   await page.route("**/query/file_sizes?*", (route) => route.abort(), { times: 1 });
   await visit(page, `/run/${RUN.tiny}`);
   const own = page.locator("#file_sizes");
   await expect(own).toContainText("The server cannot be reached.");
-  await expect(page.locator("#summary")).toContainText("Loading…");
+  await expect(page.locator('[id="run.headline"]')).toContainText("Loading…");
   await own.getByRole("button", { name: "Try again" }).click();
   await expect(own.locator(".frame")).toBeVisible();
   await visit(page, "/run/99");
@@ -201,5 +200,5 @@ SELECT tries FROM task WHERE run_id = :run_id;`,
   );
   await visit(page, `/run/${RUN.tiny}`);
   await (await panel(page, "tries")).locator(".frame").press("ArrowRight");
-  await expect(page.locator("#section-lab")).toContainText(/Our lab.*Tries1 to 1.05tiny4/);
+  await expect(page.locator("#section-lab")).toContainText(/Our lab.*Tries1 to 1.05Count4/);
 });

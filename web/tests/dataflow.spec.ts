@@ -19,11 +19,11 @@ test("the activity timeline is shaded by the paths through each edge", async ({ 
 
 test("each summary is stacked over windows, whose length they share", async ({ page }) => {
   await visit(page, `/run/${RUN.relay}`);
-  const link = await panel(page, "critical_participation-link-true");
+  const link = await panel(page, "critical_participation-link");
   await expect(page.locator(".stack .frame")).toHaveCount(4);
   await link.getByLabel("Window").fill("10");
   await page.keyboard.press("Enter");
-  const own = await panel(page, "critical_participation-worker-true");
+  const own = await panel(page, "critical_participation-worker");
   await own.locator(".frame").press("ArrowRight");
   await expect(own.locator(".tip")).toContainText("KeyaCP0.7Share0.5882From0 sTo10 s");
 });

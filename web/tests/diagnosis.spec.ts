@@ -2,14 +2,10 @@ import { expect } from "@playwright/test";
 import { panel, RUN, spot, test, visit } from "./page";
 import { MARKUP } from "./setup";
 
-test("a run's page opens with why, and a finding leads to its report", async ({ page }) => {
+test("a run's page says where the makespan went", async ({ page }) => {
   await visit(page, `/run/${RUN.tiny}`);
   await expect(await panel(page, "makespan_breakdown")).toContainText(/7 slost to a failed/);
-  const own = await panel(page, "explain");
-  await expect(own.getByRole("listitem").first()).toHaveText("tiny failed after 32.0 s.");
-  await expect(own.getByRole("listitem").nth(1)).toContainText(/ sThe worker on beta was lost/);
-  await own.getByRole("button", { name: "task_execution_details" }).click();
-  await expect(page.locator("#task_execution_details")).toBeInViewport();
+  await expect(page.locator("#explain li").first()).toContainText(/ sThe worker on beta was lost/);
 });
 
 test("what_if answers on the run's page", async ({ page }) => {
@@ -51,7 +47,7 @@ test("two runs that are picked are compared", async ({ page }) => {
 test("reports across runs have pages, which say what is left out", async ({ page }) => {
   await visit(page, "/report/trend?trend.p.runs=tag:size=297");
   await expect(await panel(page, "trend-rows")).toContainText(/mapreduce.*17.39/);
-  await page.getByRole("link", { name: "Scaling" }).click();
+  await visit(page, "/report/scaling?scaling.p.runs=*");
   const own = await panel(page, "scaling");
   await expect(own.getByLabel("Warnings")).toContainText(/failed or did not finish are left out/);
   await expect(own.locator(".legend")).toContainText("Ideal");

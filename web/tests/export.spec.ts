@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { expect, type Page } from "@playwright/test";
-import { download, panel, RUN, test, visit } from "./page";
-import { MARKUP, runsilo } from "./setup";
+import { download, panel, RUN, test, visit, visitSample } from "./page";
+import { BINARY, HAS_SAMPLES, MARKUP, runsilo } from "./setup";
 
 const TIMELINE = "task_execution_details";
 
@@ -87,4 +87,78 @@ test("an HTML export works with no server, and keeps markup as text", async ({ p
   await expect(own.getByRole("button", { name: "Reset zoom" })).toBeVisible();
   expect(String(await download(own, "CSV"))).toContain("18,1,2\n");
   expect(String(await download(own, "PDF"))).toMatch(/^%PDF/);
+});
+
+/** All the text of a saved SVG, with its lines joined. */
+function wordsOf(picture: Buffer): string {
+  return String(picture).replace(/(<[^>]*>)+/g, " ");
+}
+
+test("bars are saved as bars and sentences whole, on white and with no hints", async ({ page }) => {
+  await page.emulateMedia({ colorScheme: "dark" });
+  await visit(page, `/run/${RUN.mapreduce}`);
+  const bars = String(await download(await panel(page, "makespan_breakdown"), "SVG"));
+  expect(bars).toMatch(/<rect [^>]*fill="#ffffff"/);
+  expect(bars.match(/<path [^>]*fill="#0072b2"/g)).toHaveLength(
+    await page.locator("#makespan_breakdown li").count(),
+  );
+  const findings = await panel(page, "explain");
+  const sentence = await findings.locator("li p").first().textContent();
+  expect(sentence.length).toBeGreaterThan(150);
+  expect(wordsOf(await download(findings, "SVG"))).toContain(sentence);
+  const graph = await panel(page, "task_subgraphs");
+  await expect(graph).toContainText("Click a +");
+  expect(wordsOf(await download(graph, "SVG"))).not.toMatch(/click|zoom/i);
+});
+
+test("a picture of groups is titled as groups", async ({ page }) => {
+  await visitSample(page, "/compare?a=workers1-*&b=workers8-*");
+  const words = wordsOf(await download(await panel(page, "compare_makespan"), "SVG"));
+  expect(words).toMatch(/A: [^.]*workers1-repeat1[^.]*workers1-repeat3.*B: /);
+});
+
+test("a CSV has the rows in view or all, and one that is capped says so", async ({ page }) => {
+  await visit(page, `/run/${RUN.tiny}?t=10,20`);
+  const own = await panel(page, "worker_concurrency");
+  expect(String(await download(own, "CSV of the rows in view"))).toBe(
+    "time_s,workers,cores\n18,1,2\n",
+  );
+  await visit(page, `/sql?q=${encodeURIComponent("select generate_series(1, 20000)")}`);
+  const saving = page.waitForEvent("download");
+  await download(await panel(page, "result"), "CSV of only the first 10,000 rows");
+  expect((await saving).suggestedFilename()).toContain("first-10000-rows");
+});
+
+/** Opens an export, which must have been written with nothing to warn of. */
+async function openExport(page: Page, run: string, home = process.env.RUNSILO_HOME): Promise<void> {
+  const file = `${process.env.SCRATCH}/${run}-export.html`;
+  const { stderr, status } = spawnSync(BINARY, ["export", run, "--to", "html", "-o", file], {
+    env: { ...process.env, RUNSILO_HOME: home },
+    encoding: "utf8",
+  });
+  expect([status, stderr]).toEqual([0, ""]);
+  await page.goto(`file://${file}`);
+}
+
+test("an HTML export keeps an anomaly's context and the slider", async ({ page }) => {
+  await openExport(page, "loop");
+  await (await panel(page, "anomalies")).locator(".frame").press("ArrowRight");
+  await page.keyboard.press("Enter");
+  await expect(await panel(page, "anomaly_context")).toContainText("97% of 34 calls");
+  await expect(page.locator('[id="call.around"] .frame')).toContainText("main");
+
+  await openExport(page, "actors");
+  const own = await panel(page, "actor_graph");
+  await expect(own.locator("svg")).toContainText("Bob's WörkFirings 2");
+  await own.getByRole("slider").press("Home");
+  await expect(own.locator("svg")).toContainText("Bob's WörkFirings 0");
+});
+
+test("an HTML export keeps the sub-workflows", async ({ page }) => {
+  test.skip(!HAS_SAMPLES, "the public samples are not there");
+  await openExport(page, "p5-subworkflow", `${process.env.SCRATCH}/samples`);
+  await page.getByRole("link", { name: /^Sub-workflow/ }).click();
+  await expect(page.locator(".verdict")).toContainText("inner_ID02.000 took 72.0 s.");
+  await expect((await panel(page, TIMELINE)).locator(".frame")).toBeVisible();
+  await expect(page.locator(".error")).toHaveCount(0);
 });

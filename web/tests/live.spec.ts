@@ -31,12 +31,17 @@ test("an open dashboard keeps up with a followed run, to its end", async ({ page
   try {
     await page.goto(`${String(printed).split("\n")[0]}#/run/1`);
     await expect(page.locator("h1 .badge")).toHaveText("live");
-    await expect(await panel(page, "summary")).toContainText(/Tasks1Succeeded/);
+    await expect(await panel(page, "run.headline")).toContainText(/Tasks1/);
     add(5, ready(2), ready(3));
-    await expect(page.locator("#summary")).toContainText(/Tasks3Succeeded.*Makespan5 s/);
+    await expect(page.locator('[id="run.headline"]')).toContainText(/Makespan5 s.*Tasks3/);
     await expect(page.locator("#progress")).toContainText("no task has succeeded yet");
+    const far = await panel(page, "task_response_time");
+    await far.evaluate((element) => element.scrollIntoView());
+    const place = await far.boundingBox();
     add(9, "MANAGER 7 END 0");
     await expect(page.locator("h1 .badge")).toHaveText("failed");
+    await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+    await expect.poll(async () => Math.abs((await far.boundingBox()).y - place.y)).toBeLessThan(2);
     expect(await ended).toEqual([0, null]);
   } finally {
     follower.kill();

@@ -1,6 +1,7 @@
 // What the tests share. tests/data/ has the stories of `tiny` and `dag`, whose figures they expect.
 import { readFileSync } from "node:fs";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { HAS_SAMPLES } from "./setup";
 
 export const RUN = {
   tiny: 1,
@@ -13,6 +14,19 @@ export const RUN = {
   flink: 8,
   loop: 9,
   kepler: 10,
+};
+
+/** The public samples, which have a warehouse to themselves. */
+export const SAMPLE = {
+  failures: 1,
+  killed: 2,
+  stuck: 3,
+  alignPn: 4,
+  streamSkew: 5,
+  parent: 6,
+  sub: 7,
+  straggler: 8,
+  sparkSkew: 9,
 };
 
 /** Any test fails on a script error, a breach of the content policy, a dialog or a foreign request. */
@@ -38,6 +52,11 @@ export const test = base.extend({
 
 export async function visit(page: Page, hash: string): Promise<void> {
   await page.goto(`${process.env.ADDRESS}#${hash}`);
+}
+
+export async function visitSample(page: Page, hash: string): Promise<void> {
+  test.skip(!HAS_SAMPLES, "the public samples are not there");
+  await page.goto(`${process.env.SAMPLES_ADDRESS}#${hash}`);
 }
 
 export function setting(page: Page, key: string): string | null {
@@ -70,8 +89,8 @@ export async function spot(own: Locator, across: number, down: number): Promise<
 export async function download(own: Locator, kind: string): Promise<Buffer> {
   const saving = own.page().waitForEvent("download");
   await own.getByText("Export", { exact: true }).click();
-  await own.getByRole("button", { name: kind }).click();
+  await own.getByRole("button", { name: kind === "CSV" ? "CSV of all rows" : kind }).click();
   const saved = await saving;
-  expect(saved.suggestedFilename()).toMatch(new RegExp(`\\.${kind.toLowerCase()}$`));
+  expect(saved.suggestedFilename()).toMatch(new RegExp(`\\.${kind.slice(0, 3).toLowerCase()}$`));
   return readFileSync(await saved.path());
 }

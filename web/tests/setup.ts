@@ -1,7 +1,7 @@
 // Fills a throwaway warehouse and serves it, for all the tests.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -10,6 +10,8 @@ export const MARKUP = "<img src=x onerror=alert(1)>";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BINARY = process.env.RUNSILO ?? join(ROOT, "build/runsilo");
+const SAMPLES = join(process.env.RUNSILO_SHARED ?? join(ROOT, "../shared"), "samples");
+export const HAS_SAMPLES = existsSync(SAMPLES);
 const TINY = join(ROOT, "tests/data/taskvine/tiny");
 
 export function runsilo(...words: string[]): string {
@@ -57,23 +59,53 @@ function load(scratch: string): void {
   runsilo("load", join(ROOT, "tests/data/kepler/tiny"), "--name", "actors");
 }
 
-export default async function setUp(): Promise<() => Promise<void>> {
-  const scratch = mkdtempSync(join(tmpdir(), "runsilo-page-"));
-  Object.assign(process.env, {
-    SCRATCH: scratch,
-    RUNSILO_HOME: join(scratch, "home"),
-    RUNSILO_QUERIES: join(scratch, "own"),
-    RUNSILO_DB: "",
-  });
-  mkdirSync(join(scratch, "own"));
-  load(scratch);
+/** The tests know these by the ids of SAMPLE in page.ts. */
+function loadSamples(): void {
+  for (const name of ["failures", "killed", "stuck"]) {
+    runsilo("load", join(SAMPLES, `taskvine/${name}.tar.zst`));
+  }
+  for (const path of [
+    "kepler/align-pn.sql",
+    "flink/0f0b3ddfd85118750ccb5b0dbffa2bab",
+    "pegasus/p5-subworkflow.tar.zst",
+    "snailtrail/straggler.msgpack",
+    "twins/spark-skew.tar.zst",
+  ]) {
+    runsilo("load", join(SAMPLES, path));
+  }
+  runsilo("load", join(ROOT, "examples/scaling.tar.zst"));
+}
+
+/** Gives the address of a new warehouse's page, and what stops both. */
+async function serve(home: string, fill: () => void): Promise<[string, () => Promise<void>]> {
+  process.env.RUNSILO_HOME = home;
+  fill();
   const server = spawn(BINARY, ["serve", "--port", "0", "--base-url", "/silo"]);
   const [printed] = await once(server.stdout, "data");
-  process.env.ADDRESS = String(printed).split("\n")[0];
-  return async () => {
+  const stop = async (): Promise<void> => {
     server.kill();
     await once(server, "exit");
+    process.env.RUNSILO_HOME = home;
     runsilo("db", "stop");
+  };
+  return [String(printed).split("\n")[0], stop];
+}
+
+export default async function setUp(): Promise<() => Promise<void>> {
+  const scratch = mkdtempSync(join(tmpdir(), "runsilo-page-"));
+  Object.assign(process.env, { SCRATCH: scratch, RUNSILO_DB: "" });
+  mkdirSync(join(scratch, "own"));
+  process.env.RUNSILO_QUERIES = "";
+  const [ofSamples, stopSamples] = await serve(
+    join(scratch, "samples"),
+    () => HAS_SAMPLES && loadSamples(),
+  );
+  process.env.RUNSILO_QUERIES = join(scratch, "own");
+  const [address, stop] = await serve(join(scratch, "home"), () => load(scratch));
+  Object.assign(process.env, { ADDRESS: address, SAMPLES_ADDRESS: ofSamples });
+  return async () => {
+    await stop();
+    await stopSamples();
     rmSync(scratch, { recursive: true });
   };
 }

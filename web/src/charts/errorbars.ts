@@ -43,8 +43,8 @@ export function plotErrorBars(reply: Reply<PointData>, context: Context): Plot {
   const heights = rows.flatMap((row) => [row[value], row[high], hasIdeal ? row[reference] : 0]);
 
   return {
-    x: axisOf([columnNamed(reply, reply.chart.x)], [0, right * 1.05]),
-    y: axisOf(ys.slice(0, 1), extentOf(heights as number[], 0)),
+    x: axisOf(columnNamed(reply, reply.chart.x), [0, right * 1.05]),
+    y: axisOf(columnNamed(reply, reply.chart.y), extentOf(heights as number[], 0)),
     keys: reference < 0 ? keys : [...keys, ideal],
     note: "",
     height: 340,

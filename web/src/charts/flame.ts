@@ -62,10 +62,11 @@ export function plotFlame(reply: Reply<FlameData>): Plot {
       unit: "seconds",
       extent: extentOf(boxes.flatMap(({ from, to }) => [from, to])),
     },
-    y: { title: "", extent: [0, Math.max(1, levels)], isDownward: true, ticks },
+    y: { title: "Depth of call", extent: [0, Math.max(1, levels)], isDownward: true, ticks },
     keys: [],
     note: hidden > 0 ? `${count(hidden, "narrow path")} are merged into their callers.` : "",
-    height: Math.min(700, 48 + ROW_HEIGHT * Math.max(2, levels)),
+    isCoarse: hidden > 0,
+    height: Math.min(700, 60 + ROW_HEIGHT * Math.max(2, levels)),
     draw({ x, y, edges: [leftmost, rightmost] }) {
       const layers = new Map<string, Layer>();
       const outlines: Layer[] = [];

@@ -1,5 +1,4 @@
 // A plot on the screen: hovering, clicking and zooming, by pointer and by keyboard.
-import { isExport } from "../api";
 import { fill, h } from "../dom";
 import { cut } from "../format";
 import { theme } from "../theme";
@@ -10,6 +9,8 @@ import { layerElement, type Rendering, render } from "./render";
 export type OnZoom = (x: Range | undefined, y: Range | undefined, isPassing: boolean) => void;
 
 const REACH = 14;
+/** A click waits this long for a second, which would make it a double click. */
+const DOUBLE_CLICK_MS = 300;
 const KEYS =
   "Arrow keys step through the marks, and Enter opens one. Plus and minus zoom, Shift with an arrow pans, and 0 resets.";
 
@@ -28,6 +29,7 @@ export class Frame {
   private drawn?: Rendering;
   private isMap = false;
   private current?: Mark;
+  private opening?: ReturnType<typeof setTimeout>;
   private drag?: { x: number; y: number; from: Rendering; pans: boolean; hasMoved: boolean };
 
   constructor(
@@ -47,7 +49,10 @@ export class Frame {
         onpointercancel: () => this.endDrag(),
         onpointerleave: () => this.point(undefined),
         onblur: () => this.point(undefined),
-        ondblclick: () => onZoom(undefined, undefined, false),
+        ondblclick: () => {
+          clearTimeout(this.opening);
+          onZoom(undefined, undefined, false);
+        },
         onkeydown: (event: KeyboardEvent) => this.key(event),
       },
       this.canvas,
@@ -97,7 +102,7 @@ export class Frame {
       this.element.classList.toggle("pointing", mark !== undefined);
       this.element.classList.toggle(
         "linked",
-        !!(details?.zoom || details?.changes || (details?.href && !isExport)),
+        !!(details?.zoom || details?.changes || details?.href),
       );
     }
     this.current = mark;
@@ -110,18 +115,19 @@ export class Frame {
     }
   }
 
-  private open(): void {
-    const details = this.current?.details();
+  private open(mark?: Mark): void {
+    const details = mark?.details();
     if (details?.changes) {
       change(details.changes);
     } else if (details?.zoom && details.zoom[0] < details.zoom[1]) {
       this.onZoom(details.zoom, undefined, false);
-    } else if (details?.href && !isExport) {
+    } else if (details?.href) {
       location.hash = details.href;
     }
   }
 
   private press(event: PointerEvent): void {
+    clearTimeout(this.opening);
     if (event.button === 0 && this.drawn) {
       const [x, y] = this.place(event);
       this.drag = { x, y, from: this.drawn, pans: event.shiftKey, hasMoved: false };
@@ -168,8 +174,8 @@ export class Frame {
     const { drag } = this;
     this.endDrag();
     if (drag && !drag.hasMoved) {
-      this.current = this.nearest(x, y);
-      this.open();
+      const mark = this.nearest(x, y);
+      this.opening = setTimeout(() => this.open(mark), DOUBLE_CLICK_MS);
     } else if (drag && !drag.pans && Math.abs(x - drag.x) > 4) {
       const { from } = drag;
       const ys = sorted(from.y.invert(drag.y), from.y.invert(y + 0.5));
@@ -238,7 +244,7 @@ export class Frame {
     } else if (event.key === "0") {
       this.onZoom(undefined, undefined, false);
     } else if (event.key === "Enter") {
-      this.open();
+      this.open(this.current);
     } else if (event.key === "Escape") {
       this.point(undefined);
     } else {

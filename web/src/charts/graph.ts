@@ -1,10 +1,10 @@
 // One subgraph as a DAG of tasks and files. A large one comes folded by category.
-import { graphlib, layout } from "@dagrejs/dagre";
 import type { Reply } from "../api";
 import { button, select } from "../dom";
 import { count, cut, format } from "../format";
 import { seriesColour, theme } from "../theme";
 import { change, entityHref, setting, settings } from "../view";
+import { type Link, type Placed, type Point, place, type Sized, TALLEST } from "./graph_layout";
 import {
   box,
   type Caption,
@@ -34,29 +34,19 @@ interface Node {
 
 export interface GraphData {
   total: number;
+  group: number;
   subgraphs: number | null;
   sizes: [group: number, tasks: number, failures: number, critical: number][];
   hidden_files: number;
   nodes: Node[];
-  links: [source: string, target: string, edges: number][];
+  links: [source: string, target: string, edges: number, isCritical: boolean][];
 }
 
-export interface Point {
-  x: number;
-  y: number;
-}
-
-interface Placed {
-  nodes: (Node & Point & { width: number; height: number; text: string })[];
-  edges: Point[][];
-  criticalEdges: Point[][];
-  width: number;
-  height: number;
-}
+type Labelled = Node & Sized & { text: string };
 
 const PAGE = 60;
 const CRITICAL = "Critical path";
-const placements = new WeakMap<GraphData, Map<string, Placed>>();
+const placements = new WeakMap<GraphData, Map<string, Placed<Labelled>>>();
 
 function keyOf(node: Node): string {
   if (node.kind === "file") {
@@ -82,66 +72,41 @@ function textOf(node: Node): string {
 }
 
 /** With files left out, each writer is joined to the file's readers. */
-function linksOf(data: GraphData, hasFiles: boolean): [string, string][] {
-  return data.links.flatMap(([source, target]): [string, string][] => {
-    if (hasFiles || !(source.startsWith("f") || target.startsWith("f"))) {
-      return [[source, target]];
-    }
-    return data.links
-      .filter(([file]) => file === target && target.startsWith("f"))
-      .map(([, reader]) => [source, reader]);
-  });
+function linksOf(data: GraphData, hasFiles: boolean): Link[] {
+  const links = data.links.map(([source, target, , isCritical]) => ({
+    source,
+    target,
+    isCritical,
+  }));
+  const isFile = (key: string): boolean => key.startsWith("f");
+  return links.flatMap((link) =>
+    hasFiles || !isFile(link.target)
+      ? link
+      : links
+          .filter(({ source }) => source === link.target)
+          .map((read) => ({
+            ...link,
+            target: read.target,
+            isCritical: link.isCritical && read.isCritical,
+          })),
+  );
 }
 
-function place(data: GraphData, hidden: Set<string>): Placed {
-  const graph = new graphlib.Graph().setGraph({
-    rankdir: "LR",
-    nodesep: 9,
-    ranksep: 48,
-    edgesep: 4,
-    marginx: 8,
-    marginy: 8,
-  });
-  const nodes = data.nodes
-    .filter((node) => !hidden.has(keyOf(node)))
-    .map((node) => {
-      const text = textOf(node);
-      return {
-        ...node,
-        text,
-        x: 0,
-        y: 0,
-        width: 16 + 7 * text.length,
-        height: node.kind === "fold" ? 34 : node.kind === "file" ? 18 : 24,
-      };
-    });
-  for (const node of nodes) {
-    graph.setNode(node.key, node);
-  }
-  for (const [source, target] of linksOf(data, !hidden.has("File"))) {
-    if (source !== target && graph.hasNode(source) && graph.hasNode(target)) {
-      graph.setEdge(source, target, {});
-    }
-  }
-  layout(graph);
-  const { width = 1, height = 1 } = graph.graph() as { width?: number; height?: number };
-  const pointsOf = (edge: graphlib.Edge): Point[] =>
-    (graph.edge(edge) as { points: Point[] }).points;
-  const onPath = new Set(nodes.filter((node) => node.critical).map((node) => node.key));
-  const leadsTo = (key: string, next: "successors" | "predecessors"): boolean =>
-    onPath.has(key) ||
-    (key.startsWith("f") && !!graph[next](key)?.some((each) => onPath.has(String(each))));
-  const criticalEdges = graph
-    .edges()
-    .filter(({ v, w }) => leadsTo(v, "predecessors") && leadsTo(w, "successors"))
-    .map(pointsOf);
-  return {
-    nodes,
-    edges: graph.edges().map(pointsOf),
-    criticalEdges,
-    width: Math.max(1, width),
-    height: Math.max(1, height),
-  };
+function labelled(node: Node): Labelled {
+  const text = textOf(node);
+  const height = { fold: 34, file: 18, task: 24 }[node.kind];
+  return { ...node, text, width: 16 + 7 * text.length, height };
+}
+
+/** A layout takes long, so each is kept for as long as its data is. */
+function placed(data: GraphData, { hidden, width }: Context): Placed<Labelled> {
+  const known = placements.get(data) ?? new Map<string, Placed<Labelled>>();
+  const which = [...hidden].join();
+  const shown = data.nodes.filter((node) => !hidden.has(keyOf(node)));
+  const layout =
+    known.get(which) ?? place(shown.map(labelled), linksOf(data, !hidden.has("File")), width);
+  placements.set(data, known.set(which, layout));
+  return layout;
 }
 
 export function arrow(points: Point[], { x, y }: Scales, size: number): string {
@@ -175,18 +140,24 @@ function linesOf(node: Node): [string, string][] {
 function controlsOf(data: GraphData, key: string, open: string[]): HTMLElement[] {
   const fresh = { [`${key}.x`]: undefined, [`${key}.y`]: undefined, [`${key}.offset`]: undefined };
   const offset = Number(setting(`${key}.offset`) ?? 0);
+  const isPathOnly = setting(`${key}.path`) !== undefined;
   const hasMore = data.nodes.some((node) => node.kind === "fold" && open.includes(node.name));
   const options = data.sizes.map(([group, tasks, failures, critical]): [string, string] => [
     String(group),
     `Subgraph ${group} of ${count(data.subgraphs ?? 0)}: ${count(tasks, "task")}${failures ? `, ${count(failures, "failure")}` : ""}${critical ? ", on the critical path" : ""}`,
   ]);
   return [
-    select("Subgraph", options, setting(`${key}.group`) ?? "1", (group) =>
-      change({
-        ...fresh,
-        [`${key}.group`]: group === "1" ? undefined : group,
-        [`${key}.open`]: undefined,
-      }),
+    ...(isPathOnly
+      ? []
+      : [
+          select("Subgraph", options, String(data.group), (group) =>
+            change({ ...fresh, [`${key}.group`]: group, [`${key}.open`]: undefined }),
+          ),
+        ]),
+    button(
+      "Critical path only",
+      () => change({ ...fresh, [`${key}.path`]: isPathOnly ? undefined : "1" }),
+      { "aria-pressed": String(isPathOnly) },
     ),
     ...open.map((name) =>
       button(`Fold ${name || "no category"}`, () =>
@@ -205,11 +176,7 @@ function controlsOf(data: GraphData, key: string, open: string[]): HTMLElement[]
 
 export function plotGraph(reply: Reply<GraphData>, context: Context): Plot {
   const { data, run, run_id: runId } = reply.parts[0] as Reply<GraphData>["parts"][number];
-  const known = placements.get(data) ?? new Map<string, Placed>();
-  const which = [...context.hidden].join();
-  const placed = known.get(which) ?? place(data, context.hidden);
-  placements.set(data, known.set(which, placed));
-
+  const graph = placed(data, context);
   const { bad, faint, ink, paper } = theme();
   const open = settings().getAll(`${context.key}.open`);
   const colours = {
@@ -226,12 +193,14 @@ export function plotGraph(reply: Reply<GraphData>, context: Context): Plot {
   if (data.nodes.some((node) => node.critical)) {
     keys.push({ name: CRITICAL, stroke: ink, width: 2 });
   }
+  const isFolded = data.nodes.some((node) => node.kind === "fold");
   const notes = [
     reply.parts.length > 1 && `Graphs cannot be overlaid, so this is ${run}'s.`,
-    data.nodes.some((node) => node.kind === "fold") &&
-      `Folded by category: click a + to open ${PAGE} of its tasks at a time.`,
-    data.hidden_files > 0 &&
-      `${count(data.hidden_files, "file")} would be too many to draw; a task's page lists its own.`,
+    isFolded && "Tasks are folded by category.",
+    data.hidden_files > 0 && `${count(data.hidden_files, "file")} would be too many to draw.`,
+  ];
+  const hints = [
+    isFolded && `Click a + to open ${PAGE} of its tasks at a time.`,
     data.sizes.length < (data.subgraphs ?? 0) &&
       `The list has the ${data.sizes.length} largest subgraphs.`,
   ];
@@ -239,23 +208,23 @@ export function plotGraph(reply: Reply<GraphData>, context: Context): Plot {
   function draw(scales: Scales): ReturnType<Plot["draw"]> {
     const { x, y } = scales;
     const zoom = x(1) - x(0);
+    const arrows = (links: typeof graph.links): string =>
+      links.map(({ points }) => arrow(points, scales, 6 * zoom)).join("");
     const layers: Layer[] = [
       {
-        path: placed.edges.map((edge) => arrow(edge, scales, 6 * zoom)).join(""),
+        path: arrows(graph.links),
         stroke: faint,
         width: Math.min(1, zoom),
         opacity: 0.7,
       },
       {
-        path: showsPath
-          ? placed.criticalEdges.map((edge) => arrow(edge, scales, 6 * zoom)).join("")
-          : "",
+        path: arrows(graph.links.filter(({ isCritical }) => isCritical && showsPath)),
         stroke: ink,
         width: 2 * Math.min(1, zoom),
       },
     ];
     const captions: Caption[] = [];
-    const marks = placed.nodes.map((node): Mark => {
+    const marks = graph.nodes.map((node): Mark => {
       const [left, top] = [x(node.x - node.width / 2), y(node.y - node.height / 2)];
       const path = box(left, top, node.width * zoom, node.height * zoom);
       const colour = keys.find((key) => key.name === keyOf(node))?.fill;
@@ -267,7 +236,16 @@ export function plotGraph(reply: Reply<GraphData>, context: Context): Plot {
       };
       layers.push(
         { path, fill: paper },
-        { path, fill: colour, opacity: node.kind === "file" ? 0.06 : 0.16 },
+        {
+          path,
+          fill: colour,
+          opacity:
+            node.kind === "file"
+              ? 0.06
+              : node.kind === "task" && context.marked.has(node.name)
+                ? 0.6
+                : 0.16,
+        },
         outline,
       );
       captions.push({ x: x(node.x), y: y(node.y), text: node.text, size: 11.5 * zoom });
@@ -292,11 +270,13 @@ export function plotGraph(reply: Reply<GraphData>, context: Context): Plot {
   }
 
   return {
-    x: { title: "", extent: [0, placed.width] },
-    y: { title: "", extent: [0, placed.height], isDownward: true },
+    x: { title: "", extent: [0, graph.width] },
+    y: { title: "", extent: [0, graph.height], isDownward: true },
     keys,
     note: notes.filter(Boolean).join(" "),
-    height: Math.min(620, Math.max(160, placed.height + 16)),
+    height: Math.min(TALLEST, Math.max(160, graph.height + 16)),
+    hint: hints.filter(Boolean).join(" "),
+    focus: graph.nodes.find((node) => node.critical),
     isMap: true,
     controls: controlsOf(data, context.key, open),
     draw,

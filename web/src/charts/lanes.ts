@@ -1,6 +1,7 @@
 // Activities in their lanes and the messages between them, the stronger the more paths use them.
 import type { Reply } from "../api";
 import { count, format, inOrder } from "../format";
+import type { LookOf } from "../looks";
 import { seriesColour, theme } from "../theme";
 import { entityHref } from "../view";
 import {
@@ -47,7 +48,6 @@ export interface LanesData {
 }
 
 const [MESSAGES, OTHERS, UNKNOWN] = ["Messages", "others", "Unknown"];
-const NAMED = 7;
 
 /** In steps, so that many marks share a layer. What is on no path is still seen. */
 function strength(paths: Share): number {
@@ -63,19 +63,18 @@ function shareLines(from: number, to: number, paths: Share, cp: Share): [string,
   ];
 }
 
-function keysOf(bars: Bar[]): Key[] {
-  const times = new Map<string, number>();
-  for (const [, from, to, , activity] of bars) {
-    times.set(activity, (times.get(activity) ?? 0) + to - from);
-  }
-  const names = [...times]
-    .sort((a, b) => b[1] - a[1])
-    .map(([name]) => name)
-    .filter((name) => name !== UNKNOWN);
+/** The activities that take the most time in the whole run have a colour each. */
+function keysOf(bars: Bar[], lookOf: LookOf): Key[] {
+  const { series, faint, grid } = theme();
+  const present = new Set(bars.map(([, , , , activity]) => activity));
+  const isUnknown = present.delete(UNKNOWN);
+  const named = [...present]
+    .filter((name) => lookOf(name) < series.length)
+    .sort((a, b) => lookOf(a) - lookOf(b));
   return [
-    ...names.slice(0, NAMED).map((name, i) => ({ name, fill: seriesColour(i) })),
-    ...(names.length > NAMED ? [{ name: OTHERS, fill: seriesColour(NAMED) }] : []),
-    ...(times.has(UNKNOWN) ? [{ name: UNKNOWN, fill: theme().grid }] : []),
+    ...named.map((name) => ({ name, fill: seriesColour(lookOf(name)) })),
+    ...(named.length < present.size ? [{ name: OTHERS, fill: faint }] : []),
+    ...(isUnknown ? [{ name: UNKNOWN, fill: grid }] : []),
   ];
 }
 
@@ -94,7 +93,7 @@ export function plotLanes(reply: Reply<LanesData>, context: Context): Plot {
     total(reply, (data) => data.messages),
     total(reply, (data) => data.arrows.length),
   ];
-  const keys = keysOf(bars);
+  const keys = keysOf(bars, context.looks.ofKind("activity"));
 
   function draw({ x: scale, y }: Scales): ReturnType<Plot["draw"]> {
     const x = (time: number): number => Math.max(-1e6, Math.min(1e6, scale(time)));
@@ -172,7 +171,7 @@ export function plotLanes(reply: Reply<LanesData>, context: Context): Plot {
     bars.some((bar) => bar[6] !== null) &&
       "The stronger the colour, the more of its window's paths pass through it.",
     bars.length < activities &&
-      `${count(bars.length)} bars stand for ${count(activities)} activities: short neighbours are merged.`,
+      `${count(bars.length)} bars stand for ${count(activities)} stretches of activity: short neighbours are merged.`,
     arrows < messages &&
       `The ${count(arrows)} most critical of ${count(messages)} messages are drawn.`,
   ];
@@ -186,7 +185,7 @@ export function plotLanes(reply: Reply<LanesData>, context: Context): Plot {
       ),
     },
     y: {
-      title: "",
+      title: "Thread",
       extent: [0, Math.max(1, rows.size)],
       isDownward: true,
       ticks: [...rows].map(([text, row]) => ({ at: row + 0.5, text })),
@@ -197,7 +196,8 @@ export function plotLanes(reply: Reply<LanesData>, context: Context): Plot {
       ...all.map((name) => ({ name: `lane ${name}` })),
     ],
     note: notes.filter(Boolean).join(" "),
-    height: Math.min(560, Math.max(170, 50 + rows.size * 40)),
+    isCoarse: bars.length < activities,
+    height: Math.min(560, Math.max(170, 62 + rows.size * 40)),
     draw,
   };
 }

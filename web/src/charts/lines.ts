@@ -12,6 +12,7 @@ import {
   type Key,
   type Layer,
   linkKind,
+  looksOf,
   type Mark,
   type Plot,
   RING,
@@ -19,13 +20,17 @@ import {
   seriesName,
   symbolAt,
   total,
+  valueAxis,
   yColumns,
 } from "./plot";
+import { DAY } from "./ticks";
 
 export interface LineData {
   total: number;
   in_view: number;
   bin_width: number | null;
+  /** If x stands for names, those of 1, 2 and so on. */
+  places?: string[];
   series: { name: string | null; bins: (number | null)[][] }[];
 }
 
@@ -44,6 +49,8 @@ interface Line extends Key {
   unit?: string;
   title: string;
   href?: string;
+  /** For a level over a run's time, which is 0 at first and holds to the end of the run. */
+  runEnd?: number;
 }
 
 interface Grid {
@@ -67,22 +74,24 @@ function linesOf(reply: Reply<LineData>, context: Context): Line[] {
   const kind = linkKind(columnNamed(reply, reply.chart.series));
   const ys = yColumns(reply);
   const isOneEach = !reply.chart.series && ys.length === 1;
+  const lookOf = looksOf(
+    reply,
+    context,
+    reply.parts.flatMap((part) => part.data.series.map(({ name }) => name)),
+  );
   return reply.parts.flatMap((part, run) =>
     part.data.series.flatMap((series) =>
       ys.map((column, y) => {
-        const index = isOneEach
-          ? run
-          : reply.chart.series
-            ? context.styleIndex(series.name ?? "") * ys.length + y
-            : y;
+        const index = isOneEach ? run : lookOf(series.name, column);
         return {
           name: seriesName(reply, part, series.name, column),
           stroke: seriesColour(index),
-          dash: DASHES[(run + Math.floor(index / 8)) % DASHES.length],
+          dash: DASHES[(run + Math.floor(index / theme().series.length)) % DASHES.length],
           width: 1.6,
           bins: binsOf(series.bins, y),
           unit: unitOf(column),
           title: label(column.name),
+          runEnd: reply.chart.type === "step" ? context.ends?.get(part.run_id) : undefined,
           href:
             kind && series.name && part.run_id
               ? entityHref(kind, part.run_id, series.name)
@@ -93,12 +102,23 @@ function linesOf(reply: Reply<LineData>, context: Context): Line[] {
   );
 }
 
-function pathOf(line: Line, { x, y }: Scales, isStep: boolean, startsAtZero: boolean): string {
-  const at = (value: number): string => Math.max(-1e6, Math.min(1e6, x(value))).toFixed(1);
+/** Renderers fail on paths that reach very far out of view. */
+function pixel(value: number): string {
+  return Math.max(-1e5, Math.min(1e5, value)).toFixed(1);
+}
+
+function heldToEnd({ runEnd, bins }: Line, { x }: Scales): string {
+  const last = bins.at(-1);
+  return last && runEnd !== undefined && runEnd > last.to ? `H${pixel(x(runEnd))}` : "";
+}
+
+function pathOf(line: Line, { x, y }: Scales, isStep: boolean): string {
+  const at = (value: number): string => pixel(x(value));
   const up = (value: number): string => y(value).toFixed(1);
   return line.bins
     .map((bin, i) => {
-      const first = isStep && startsAtZero ? `M${at(bin.from)} ${up(0)}V` : `M${at(bin.from)} `;
+      const first =
+        line.runEnd !== undefined ? `M${at(0)} ${up(0)}H${at(bin.from)}V` : `M${at(bin.from)} `;
       const start = i === 0 ? first : isStep ? `H${at(bin.from)}V` : `L${at(bin.from)} `;
       return bin.rows === 1
         ? `${start}${up(bin.last)}${i === 0 ? "h0" : ""}`
@@ -109,8 +129,7 @@ function pathOf(line: Line, { x, y }: Scales, isStep: boolean, startsAtZero: boo
 
 /** A level's mean holds across its bin, and its last value across the empty bins that follow. */
 function meanSteps(line: Line, { x, y }: Scales, grid: Grid): string[] {
-  const edge = (number: number): string =>
-    Math.max(-1e6, Math.min(1e6, x(grid.from + number * grid.width))).toFixed(1);
+  const edge = (number: number): string => pixel(x(grid.from + number * grid.width));
   const numberOf = (bin: Bin): number => Math.floor((bin.from - grid.from) / grid.width);
   return line.bins.map((bin, i) => {
     const number = numberOf(bin);
@@ -125,8 +144,7 @@ function meanSteps(line: Line, { x, y }: Scales, grid: Grid): string[] {
 /** Where rows crowd, their extremes would blot out the other lines, so they become a pale band. */
 function crowdedLayers(line: Line, scales: Scales, levelGrid?: Grid): [string, Layer] {
   const { x, y } = scales;
-  const at = (bin: Bin): string =>
-    Math.max(-1e6, Math.min(1e6, x((bin.from + bin.to) / 2))).toFixed(1);
+  const at = (bin: Bin): string => pixel(x((bin.from + bin.to) / 2));
   const steps = levelGrid
     ? meanSteps(line, scales, levelGrid)
     : line.bins.map((bin, i) => `${i ? "L" : "M"}${at(bin)} ${y(bin.mean).toFixed(1)}`);
@@ -140,6 +158,7 @@ export function plotLines(reply: Reply<LineData>, context: Context): Plot {
   const keys = linesOf(reply, context);
   const isStep = reply.chart.type === "step";
   const xColumn = columnNamed(reply, reply.chart.x);
+  const places = reply.parts[0]?.data.places;
   const [from, to] = context.xRange ?? [-Infinity, Infinity];
 
   // A bin that holds all before or after the range counts only by its one value.
@@ -175,7 +194,9 @@ export function plotLines(reply: Reply<LineData>, context: Context): Plot {
 
   function markOf(line: Line, layer: Layer, bin: Bin, until: number, { x, y }: Scales): Mark {
     const value = (number: number): string => format(number, line.unit);
-    const lines: [string, string][] = [[label(xColumn.name), format(bin.to, unitOf(xColumn))]];
+    const lines: [string, string][] = [
+      [label(xColumn.name), places?.[bin.to - 1] ?? format(bin.to, unitOf(xColumn))],
+    ];
     return {
       box: [x(bin.from), y(bin.most), x(until), y(bin.least)],
       details: () => ({
@@ -188,7 +209,7 @@ export function plotLines(reply: Reply<LineData>, context: Context): Plot {
           ...lines,
           ...(bin.rows > 1
             ? [
-                [`Over ${count(bin.rows)} rows`, `${value(bin.least)} to ${value(bin.most)}`] as [
+                [`Over ${count(bin.rows)} values`, `${value(bin.least)} to ${value(bin.most)}`] as [
                   string,
                   string,
                 ],
@@ -201,24 +222,39 @@ export function plotLines(reply: Reply<LineData>, context: Context): Plot {
   }
 
   return {
-    x: axisOf(
-      [xColumn],
-      extentOf(keys.flatMap((line) => [line.bins[0]?.from, line.bins.at(-1)?.to])),
-    ),
-    y: axisOf(yColumns(reply), extentOf(values, 0), values.every(Number.isInteger)),
+    x: {
+      ...axisOf(
+        xColumn,
+        places
+          ? [0.7, places.length + 0.3]
+          : extentOf(keys.flatMap((line) => [line.bins[0]?.from, line.bins.at(-1)?.to])),
+      ),
+      isWhole:
+        xColumn.kind === "time" &&
+        keys.every(({ bins }) => bins.every((bin) => bin.to % DAY === 0)),
+      ticks: places?.map((text, i) => ({ at: i + 1, text })),
+    },
+    y: valueAxis(reply, values),
     keys,
+    isCoarse: !!width,
     note: width
-      ? `${count(rows)} rows in bins of ${format(width, unitOf(xColumn))}, ${isCrowded ? `with each one's mean${isStep ? " over time" : ""} as a line and its extremes in grey` : "each drawn with its extremes"}.`
+      ? `${count(rows)} values in bins of ${format(width, unitOf(xColumn))}, ${isCrowded ? `with each one's mean${isStep ? " over time" : ""} as a line and its extremes in grey` : "each drawn with its extremes"}.`
       : "",
     draw(scales) {
       const crowded = isCrowded ? shown.map((line) => crowdedLayers(line, scales, grid)) : [];
-      const layers = shown.map((line, i) => ({
-        ...line,
-        ...(crowded[i]?.[1] ?? { path: pathOf(line, scales, isStep, context.startsAtZero) }),
-      }));
+      const layers = shown.map((line, i) => {
+        const drawn = crowded[i]?.[1] ?? { path: pathOf(line, scales, isStep) };
+        return { ...line, ...drawn, path: drawn.path + heldToEnd(line, scales) };
+      });
       const marks = layers.flatMap((line) =>
         line.bins.map((bin, i) =>
-          markOf(line, line, bin, (isStep && line.bins[i + 1]?.from) || bin.to, scales),
+          markOf(
+            line,
+            line,
+            bin,
+            (isStep && (line.bins[i + 1]?.from ?? line.runEnd)) || bin.to,
+            scales,
+          ),
         ),
       );
       const band = {

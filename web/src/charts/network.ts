@@ -3,7 +3,8 @@ import { graphlib, layout } from "@dagrejs/dagre";
 import type { Column, Reply, Row } from "../api";
 import { cut, format, label, unitOf } from "../format";
 import { seriesColour, theme } from "../theme";
-import { arrow, type Point } from "./graph";
+import { arrow } from "./graph";
+import type { Point } from "./graph_layout";
 import {
   box,
   type Caption,

@@ -1,12 +1,14 @@
 // What each type of chart makes of its data. The frame draws it, and does all the interacting.
 import type { Column, Part, Reply, Row } from "../api";
-import { format, label, unitOf } from "../format";
+import { format, headings, inOrder, label, unitOf } from "../format";
+import type { Looks } from "../looks";
 import { type Changes, entityHref, type Range } from "../view";
 
 export interface Axis {
   title: string;
   unit?: string;
   extent: Range;
+  /** It has only whole numbers, or if it is of times, only whole days. */
   isWhole?: boolean;
   /** Names in place of numbers. */
   ticks?: { at: number; text: string }[];
@@ -64,21 +66,28 @@ export interface Plot {
   keys: Key[];
   /** What was merged or left out. */
   note: string;
+  /** Zooming in would show more. */
+  isCoarse?: boolean;
+  /** How to work it, which a saved picture leaves out. */
+  hint?: string;
   height?: number;
   /** It has no axes, and one scale in both directions. */
   isMap?: boolean;
+  /** Where a map opens, if it is too large to be read whole. */
+  focus?: { x: number; y: number };
   controls?: HTMLElement[];
   draw(scales: Scales): { layers: Layer[]; marks: Mark[]; captions?: Caption[] };
 }
 
 export interface Context {
   hidden: Set<string>;
-  /** Keeps a worker's or a category's colour the same in every panel. */
-  styleIndex(name: string): number;
+  marked: Set<string>;
+  looks: Looks;
   xRange?: Range;
   key: string;
-  /** Steps over a run's time rise from nothing. */
-  startsAtZero: boolean;
+  width: number;
+  /** For a chart over the runs' time, when each ended. */
+  ends?: Map<number, number>;
 }
 
 export function box(left: number, top: number, width: number, height: number): string {
@@ -116,14 +125,39 @@ export function columnNamed(reply: Reply, names?: string | string[]): Column {
   return reply.columns.find((column) => column.name === name) ?? { name };
 }
 
-export function axisOf(columns: Column[], extent: Range, isWhole = false): Axis {
-  const [first = { name: "" }] = columns;
-  return {
-    title: columns.length === 1 ? label(first.name) : "",
-    unit: unitOf(first),
-    extent,
-    isWhole,
-  };
+export function axisOf(column: Column, extent: Range, isWhole = false): Axis {
+  return { title: column.title ?? label(column.name), unit: unitOf(column), extent, isWhole };
+}
+
+/** The axis of all the y columns. `row` is any of the report's, for a chart with `y_named_by`. */
+export function valueAxis(reply: Reply, values: number[], row: Row = []): Axis {
+  const [first = { name: "" }, second] = yColumns(reply);
+  const measure = row[reply.columns.findIndex(({ name }) => name === reply.chart.y_named_by)];
+  const column = typeof measure === "string" ? { name: measure } : first;
+  const axis = axisOf(column, extentOf(values, 0), values.every(Number.isInteger));
+  return { ...axis, title: reply.chart.y_title ?? (second ? "Value" : axis.title) };
+}
+
+/** The numbers of the looks of a chart's series, or where it has none, of its y columns. */
+export function looksOf(
+  reply: Reply,
+  context: Context,
+  names: (string | null)[],
+): (own: string | null, y: Column) => number {
+  const ys = yColumns(reply).map(({ name }) => name);
+  if (!reply.chart.series) {
+    const lookOf = context.looks.among(ys);
+    return (_, y) => (ys.length > 1 ? lookOf(y.name) : 0);
+  }
+  const lookOf = context.looks.among(
+    [...new Set(names.map((name) => name ?? "unknown"))].sort(inOrder),
+  );
+  return (own, y) =>
+    lookOf(own ?? "unknown") * Math.max(1, ys.length) + Math.max(0, ys.indexOf(y.name));
+}
+
+export function isMarked(columns: Column[], row: Row, marked: Set<string>): boolean {
+  return marked.has(String(row[columns.findIndex(({ name }) => name === "task")]));
 }
 
 export function yColumns(reply: Reply): Column[] {
@@ -149,15 +183,28 @@ export function linkKind(column: Column): string | undefined {
   return column.link ?? ["task", "worker", "file"].find((kind) => kind === column.name);
 }
 
+/** A column that links to a run also says which run the row's other names are of. */
+export function cellHref(
+  columns: Column[],
+  row: Row,
+  at: number,
+  runId: number,
+): string | undefined {
+  const declared = linkKind(columns[at] ?? { name: "" });
+  const kind =
+    declared === "kind" ? String(row[columns.findIndex(({ name }) => name === "kind")]) : declared;
+  const ownRun = Number(row[columns.findIndex(({ link }) => link === "run")] ?? runId);
+  return kind && row[at] !== null && ownRun ? entityHref(kind, ownRun, String(row[at])) : undefined;
+}
+
 export function rowHref(columns: Column[], row: Row, runId: number): string | undefined {
-  const at = columns.findIndex((column, i) => linkKind(column) && row[i] !== null);
-  const kind = linkKind(columns[at] ?? { name: "" });
-  return kind && (runId || kind === "run") ? entityHref(kind, runId, String(row[at])) : undefined;
+  return columns.map((_, at) => cellHref(columns, row, at, runId)).find(Boolean);
 }
 
 export function rowLines(columns: Column[], row: Row): [string, string][] {
+  const names = headings(columns);
   return columns.flatMap((column, i): [string, string][] =>
-    row[i] === null ? [] : [[label(column.name), format(row[i], unitOf(column))]],
+    row[i] === null ? [] : [[names[i] ?? "", format(row[i], unitOf(column))]],
   );
 }
 

@@ -1,6 +1,6 @@
 // Scatter plots and bars: a mark for each row.
 import type { Column, Part, Reply, Row } from "../api";
-import { count, inOrder } from "../format";
+import { count, format, inOrder, label } from "../format";
 import { seriesColour, theme } from "../theme";
 import type { Range } from "../view";
 import {
@@ -11,8 +11,10 @@ import {
   CROSS,
   columnNamed,
   extentOf,
+  isMarked,
   type Key,
   type Layer,
+  looksOf,
   type Mark,
   type Plot,
   RING,
@@ -23,6 +25,7 @@ import {
   seriesName,
   symbolAt,
   total,
+  valueAxis,
   yColumns,
 } from "./plot";
 
@@ -31,6 +34,8 @@ export interface PointData {
   total: number;
   in_view: number;
   rows: Row[];
+  /** The series, also those that are out of view. */
+  names?: (string | null)[];
 }
 
 interface Point {
@@ -40,6 +45,8 @@ interface Point {
   part: Part<PointData>;
   key: Key;
   isFlagged: boolean;
+  /** Its row's flag is true, as for a bottleneck, or its task is marked. */
+  standsOut: boolean;
 }
 
 const FLAGGED = "failed or lost";
@@ -53,13 +60,17 @@ function pointsOf(reply: Reply<PointData>, context: Context): Point[] {
   const [series, flag] = [at(reply.chart.series), at(reply.chart.flag)];
   const ys = yColumns(reply);
   const keys = new Map<string, Key>();
+  const lookOf = looksOf(
+    reply,
+    context,
+    reply.parts.flatMap((part) => part.data.names ?? []),
+  );
 
   function keyOf(part: Part<PointData>, own: string | null, column: Column): Key {
-    const [run, y] = [reply.parts.indexOf(part), ys.indexOf(column)];
+    const run = reply.parts.indexOf(part);
     const name = seriesName(reply, part, own, column);
     if (!keys.has(name)) {
-      const inRun =
-        series < 0 || isTrouble(own) ? y : context.styleIndex(own ?? "") * ys.length + y;
+      const inRun = lookOf(own, column);
       const index =
         reply.parts.length > 1 && reply.chart.type !== "bar" ? run : inRun + run * ys.length;
       keys.set(name, {
@@ -83,6 +94,7 @@ function pointsOf(reply: Reply<PointData>, context: Context): Point[] {
           part,
           key: keyOf(part, row[series] === null ? null : String(row[series]), column),
           isFlagged: isTrouble(row[flag]) && (y !== null || standsIn),
+          standsOut: row[flag] === true || isMarked(reply.columns, row, context.marked),
         };
       }),
     ),
@@ -93,7 +105,7 @@ function pointsOf(reply: Reply<PointData>, context: Context): Point[] {
 function placeBars(points: Point[], column: number, xAxis: Axis): number {
   const groups = new Map<string, Point[]>();
   for (const point of points) {
-    const name = String(point.row[column] ?? "unknown");
+    const name = format(point.row[column] ?? "unknown", xAxis.unit);
     groups.set(name, [...(groups.get(name) ?? []), point]);
   }
   const width =
@@ -106,7 +118,7 @@ function placeBars(points: Point[], column: number, xAxis: Axis): number {
     for (const [place, point] of group.entries()) {
       point.x = i + 1 + (place - (group.length - 1) / 2) * width;
     }
-    return { at: i + 1, text };
+    return { at: i + 1, text: group.some((point) => point.standsOut) ? `▲ ${text}` : text };
   });
   xAxis.extent = [0.4, groups.size + 0.6];
   return width;
@@ -118,7 +130,9 @@ function namedAxis(reply: Reply<PointData>, points: Point[]): Axis | undefined {
   const names = new Map(points.map(({ y, row }) => [y ?? 0, String(row[at])]));
   const ticks = [...names].map(([y, text]) => ({ at: y, text })).sort((a, b) => a.at - b.at);
   const extent: Range = [0.5, extentOf(names.keys(), 0)[1] + 0.5];
-  return at < 0 ? undefined : { title: "", extent, ticks, isDownward: true };
+  return at < 0
+    ? undefined
+    : { title: label(reply.chart.names ?? ""), extent, ticks, isDownward: true };
 }
 
 function noteOn(reply: Reply<PointData>, points: Point[]): string {
@@ -146,10 +160,10 @@ export function plotPoints(reply: Reply<PointData>, context: Context): Plot {
   const isBar = reply.chart.type === "bar";
   const [low, high] = extentOf(all.map((point) => point.x));
   const margin = Math.max((high - low) / 60, xColumn.kind === "text" || isBar ? 0.6 : 0);
-  const xAxis = axisOf([xColumn], [low - margin, high + margin], xColumn.kind === "text");
+  const xAxis = axisOf(xColumn, [low - margin, high + margin], xColumn.kind === "text");
   const isThinned = reply.parts.some((part) => part.data.rows.length < part.data.total);
   const barWidth =
-    isBar && xColumn.kind === "text" && !isThinned
+    isBar && xColumn.kind !== "number" && !isThinned
       ? placeBars(all, reply.columns.indexOf(xColumn), xAxis)
       : 0.8;
   if (xColumn.kind === "text" && !xAxis.ticks) {
@@ -172,6 +186,8 @@ export function plotPoints(reply: Reply<PointData>, context: Context): Plot {
     ),
   ];
 
+  const singlesOut = shown.some((point) => point.standsOut);
+
   function layerOf(point: Point, { x, y }: Scales): [Layer, Mark["box"]] {
     const [px, py] = [x(point.x), y(point.y ?? 0)];
     if (!isBar) {
@@ -188,31 +204,39 @@ export function plotPoints(reply: Reply<PointData>, context: Context): Plot {
 
   return {
     x: xAxis,
-    y:
-      namedAxis(reply, all) ??
-      axisOf(yColumns(reply), extentOf(values, 0), values.every(Number.isInteger)),
+    y: namedAxis(reply, all) ?? valueAxis(reply, values, all[0]?.row),
     keys: [
       ...keys.sort((a, b) => inOrder(a.name, b.name)),
       ...(all.some((point) => point.isFlagged) ? [flagKey] : []),
     ],
-    note: noteOn(reply, all),
+    note: [
+      noteOn(reply, all),
+      isBar && singlesOut && `▲ ${label((reply.chart.flag ?? "marked").replace(/^is_/, ""))}.`,
+    ]
+      .filter(Boolean)
+      .join(" "),
+    isCoarse: reply.parts.some(({ data }) => data.rows.length < data.in_view),
     draw(scales) {
       const layers = new Map<Key, Layer>(
         [...keys, flagKey].map((key) => [
           key,
-          { ...key, path: "", opacity: key === flagKey || isBar ? 1 : 0.8 },
+          { ...key, path: "", opacity: singlesOut ? 0.35 : key === flagKey || isBar ? 1 : 0.8 },
         ]),
       );
+      const onTop: Layer[] = [];
       const marks = shown.map((point): Mark => {
         const [own, bounds] = layerOf(point, scales);
         const others = (point.row.at(-1) as number) - 1;
         (layers.get(point.isFlagged && !isBar ? flagKey : point.key) as Layer).path += own.path;
+        const ring = { path: symbolAt(RING, bounds[0], bounds[1]), stroke: theme().ink };
+        const highlight = isBar ? [own] : [own, ring];
+        if (point.standsOut) {
+          onTop.push(...highlight);
+        }
         return {
           box: bounds,
           details: () => ({
-            layers: isBar
-              ? [own]
-              : [own, { path: symbolAt(RING, bounds[0], bounds[1]), stroke: theme().ink }],
+            layers: highlight,
             lines: [
               ...(reply.parts.length > 1
                 ? [["Run", point.part.run ?? ""] as [string, string]]
@@ -224,7 +248,7 @@ export function plotPoints(reply: Reply<PointData>, context: Context): Plot {
           }),
         };
       });
-      return { layers: [...layers.values()], marks };
+      return { layers: [...layers.values(), ...onTop], marks };
     },
   };
 }

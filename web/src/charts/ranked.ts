@@ -1,94 +1,174 @@
-// Rows that are read as a list, each with a bar for its figure: parts of a whole, and sentences.
-import { type Cell, isExport, type Reply, type Row } from "../api";
+// Rows that are read as a list, each with its figure: parts of a whole, and sentences.
+import type { Cell, Reply, Row } from "../api";
 import { button, h } from "../dom";
 import { count, format, unitOf } from "../format";
-import { href } from "../view";
 import { columnNamed } from "./plot";
 import type { TableData } from "./table";
 
 const MOST_SHARES = 9;
 
-function reader(reply: Reply): (row: Row, name?: string) => Cell {
-  return (row, name) => row[reply.columns.findIndex((column) => column.name === name)] ?? null;
+/** The items of one run. The screen and a saved picture are both drawn from these. */
+export interface List<Item> {
+  /** Only if there are several. */
+  run?: string;
+  items: Item[];
+  /** What is left out. */
+  note?: string;
 }
 
-function figure(reply: Reply, value: Cell): HTMLElement {
+export interface Share {
+  figure: string;
+  name: string;
+  /** Where its bar starts, and its length, as shares of the room. */
+  from: number;
+  length: number;
+  isNegative: boolean;
+}
+
+/** Where the evidence for a finding is. */
+export interface Evidence {
+  runId: number;
+  report: string;
+  params?: string;
+  from?: number;
+  to?: number;
+  tasks: string[];
+}
+
+export interface Sentence {
+  figure: string;
+  message: string;
+  nextStep?: string;
+  isRemark: boolean;
+  evidence?: Evidence;
+}
+
+function reader(reply: Reply): (row: Row, name?: string) => Cell | undefined {
+  return (row, name) => row[reply.columns.findIndex((column) => column.name === name)] ?? undefined;
+}
+
+function figureOf(reply: Reply, value?: Cell): string {
   const column = columnNamed(reply, reply.chart.y);
   const sign = column.name.startsWith("change") && Number(value) > 0 ? "+" : "";
-  const text = value === null ? "" : sign + format(value, unitOf(column));
-  return h("span", { class: "figure" }, text);
+  // These are estimates or are read at a glance, so three digits are enough.
+  return value === undefined
+    ? ""
+    : sign + format(Number(Number(value).toPrecision(3)), unitOf(column));
 }
 
-function perRun(
+function listsOf<Item>(
   reply: Reply<TableData>,
   most: number,
-  item: (row: Row) => HTMLElement,
-): (HTMLElement | false)[] {
-  return reply.parts.flatMap(({ run, data }) => {
+  itemOf: (row: Row, runId: number) => Item,
+): List<Item>[] {
+  return reply.parts.map(({ run, run_id, data }) => {
     const rest = data.total - Math.min(most, data.rows.length);
-    return [
-      reply.parts.length > 1 && h("h4", {}, run),
-      h("ol", { class: "ranked" }, ...data.rows.slice(0, most).map(item)),
-      rest > 0 && h("p", { class: "note" }, `The table has ${count(rest)} more.`),
-    ];
+    return {
+      run: (reply.parts.length > 1 && run) || undefined,
+      items: data.rows.slice(0, most).map((row) => itemOf(row, run_id)),
+      note: rest > 0 ? `And ${count(rest)} more.` : undefined,
+    };
   });
 }
 
-export function shares(reply: Reply<TableData>): (HTMLElement | false)[] {
+export function sharesOf(reply: Reply<TableData>): List<Share>[] {
   const cell = reader(reply);
-  const sizeOf = (row: Row): number => Number(cell(row, columnNamed(reply, reply.chart.y).name));
+  const sizeOf = (row: Row): number =>
+    Number(cell(row, columnNamed(reply, reply.chart.y).name) ?? 0);
   const sizes = reply.parts.flatMap((part) => part.data.rows.map(sizeOf));
-  const [low, high] = [Math.min(0, ...sizes), Math.max(0, ...sizes)];
-  const percent = (size: number): string => `${(100 * size) / (high - low || 1)}%`;
+  const low = Math.min(0, ...sizes);
+  const room = Math.max(0, ...sizes) - low || 1;
+  return listsOf(reply, MOST_SHARES, (row) => ({
+    figure: figureOf(reply, sizeOf(row)),
+    name: [reply.chart.x ?? []]
+      .flat()
+      .flatMap((name) => cell(row, name) ?? [])
+      .join(": "),
+    from: (Math.min(0, sizeOf(row)) - low) / room,
+    length: Math.abs(sizeOf(row)) / room,
+    isNegative: sizeOf(row) < 0,
+  }));
+}
 
-  return perRun(reply, MOST_SHARES, (row) => {
-    const size = sizeOf(row);
-    const names = [reply.chart.x ?? []].flat().flatMap((name) => cell(row, name) ?? []);
-    const bar = h("i", { class: size < 0 ? "less" : undefined });
-    bar.style.marginLeft = percent(Math.min(0, size) - low);
-    bar.style.width = percent(Math.abs(size));
+export function sentencesOf(reply: Reply<TableData>): List<Sentence>[] {
+  const cell = reader(reply);
+  return listsOf(reply, Infinity, (row, runId) => {
+    const [cause, report] = [cell(row, "cause"), cell(row, "report") as string | undefined];
+    const isRemark = cause === "note" || cause === "hint";
+    return {
+      figure: isRemark
+        ? cause === "hint"
+          ? "Hint"
+          : ""
+        : figureOf(reply, cell(row, columnNamed(reply, reply.chart.y).name)),
+      message: format(cell(row, "message")),
+      nextStep: cell(row, "next_step") as string | undefined,
+      isRemark,
+      evidence:
+        report === undefined
+          ? undefined
+          : {
+              runId,
+              report,
+              params: cell(row, "params") as string | undefined,
+              from: cell(row, "from_s") as number | undefined,
+              to: cell(row, "to_s") as number | undefined,
+              tasks: (cell(row, "tasks") ?? []) as string[],
+            },
+    };
+  });
+}
+
+function listElements<Item>(
+  lists: List<Item>[],
+  element: (item: Item) => HTMLElement,
+): HTMLElement[] {
+  return lists.flatMap(({ run, items, note }) => [
+    ...(run ? [h("h4", {}, run)] : []),
+    h("ol", { class: "ranked" }, ...items.map(element)),
+    ...(note ? [h("p", { class: "note" }, note)] : []),
+  ]);
+}
+
+export function shareElements(reply: Reply<TableData>): HTMLElement[] {
+  return listElements(sharesOf(reply), ({ figure, name, from, length, isNegative }) => {
+    const bar = h("i", { class: isNegative && "less" });
+    bar.style.marginLeft = `${100 * from}%`;
+    bar.style.width = `${100 * length}%`;
     return h(
       "li",
       {},
-      figure(reply, size),
-      h("span", { class: "name", title: names.join(": ") }, names.join(": ")),
+      h("span", { class: "figure" }, figure),
+      h("span", { class: "name", title: name }, name),
       h("span", { class: "track" }, bar),
     );
   });
 }
 
-/** Its panel on this page if it has one, and else a page of its own. */
-function reportLink(name: string): HTMLElement | false {
-  const own = document.querySelector(`.panel[data-report="${CSS.escape(name)}"]`);
-  return own
-    ? button(name, () => own.scrollIntoView({ block: "center" }), { class: "link" })
-    : !isExport && h("a", { href: href(`/report/${name}`) }, name);
-}
-
-export function findings(reply: Reply<TableData>): (HTMLElement | false)[] {
-  const cell = reader(reply);
-  const isRemark = (row: Row): boolean => ["note", "hint"].includes(String(cell(row, "cause")));
-  const lists = perRun(reply, Infinity, (row) => {
-    const [next, report] = [cell(row, "next_step"), cell(row, "report")];
+export function sentenceElements(
+  lists: List<Sentence>[],
+  show?: (evidence: Evidence) => (() => void) | undefined,
+): HTMLElement[] {
+  const isQuiet = lists.every(({ items }) => items.every(({ isRemark }) => isRemark));
+  const elements = listElements(lists, ({ figure, message, nextStep, isRemark, evidence }) => {
+    const onclick = evidence && show?.(evidence);
     return h(
       "li",
-      {},
-      isRemark(row)
-        ? h("span", { class: "figure note" }, cell(row, "cause") === "hint" ? "Hint" : "")
-        : figure(reply, cell(row, columnNamed(reply, reply.chart.y).name)),
+      // A click anywhere on it counts, and the button is there for the keyboard and the eye.
+      { class: `${isRemark ? "remark" : ""} ${onclick ? "linked" : ""}`, onclick },
+      h("span", { class: "figure" }, figure),
       h(
         "div",
         {},
-        h("p", {}, format(cell(row, "message"))),
+        h("p", {}, message),
         h(
           "p",
           { class: "note" },
-          next !== null && `${next} `,
-          report !== null && reportLink(String(report)),
+          nextStep && `${nextStep} `,
+          onclick && button("Show", () => {}, { class: "link" }),
         ),
       ),
     );
   });
-  const isQuiet = reply.parts.every(({ data }) => data.rows.every(isRemark));
-  return [...lists, isQuiet && h("p", {}, "Nothing stands out.")];
+  return [...(isQuiet ? [h("p", { class: "quiet" }, "Nothing stands out.")] : []), ...elements];
 }

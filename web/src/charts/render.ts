@@ -1,10 +1,11 @@
 // Draws a plot as SVG, the same for the screen and for export.
 import { type ScaleLinear, scaleLinear } from "d3-scale";
 import { svg } from "../dom";
-import { byteUnit, cut, instant } from "../format";
+import { cut } from "../format";
 import { theme } from "../theme";
 import type { Range } from "../view";
-import type { Axis, Layer, Mark, Plot } from "./plot";
+import type { Layer, Mark, Plot } from "./plot";
+import { type Ticks, ticksOf } from "./ticks";
 
 export const FONT = "system-ui, Helvetica, Arial, sans-serif";
 
@@ -17,11 +18,6 @@ export interface Rendering {
   area: [number, number, number, number];
   /** For what is drawn on top, clipped to the area. */
   overlay: SVGGElement;
-}
-
-interface Ticks {
-  title: string;
-  marks: { at: number; text: string }[];
 }
 
 let clips = 0;
@@ -39,55 +35,31 @@ export function layerElement(layer: Layer): SVGPathElement {
   });
 }
 
-/** The size of the unit that an axis counts in, and its name. */
-export function unitOfAxis(axis: Axis, [from, to]: Range): [number, string] {
-  const largest = Math.max(Math.abs(from), Math.abs(to));
-  if (axis.unit === "bytes") {
-    return byteUnit(largest);
-  }
-  if (axis.unit === "seconds") {
-    return largest < 0.1 ? [1e-3, "ms"] : to - from > 36000 ? [3600, "h"] : [1, "s"];
-  }
-  return [1, axis.unit === "percent" && !axis.title.endsWith("%") ? "%" : ""];
+/** Beyond this many of a map's units to a pixel, its names cannot be read. */
+const COARSEST = 1.3;
+const SMALLEST_TYPE = 8;
+
+export function isTooLargeToRead(plot: Plot, width: number): boolean {
+  const perPixel = Math.max(plot.x.extent[1] / width, plot.y.extent[1] / heightOf(plot));
+  return !!plot.isMap && perPixel > COARSEST;
 }
 
-function ticksOf(axis: Axis, range: Range, most: number): Ticks {
-  if (axis.ticks) {
-    const inside = axis.ticks.filter(({ at }) => at >= range[0] && at <= range[1]);
-    const every = Math.ceil(inside.length / most);
-    return { title: axis.title, marks: inside.filter((_, i) => i % every === 0) };
-  }
-  const [size, name] = unitOfAxis(axis, range);
-  const scale = scaleLinear([range[0] / size, range[1] / size], [0, 1]);
-  const wanted = axis.unit === "time" ? most / 2.5 : most;
-  const text =
-    axis.unit === "time"
-      ? (at: number): string => instant(at).slice(0, 16)
-      : scale.tickFormat(wanted, ",~f");
-  const marks = scale.ticks(wanted).map((at) => ({ at: at * size, text: text(at) }));
-  return {
-    title:
-      axis.title && name
-        ? `${axis.title} (${name})`
-        : axis.title || (name === "s" ? "Seconds" : name),
-    marks: marks.filter(({ at }) => !axis.isWhole || size > 1 || Number.isInteger(at)),
+function heightOf(plot: Plot): number {
+  return plot.height ?? 260;
+}
+
+/** Gives both ranges one scale. Unless it is zoomed, a map is drawn at a size that can be read. */
+function mapRanges(plot: Plot, width: number, xZoom?: Range, yZoom?: Range): [Range, Range] {
+  const [x, y, height] = [xZoom ?? plot.x.extent, yZoom ?? plot.y.extent, heightOf(plot)];
+  const whole = Math.max((x[1] - x[0]) / width, (y[1] - y[0]) / height);
+  const perPixel = xZoom ? whole : Math.min(COARSEST, Math.max(0.85, whole));
+  const around = ([from, to]: Range, pixels: number, focus = from): Range => {
+    const half = (pixels * perPixel) / 2;
+    const centre =
+      2 * half >= to - from ? (from + to) / 2 : Math.min(to - half, Math.max(from + half, focus));
+    return [centre - half, centre + half];
   };
-}
-
-/** Widens one range, so that both have the same scale and nothing is drawn above its own size. */
-function fitted(
-  x: Range,
-  y: Range,
-  width: number,
-  height: number,
-  isZoomed: boolean,
-): [Range, Range] {
-  const perPixel = Math.max((x[1] - x[0]) / width, (y[1] - y[0]) / height, isZoomed ? 0 : 0.85);
-  const around = ([from, to]: Range, pixels: number): Range => [
-    (from + to - pixels * perPixel) / 2,
-    (from + to + pixels * perPixel) / 2,
-  ];
-  return [around(x, width), around(y, height)];
+  return [around(x, width, plot.focus?.x), around(y, height, plot.focus?.y)];
 }
 
 /** Breaks a long name after a punctuation mark, if one falls in the first line. */
@@ -122,33 +94,43 @@ function axesElement(
     layerElement({ path: rules.join(""), stroke: grid, width: 1 }),
     ...across.marks.flatMap((tick) =>
       (plot.x.ticks ? twoLines(tick.text, room) : [tick.text]).map((line, i) =>
-        text(line, x(tick.at), bottom + 17 + 13 * i, "middle"),
+        text(
+          line,
+          Math.min(x(tick.at), right + 14 - 3.5 * line.length),
+          bottom + 17 + 13 * i,
+          "middle",
+        ),
       ),
     ),
     ...up.marks.map((tick) => text(cut(tick.text, 30), left - 8, y(tick.at) + 4, "end")),
-    !plot.x.ticks && text(across.title, (left + right) / 2, bottom + 34, "middle"),
+    text(across.title, (left + right) / 2, bottom + (plot.x.ticks ? 46 : 34), "middle"),
     up.title && text(up.title, 2, 11, "start"),
   );
 }
 
 export function render(plot: Plot, width: number, xZoom?: Range, yZoom?: Range): Rendering {
-  const height = plot.height ?? 260;
+  const height = heightOf(plot);
   const [low, high] = plot.y.extent;
   const spare = plot.y.ticks || plot.isMap ? 0 : (high - low) * 0.04;
   let xRange = xZoom ?? plot.x.extent;
   let yRange: Range = yZoom ?? [low - spare / 2, high + spare];
   if (plot.isMap) {
-    [xRange, yRange] = fitted(xRange, yRange, width, height, xZoom !== undefined);
+    [xRange, yRange] = mapRanges(plot, width, xZoom, yZoom);
   }
 
-  const up = ticksOf(plot.y, yRange, (height - 60) / (plot.y.ticks ? 13 : 40));
+  const up = ticksOf(plot.y, yRange, (height - 56) / (plot.y.ticks ? 13 : 40));
   const longest = up.marks.reduce(
     (most, tick) => Math.max(most, Math.min(30, tick.text.length)),
     0,
   );
   const area: Rendering["area"] = plot.isMap
     ? [0, 0, width, height]
-    : [Math.max(46, 14 + 6.6 * longest), plot.y.ticks ? 4 : 22, width - 14, height - 40];
+    : [
+        Math.max(46, 14 + 6.6 * longest),
+        plot.y.ticks ? 16 : 22,
+        width - 14,
+        height - (plot.x.ticks ? 52 : 40),
+      ];
   const [left, top, right, bottom] = area;
   const x = scaleLinear(xRange, [left, right]);
   const y = scaleLinear(yRange, plot.y.isDownward ? [top, bottom] : [bottom, top]);
@@ -178,9 +160,15 @@ export function render(plot: Plot, width: number, xZoom?: Range, yZoom?: Range):
     svg(
       "g",
       { "clip-path": `url(#${clip})`, fill: theme().ink, "text-anchor": "middle" },
-      ...captions.map((each) =>
-        svg("text", { x: each.x, y: each.y + each.size * 0.35, "font-size": each.size }, each.text),
-      ),
+      ...captions
+        .filter(({ size }) => size >= SMALLEST_TYPE)
+        .map((each) =>
+          svg(
+            "text",
+            { x: each.x, y: each.y + each.size * 0.35, "font-size": each.size },
+            each.text,
+          ),
+        ),
     ),
     overlay,
   );

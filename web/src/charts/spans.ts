@@ -1,6 +1,6 @@
 // Stretches of x, in a row for each series.
 import type { Reply, Row } from "../api";
-import { count } from "../format";
+import { count, label } from "../format";
 import { seriesColour, theme } from "../theme";
 import {
   axisOf,
@@ -23,18 +23,24 @@ export function plotSpans(reply: Reply<PointData>, context: Context): Plot {
     part.data.rows.map((row: Row) => {
       const [from = 0, to = 0, merged = 1] = row.slice(-3) as number[];
       const own = String(row[series] ?? "unknown");
-      const name = reply.parts.length > 1 ? `${part.run} · ${own}` : own;
-      return { from, to, merged, own, name, row, runId: part.run_id };
+      return { from, to, merged, own, run: part.run, row, runId: part.run_id };
     }),
   );
-  const names = [...new Set(spans.map(({ name }) => name))];
+  const nameOf = (run: string | null, own: string): string =>
+    reply.parts.length > 1 ? `${run} · ${own}` : own;
+  const names = reply.parts.flatMap(({ run, data }) =>
+    (data.names ?? []).map((own) => nameOf(run, own ?? "unknown")),
+  );
+  const lookOf = context.looks.among(
+    reply.parts.flatMap(({ data }) => data.names ?? []).map((own) => own ?? "unknown"),
+  );
   const inView = total(reply, (data) => data.in_view);
   const extent = extentOf(spans.flatMap(({ from, to }) => [from, to]));
 
   return {
-    x: { ...axisOf([columnNamed(reply, reply.chart.x)], extent), title: "Time" },
+    x: { ...axisOf(columnNamed(reply, reply.chart.x), extent), title: "Time" },
     y: {
-      title: "",
+      title: label(reply.chart.series ?? ""),
       extent: [0, Math.max(1, names.length)],
       isDownward: true,
       ticks: names.map((text, i) => ({ at: i + 0.5, text })),
@@ -44,16 +50,17 @@ export function plotSpans(reply: Reply<PointData>, context: Context): Plot {
       spans.length < inView
         ? `${count(spans.length)} bars stand for ${count(inView)} rows: those that start in one pixel are merged.`
         : "",
-    height: Math.min(520, 70 + 24 * names.length),
+    isCoarse: spans.length < inView,
+    height: Math.min(520, 82 + 24 * names.length),
     draw({ x, y }) {
       const layers = new Map<string, Layer>();
-      const marks = spans.map(({ from, to, merged, own, name, row, runId }): Mark => {
-        const at = names.indexOf(name);
+      const marks = spans.map(({ from, to, merged, own, run, row, runId }): Mark => {
+        const at = names.indexOf(nameOf(run, own));
         const [top, bottom] = [y(at + 0.15), y(at + 0.85)];
         const left = Math.max(-1e5, x(from));
         const right = Math.max(left + 1, Math.min(1e5, x(to)));
         const path = box(left, top, right - left, bottom - top);
-        const layer = layers.get(own) ?? { path: "", fill: seriesColour(context.styleIndex(own)) };
+        const layer = layers.get(own) ?? { path: "", fill: seriesColour(lookOf(own)) };
         layers.set(own, { ...layer, path: layer.path + path });
         return {
           box: [left, top, right, bottom],

@@ -19,6 +19,8 @@ import {
 export interface StackData {
   total: number;
   series: number;
+  /** The largest series, whatever is in view. */
+  names: (string | null)[];
   rows: [from: number, to: number, series: string | null, ...ys: (number | null)[]][];
 }
 
@@ -29,9 +31,12 @@ export function plotStack(reply: Reply<StackData>, context: Context): Plot {
   const ys = yColumns(reply);
   const rows = reply.parts.flatMap((part) => part.data.rows);
   const names = [...new Set(rows.map((row) => row[2] ?? OTHERS))];
-  const keys: Key[] = names.map((name, i) => ({
+  const lookOf = context.looks.among(
+    reply.parts.flatMap(({ data }) => data.names.map((name) => name ?? OTHERS)),
+  );
+  const keys: Key[] = names.map((name) => ({
     name,
-    fill: name === OTHERS ? theme().grid : seriesColour(i),
+    fill: name === OTHERS ? theme().grid : seriesColour(lookOf(name)),
   }));
   const bands = reply.parts.flatMap((part) =>
     ys.map((column, y) => {
@@ -54,16 +59,16 @@ export function plotStack(reply: Reply<StackData>, context: Context): Plot {
   const folded = total(reply, (data) => (data.series > 8 ? data.series - 7 : 0));
 
   return {
-    x: { ...axisOf([xColumn], extentOf(rows.flatMap((row) => [row[0], row[1]]))), title: "Time" },
+    x: { ...axisOf(xColumn, extentOf(rows.flatMap((row) => [row[0], row[1]]))), title: "Time" },
     y: {
-      title: "",
+      title: `Each from 0 to ${format(most, unitOf(ys[0] ?? xColumn))}`,
       extent: [0, bands.length * (1 + GAP) - GAP],
       isDownward: true,
       ticks: bands.map(({ name }, i) => ({ at: i * (1 + GAP) + 0.5, text: name })),
     },
     keys,
-    note: `A band's full height is ${format(most, unitOf(ys[0] ?? xColumn))}.${folded ? ` The smallest ${count(folded)} are summed as others; the table has each.` : ""}`,
-    height: Math.min(600, 50 + 105 * bands.length),
+    note: folded ? `The smallest ${count(folded)} are summed as others.` : "",
+    height: Math.min(600, 62 + 105 * bands.length),
     draw({ x, y }) {
       const layers = new Map(keys.map((key): [string, Layer] => [key.name, { ...key, path: "" }]));
       const marks = bands.flatMap(({ pieces }, band) =>

@@ -1,9 +1,10 @@
 // Rows as a table, and a single row as large figures.
-import { type Cell, type Column, isExport, type Reply, type Row } from "../api";
+import type { Cell, Column, Reply, Row } from "../api";
 import { button, h } from "../dom";
-import { count, format, label, unitOf } from "../format";
-import { change, entityHref, setting } from "../view";
-import { linkKind } from "./plot";
+import { count, format, headings, unitOf } from "../format";
+import { isExport } from "../snapshot";
+import { change, markedTasks, setting } from "../view";
+import { cellHref, isMarked, linkKind } from "./plot";
 
 export interface TableData {
   total: number;
@@ -27,30 +28,58 @@ export function badge(state: string): HTMLElement {
   return h("span", { class: `badge ${STATES.find((each) => each === state) ?? ""}` }, state);
 }
 
-function content(value: Cell | undefined, column: Column, runId: number): Node | string {
-  const kind = linkKind(column);
-  const text = format(value, unitOf(column));
-  if (kind && (runId || kind === "run") && value !== null && !isExport) {
-    return h("a", { href: entityHref(kind, runId, String(value)) }, text);
+/** The text of a cell. The console shows numbers as they are, without rounding. */
+export function cellText(value: Cell | undefined, column: Column, isExact = false): string {
+  return isExact && typeof value === "number" && !unitOf(column)
+    ? String(value)
+    : format(value, unitOf(column));
+}
+
+function content(
+  columns: Column[],
+  row: Row,
+  at: number,
+  runId: number,
+  isExact = false,
+): Node | string {
+  const [value, column = { name: "" }] = [row[at], columns[at]];
+  const text = cellText(value, column, isExact);
+  const href = cellHref(columns, row, at, runId);
+  if (href) {
+    return h("a", { href }, text);
   }
   if (/(outcome|state)$/.test(column.name) && STATES.includes(text)) {
     return badge(text);
   }
-  return text.includes("\n") || column.name.endsWith("_tail")
-    ? h(value === null ? "span" : "pre", { tabindex: value === null ? undefined : 0 }, text)
+  return value !== null && (text.includes("\n") || column.name.endsWith("_tail"))
+    ? h("pre", { tabindex: 0 }, text)
     : text;
 }
 
-function cell(value: Cell | undefined, column: Column, runId: number): HTMLElement {
+function cell(
+  columns: Column[],
+  row: Row,
+  at: number,
+  runId: number,
+  isExact: boolean,
+): HTMLElement {
+  const value = row[at];
   const style = value === null ? "null" : format(value).length > 48 ? "long" : "";
   return h(
     "td",
     {
-      class: `${column.kind ?? ""} ${style}`,
+      class: `${columns[at]?.kind ?? ""} ${style}`,
       title: typeof value === "number" ? String(value) : undefined,
     },
-    content(value, column, runId),
+    content(columns, row, at, runId, isExact),
   );
+}
+
+/** The places of the columns to show. One with no value in any row of the report is left out. */
+export function filledColumns(reply: Reply<TableData>): number[] {
+  const rows = reply.parts.flatMap((part) => part.data.rows);
+  const isWhole = reply.parts.every(({ data }) => data.rows.length === data.total);
+  return [...reply.columns.keys()].filter((at) => !isWhole || rows.some((row) => row[at] !== null));
 }
 
 export function sortingHeader(
@@ -96,29 +125,34 @@ export function pager(key: string, rows: number, noun: string): HTMLElement | fa
   );
 }
 
+/** For the console, `isVerbatim` keeps every column, with its own name and all its digits. */
 export function table(
   reply: Reply<TableData>,
   key: string,
-  keepsNames = false,
+  isVerbatim = false,
 ): (HTMLElement | false)[] {
+  const { columns } = reply;
   const hasRuns = reply.parts.length > 1;
   const most = Math.max(...reply.parts.map((part) => part.data.total));
-  const head = reply.columns.map((column) =>
+  const shown = isVerbatim ? [...columns.keys()] : filledColumns(reply);
+  const names = isVerbatim ? columns.map(({ name }) => name) : headings(columns);
+  const marked = markedTasks();
+  const head = shown.map((at) =>
     sortingHeader(
-      keepsNames ? column.name : label(column.name),
-      column.name,
+      names[at] ?? "",
+      columns[at]?.name ?? "",
       `${key}.`,
-      column.kind,
-      column.description,
+      columns[at]?.kind,
+      columns[at]?.description,
     ),
   );
   const rows = reply.parts.flatMap((part) =>
     part.data.rows.map((row) =>
       h(
         "tr",
-        {},
+        { class: isMarked(columns, row, marked) && "marked" },
         hasRuns && h("td", {}, part.run),
-        ...reply.columns.map((column, i) => cell(row[i], column, part.run_id)),
+        ...shown.map((at) => cell(columns, row, at, part.run_id, isVerbatim)),
       ),
     ),
   );
@@ -140,6 +174,7 @@ export function table(
 export function figures(reply: Reply<TableData>): HTMLElement {
   const [part] = reply.parts;
   const row = part?.data.rows[0] ?? [];
+  const names = headings(reply.columns);
   return h(
     "dl",
     { class: "figures" },
@@ -152,18 +187,18 @@ export function figures(reply: Reply<TableData>): HTMLElement {
       const style = isBad
         ? "bad"
         : value === 0 || value === null
-          ? "zero"
+          ? `zero ${value === null ? "null" : ""}`
           : format(value).length > 22
             ? "wide"
             : undefined;
       const shown =
         Number.isInteger(value) && !unitOf(column) && !linkKind(column)
           ? count(value as number)
-          : content(value, column, part?.run_id ?? 0);
+          : content(reply.columns, row, i, part?.run_id ?? 0);
       return h(
         "div",
         { class: style, title: column.description },
-        h("dt", {}, label(column.name)),
+        h("dt", {}, names[i]),
         h("dd", {}, shown),
       );
     }),

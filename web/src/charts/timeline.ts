@@ -1,6 +1,7 @@
 // Attempts in the lanes of their workers, over each worker's lifetime.
 import type { Part, Reply } from "../api";
 import { count, format, inOrder } from "../format";
+import type { Looks } from "../looks";
 import { seriesColour, theme } from "../theme";
 import { entityHref } from "../view";
 import {
@@ -26,7 +27,7 @@ interface Worker {
   cores: number | null;
 }
 
-type Bar = [
+type BarFields = [
   worker: string | null,
   lane: number,
   from: number,
@@ -50,8 +51,35 @@ export interface TimelineData {
   in_view: number;
   bin_width: number | null;
   workers: Worker[];
-  bars: Bar[];
+  bars: BarFields[];
 }
+
+function barOf(fields: BarFields, runId: number) {
+  const [worker, lane, from, start, end, to, attempts, outcome, reason, isRecovery, ...rest] =
+    fields;
+  const [task, attempt, category, longest, sums, isCritical] = rest;
+  return {
+    runId,
+    worker,
+    lane,
+    from,
+    start,
+    end,
+    to,
+    attempts,
+    outcome,
+    reason,
+    isRecovery,
+    task,
+    attempt,
+    category,
+    longest,
+    sums,
+    isCritical,
+  };
+}
+
+type Bar = ReturnType<typeof barOf>;
 
 /** A worker's place, in rows from the top. */
 interface Band extends Worker {
@@ -73,7 +101,16 @@ const [LIFETIME, COMMITTING, EXECUTING, RETRIEVAL, RECOVERY, OPEN] = [
   "Unfinished",
 ];
 
-function troubleOf([, , , , , , , outcome, reason]: Bar): string | undefined {
+/** What the other charts call each phase. */
+const PHASES = {
+  [COMMITTING]: "committing",
+  [EXECUTING]: "executing",
+  [RETRIEVAL]: "retrieving",
+  [RECOVERY]: "recovery",
+  [OPEN]: "sent",
+};
+
+function troubleOf({ outcome, reason }: Bar): string | undefined {
   return outcome && outcome !== "succeeded"
     ? `${outcome}: ${(reason ?? "unknown").toLowerCase().replaceAll("_", " ")}`
     : undefined;
@@ -81,7 +118,7 @@ function troubleOf([, , , , , , , outcome, reason]: Bar): string | undefined {
 
 /** Its phases, each as the name of its key and where it starts and ends. */
 function phasesOf(bar: Bar): [string, number, number][] {
-  const [, , from, start, end, to, , outcome, , isRecovery, , , , , sums] = bar;
+  const { from, start, end, to, outcome, isRecovery, sums } = bar;
   const body = troubleOf(bar) ?? (outcome === null ? OPEN : isRecovery ? RECOVERY : EXECUTING);
   if (start === null || troubleOf(bar)) {
     return [[body, from, to]];
@@ -101,27 +138,31 @@ function phasesOf(bar: Bar): [string, number, number][] {
   ];
 }
 
-function keysOf(bars: Bar[]): Key[] {
-  const { band, bad, ink, faint } = theme();
+function keysOf(bars: Bar[], looks: Looks): Key[] {
+  const { band, ink, troubles } = theme();
+  const [phaseLook, troubleLook] = [looks.ofKind("phase"), looks.ofKind("trouble")];
   const used = new Set(bars.flatMap((bar) => phasesOf(bar).map(([name]) => name)));
-  const colours = [bad, seriesColour(3), seriesColour(5), seriesColour(6), ink];
-  const troubles = [...new Set(bars.flatMap((bar) => troubleOf(bar) ?? []))].sort();
+  const wrong = new Map<string, number>();
+  for (const bar of bars) {
+    const name = troubleOf(bar);
+    if (name) {
+      wrong.set(name, troubleLook(`${bar.outcome} ${bar.reason ?? "unknown"}`));
+    }
+  }
   return [
     { name: LIFETIME, fill: band },
-    ...[
-      { name: COMMITTING, fill: seriesColour(4) },
-      { name: EXECUTING, fill: seriesColour(0) },
-      { name: RETRIEVAL, fill: seriesColour(1) },
-      { name: RECOVERY, fill: seriesColour(2) },
-      { name: OPEN, fill: faint },
-    ].filter((key) => used.has(key.name)),
-    ...(bars.some((bar) => bar[15]) ? [{ name: CRITICAL, stroke: ink, width: 1.6 }] : []),
-    ...troubles.map((name, i) => ({ name, fill: colours[i % colours.length] })),
+    ...Object.entries(PHASES)
+      .filter(([name]) => used.has(name))
+      .map(([name, phase]) => ({ name, fill: seriesColour(phaseLook(phase)) })),
+    ...(bars.some((bar) => bar.isCritical) ? [{ name: CRITICAL, stroke: ink, width: 1.6 }] : []),
+    ...[...wrong]
+      .sort(([, a], [, b]) => a - b)
+      .map(([name, look]) => ({ name, fill: troubles[look % troubles.length] })),
   ];
 }
 
 function describeBar(bar: Bar, band: Band): Line[] {
-  const [, , from, , , to, attempts, outcome, , , task, attempt, category, longest] = bar;
+  const { from, to, attempts, outcome, task, attempt, category, longest } = bar;
   const phases = phasesOf(bar);
   return [
     attempts > 1
@@ -162,6 +203,37 @@ function bandMark(band: Band, end: number, { x, y }: Scales): [Layer, Mark] {
   ];
 }
 
+/** Where a bar is drawn, in pixels. */
+interface Place {
+  runId: number;
+  left: number;
+  right: number;
+  top: number;
+  height: number;
+}
+
+function outlineOf(places: Place[]): string {
+  return places
+    .map(({ left, top, right, height }) => box(left, top, Math.max(1, right - left), height))
+    .join("");
+}
+
+/** The attempts of the critical path in outline, and a dashed line from each to the next. */
+function criticalLayers(places: Place[]): Layer[] {
+  const { ink } = theme();
+  const sorted = places.toSorted((a, b) => a.runId - b.runId || a.left - b.left);
+  const links = sorted.map(({ runId, right, top, height }, i) => {
+    const next = sorted[i + 1];
+    return next?.runId === runId
+      ? `M${right} ${top + height / 2}H${Math.max(right, next.left)}V${next.top + next.height / 2}`
+      : "";
+  });
+  return [
+    { path: links.join(""), stroke: ink, width: 1, dash: "3 3" },
+    { path: outlineOf(sorted), stroke: ink, width: 1.6 },
+  ];
+}
+
 export function plotTimeline(reply: Reply<TimelineData>, context: Context): Plot {
   const bands: Band[] = [];
   const workerKeys: Key[] = [];
@@ -177,9 +249,12 @@ export function plotTimeline(reply: Reply<TimelineData>, context: Context): Plot
       }
     }
   }
-  const bars = reply.parts.flatMap((part) => part.data.bars);
-  const keys = keysOf(bars);
-  const extent = extentOf([...bars.map((bar) => bar[5]), ...bands.map((band) => band.to_s)], 0);
+  const bars = reply.parts.flatMap((part) =>
+    part.data.bars.map((fields) => barOf(fields, part.run_id)),
+  );
+  const keys = keysOf(bars, context.looks);
+  const isMarked = (bar: Bar): boolean => bar.task !== null && context.marked.has(bar.task);
+  const extent = extentOf([...bars.map((bar) => bar.to), ...bands.map((band) => band.to_s)], 0);
   const inView = total(reply, (data) => data.in_view);
   const bandOf = new Map(bands.map((band) => [`${band.part.run_id} ${band.worker}`, band]));
 
@@ -192,44 +267,45 @@ export function plotTimeline(reply: Reply<TimelineData>, context: Context): Plot
       return { path, fill: layers.get(name)?.fill };
     };
     const marks: Mark[] = [];
-    const critical: [left: number, top: number, right: number, height: number, run: number][] = [];
-    for (const part of reply.parts) {
-      for (const bar of part.data.bars) {
-        const band = bandOf.get(`${part.run_id} ${bar[0]}`);
-        const phases = phasesOf(bar).filter(([name]) => !context.hidden.has(name));
-        if (!band || phases.length === 0) {
-          continue;
-        }
-        const top = y(band.top + bar[1] - 0.92);
-        const height = Math.max(1, y(band.top + bar[1] - 0.08) - top);
-        const gap = bar[6] === 1 && x(bar[5]) - x(bar[2]) > 5 ? 0.7 : 0;
-        const own = phases.map(([name, from, to]) => {
-          const least = troubleOf(bar) ? 3 : name === COMMITTING || name === RETRIEVAL ? 0 : 0.8;
-          const [left, right] = [Math.max(-1e5, x(from)), Math.min(1e5, x(to), x(bar[5]) - gap)];
-          return add(name, box(left, top, Math.max(least, right - left), height));
-        });
-        if (bar[15] && !context.hidden.has(CRITICAL)) {
-          critical.push([
-            Math.max(-1e5, x(bar[2])),
-            top,
-            Math.min(1e5, x(bar[5])),
-            height,
-            part.run_id,
-          ]);
-        }
-        if (troubleOf(bar)) {
-          crosses.path += symbolAt(CROSS, x(bar[5]), top + height / 2);
-        }
-        marks.push({
-          box: [x(bar[2]), top, Math.max(x(bar[5]), x(bar[2]) + 3), top + height],
-          details: () => ({
-            layers: own,
-            lines: describeBar(bar, band),
-            href: bar[10] === null ? undefined : entityHref("task", part.run_id, bar[10]),
-            zoom: bar[10] === null ? [bar[2], bar[5]] : undefined,
-          }),
-        });
+    const critical: Place[] = [];
+    const onTop: Layer[] = [];
+    for (const bar of bars) {
+      const band = bandOf.get(`${bar.runId} ${bar.worker}`);
+      const phases = phasesOf(bar).filter(([name]) => !context.hidden.has(name));
+      if (!band || phases.length === 0) {
+        continue;
       }
+      const top = y(band.top + bar.lane - 0.92);
+      const height = Math.max(1, y(band.top + bar.lane - 0.08) - top);
+      const [left, right] = [Math.max(-1e5, x(bar.from)), Math.min(1e5, x(bar.to))];
+      const place = { runId: bar.runId, left, right, top, height };
+      const gap = bar.attempts === 1 && right - left > 5 ? 0.7 : 0;
+      const own = phases.map(([name, from, to]) => {
+        const least = troubleOf(bar) ? 3 : name === COMMITTING || name === RETRIEVAL ? 0 : 0.8;
+        const start = Math.max(left, x(from));
+        return add(
+          name,
+          box(start, top, Math.max(least, Math.min(x(to), right - gap) - start), height),
+        );
+      });
+      if (bar.isCritical && !context.hidden.has(CRITICAL)) {
+        critical.push(place);
+      }
+      if (isMarked(bar)) {
+        onTop.push(...own, { path: outlineOf([place]), stroke: theme().ink, width: 2 });
+      }
+      if (troubleOf(bar)) {
+        crosses.path += symbolAt(CROSS, right, top + height / 2);
+      }
+      marks.push({
+        box: [left, top, Math.max(right, left + 3), top + height],
+        details: () => ({
+          layers: own,
+          lines: describeBar(bar, band),
+          href: bar.task === null ? undefined : entityHref("task", bar.runId, bar.task),
+          zoom: bar.task === null ? [bar.from, bar.to] : undefined,
+        }),
+      });
     }
     for (const band of context.hidden.has(LIFETIME)
       ? []
@@ -238,23 +314,15 @@ export function plotTimeline(reply: Reply<TimelineData>, context: Context): Plot
       add(LIFETIME, layer.path);
       marks.push(mark);
     }
-    const outline: Layer = { path: "", stroke: theme().ink, width: 1.6 };
-    const links: Layer = { path: "", stroke: theme().ink, width: 1, dash: "3 3" };
-    critical.sort((a, b) => a[4] - b[4] || a[0] - b[0]);
-    for (const [i, [left, top, right, height, run]] of critical.entries()) {
-      const next = critical[i + 1];
-      outline.path += box(left, top, Math.max(1, right - left), height);
-      if (next?.[4] === run) {
-        links.path += `M${right} ${top + height / 2}H${Math.max(right, next[0])}V${next[1] + next[3] / 2}`;
-      }
-    }
-    return { layers: [...layers.values(), links, outline, crosses], marks };
+    const rest = [...layers.values(), ...criticalLayers(critical)];
+    const opacity = onTop.length > 0 ? 0.3 : undefined;
+    return { layers: [...rest.map((layer) => ({ ...layer, opacity })), ...onTop, crosses], marks };
   }
 
   return {
     x: { title: "Time", unit: "seconds", extent },
     y: {
-      title: "",
+      title: "Worker",
       extent: [0, Math.max(1, rows - GAP / 2)],
       isDownward: true,
       ticks: bands.map((band) => ({ at: band.top + band.lanes / 2, text: band.name })),
@@ -264,7 +332,8 @@ export function plotTimeline(reply: Reply<TimelineData>, context: Context): Plot
       bars.length < inView
         ? `${count(bars.length)} bars stand for ${count(inView)} attempts: short neighbours that went the same way are merged, with the sum of each phase.`
         : "",
-    height: Math.min(520, Math.max(170, 60 + rows * 22)),
+    isCoarse: bars.length < inView,
+    height: Math.min(520, Math.max(170, 72 + rows * 22)),
     draw,
   };
 }

@@ -1,10 +1,11 @@
 // Two runs or groups side by side. Its form is in the URL, as a, b, since and last.
-import { failureNotice, get, getQueriesOfPage, ofRuns, type Run } from "../api";
+import { failureNotice, get, ofRuns, type Run } from "../api";
 import { button, h, notice } from "../dom";
+import { Page } from "../panel/page";
 import { Panel } from "../panel/panel";
 import { querySource } from "../panel/source";
 import { href, setting } from "../view";
-import { canFill, pageOf } from "./run";
+import { canFill, entriesOfPage, getCatalog, panelsOf, queryNamed } from "./layout";
 
 const FIELDS = [
   ["a", "A, the baseline", "name, glob or tag:KEY=VALUE"],
@@ -12,6 +13,13 @@ const FIELDS = [
   ["since", "Since", "2026-03-01 or 7 days"],
   ["last", "Last", "all"],
 ] as const;
+
+interface Sides {
+  runs_a: string;
+  runs_b: string;
+  latest_a: number;
+  latest_b: number;
+}
 
 export function comparison(): Record<string, string> {
   return Object.fromEntries(
@@ -56,28 +64,29 @@ async function sections(signal: AbortSignal): Promise<HTMLElement[]> {
     ["format", "json"],
     ...Object.entries(given).map((pair) => ["p", pair.join("=")]),
   ]);
-  const [[sides], listed] = await Promise.all([
-    get<{ latest_a: number; latest_b: number }[]>("query/compare_summary", asked, signal),
-    getQueriesOfPage("compare"),
+  const [[sides], catalog] = await Promise.all([
+    get<Sides[]>("query/compare_summary", asked, signal),
+    getCatalog(),
   ]);
   const ids = [sides?.latest_a ?? 0, sides?.latest_b ?? 0];
   const runs = await get<Run[]>("runs", ofRuns(ids), signal);
   runs.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
 
-  const page = pageOf(runs, signal);
-  const fixed = { since: "", last: "", ...given };
-  const panels = (isPerRun: boolean): HTMLElement =>
-    h(
-      "div",
-      { class: "panels" },
-      ...listed
-        .filter((query) => query.is_per_run === isPerRun && canFill(query, runs))
-        .map((query) =>
-          isPerRun
-            ? new Panel(query, querySource(query, runs), page).element
-            : new Panel(query, { ...querySource(query, runs, fixed), isPlain: true }, page).element,
-        ),
+  const page = new Page(runs, signal);
+  const ofSides = new Page([], signal, () => `A: ${sides?.runs_a}. B: ${sides?.runs_b}.`);
+  const panels = (isPerRun: boolean): HTMLElement => {
+    const entries = entriesOfPage(catalog, "compare", runs).filter(
+      ({ query }) => (queryNamed(catalog, query)?.is_per_run ?? false) === isPerRun,
     );
+    const elements = panelsOf(catalog, entries, (query, params) => {
+      const fixed = isPerRun ? params : { since: "", last: "", ...params, ...given };
+      return (
+        canFill(query, runs) &&
+        new Panel(query, querySource(query, runs, fixed), isPerRun ? page : ofSides).element
+      );
+    });
+    return h("div", { class: "panels" }, ...elements);
+  };
   const everything = h("a", { href: href(`/run/${ids.join()}`) }, "All charts");
   return [
     panels(false),

@@ -1,14 +1,13 @@
 // The SQL console. The query is in the URL, so a link to the page shares it.
-import { Failure, failureNotice, get, loadScript, postSql } from "../api";
+import { Failure, failureNotice, get, loadScript, parseExactly, postSql } from "../api";
 import { button, fill, h, notice, refill } from "../dom";
-import type { Editor, Table } from "../editor";
+import type { Editor, Names, Table } from "../editor";
 import { count } from "../format";
 import { change, onChange, setting } from "../view";
 import { libraryBehind } from "./library";
 import { type Result, resultElements } from "./result";
 
-interface Schema {
-  tables: Table[];
+interface Schema extends Names {
   off_because: string | null;
   hint: string | null;
 }
@@ -18,6 +17,11 @@ FROM run
 JOIN attempt USING (run_id)
 GROUP BY run.name
 ORDER BY execution_s DESC`;
+
+/** What was typed and not yet run is kept for this tab, with the query that it started from. */
+function draftKey(): string {
+  return `draft ${setting("q") ?? ""}`;
+}
 
 function schemaBrowser(tables: Table[], editor: Editor): HTMLElement {
   const entries = tables.map((table) =>
@@ -52,7 +56,7 @@ function summaryOf(result: Result, ms: number): string {
   const cap = { rows: "the console's cap on rows", bytes: "the console's cap on size", none: "" }[
     result.cut ?? "none"
   ];
-  return `${cap && "The first "}${count(result.rows.length, "row")} in ${Math.round(ms)} ms${cap && `: there are more than ${cap}. runsilo sql has none.`}`;
+  return `${cap && "The first "}${count(result.rows.length, "row")} in ${Math.round(ms)} ms${cap && `: there are more than ${cap}.`}`;
 }
 
 export async function consolePage(signal: AbortSignal): Promise<(Node | false)[]> {
@@ -108,7 +112,7 @@ export async function consolePage(signal: AbortSignal): Promise<(Node | false)[]
     editor.markError(undefined);
     fill(state, "Running…");
     try {
-      const result: Result = await (await postSql(sql, own)).json();
+      const result: Result = parseExactly(await (await postSql(sql, own)).text());
       last = { sql, result };
       fill(state, summaryOf(result, performance.now() - started));
       show();
@@ -130,6 +134,7 @@ export async function consolePage(signal: AbortSignal): Promise<(Node | false)[]
 
   function submit(): void {
     const sql = editor.text();
+    sessionStorage.removeItem(draftKey());
     void run(sql);
     change(
       {
@@ -146,13 +151,14 @@ export async function consolePage(signal: AbortSignal): Promise<(Node | false)[]
   function follow(): void {
     const sql = setting("q");
     if (sql !== undefined && sql !== last?.sql) {
-      editor.replace(sql);
+      editor.replace(sessionStorage.getItem(draftKey()) ?? sql);
       void run(sql);
     }
     show();
   }
 
   async function copyLink(): Promise<void> {
+    sessionStorage.removeItem(draftKey());
     change({ q: editor.text() }, true);
     const isCopied = await navigator.clipboard?.writeText(location.href).then(
       () => true,
@@ -164,7 +170,15 @@ export async function consolePage(signal: AbortSignal): Promise<(Node | false)[]
     );
   }
 
-  const editor = window.makeEditor(host, setting("q") ?? EXAMPLE, schema.tables, submit);
+  const editor = window.makeEditor(
+    host,
+    sessionStorage.getItem(draftKey()) ?? setting("q") ?? EXAMPLE,
+    schema,
+    {
+      onRun: submit,
+      onEdit: (text) => sessionStorage.setItem(draftKey(), text),
+    },
+  );
   follow();
   onChange(follow, signal);
   const actions = h(

@@ -1,11 +1,42 @@
 // A task, a worker, a file or a call: the panels that queries/details/ lists for its kind.
-import { get, getQueries, getQueriesOfPage, ofRuns, type Run } from "../api";
+import { Failure, get, ofRuns, type Query, type Run } from "../api";
 import { h } from "../dom";
 import { label } from "../format";
+import { Page } from "../panel/page";
 import { Panel } from "../panel/panel";
 import { querySource } from "../panel/source";
-import { href } from "../view";
-import { canFill, pageOf } from "./run";
+import { change, href, markedTasks, zoomAround } from "../view";
+import { canFill, entriesOfPage, getCatalog, panelsOf, queryNamed } from "./layout";
+import { lastAddress } from "./run";
+
+interface Facts {
+  sent_s?: number | null;
+  done_s?: number | null;
+}
+
+/** Fails if the run has no such thing. A call's own panels say that. */
+async function factsOf(run: Run, kind: string, name: string, signal: AbortSignal): Promise<Facts> {
+  if (kind === "call") {
+    return {};
+  }
+  const asked = new URLSearchParams({ run: `id:${run.id}`, format: "json", p: `name=${name}` });
+  const [facts] = ["task", "worker", "file"].includes(kind)
+    ? await get<Facts[]>(`query/${kind}.facts`, asked, signal)
+    : [];
+  if (!facts) {
+    throw new Failure(`${run.name} has no ${kind} named “${name}”.`, "", undefined, true);
+  }
+  return facts;
+}
+
+/** The page of a task opens with it marked, and the time axis on its life. */
+function focusOnTask(name: string, { sent_s, done_s }: Facts, duration = 0): void {
+  if (markedTasks().size === 0) {
+    const t =
+      typeof sent_s === "number" ? zoomAround(sent_s, done_s ?? duration, duration) : undefined;
+    change({ mark: [name], t }, true);
+  }
+}
 
 export async function entityPage(
   id: string,
@@ -13,24 +44,40 @@ export async function entityPage(
   name: string,
   signal: AbortSignal,
 ): Promise<Node[]> {
-  const [runs, queries, listed] = await Promise.all([
+  const [runs, catalog] = await Promise.all([
     get<Run[]>("runs", ofRuns([id]), signal),
-    getQueries(),
-    getQueriesOfPage(kind),
+    getCatalog(),
   ]);
-  const page = pageOf(runs, signal);
-  const panels = listed
-    .filter((query) => canFill(query, runs))
-    .map((query) => new Panel(query, querySource(query, runs, { name }), page).element);
-  const context = kind === "call" && queries.find((query) => query.name === "anomaly_context");
+  const page = new Page(runs, signal);
+  const facts = await factsOf(runs[0] as Run, kind, name, signal);
+  if (kind === "task") {
+    focusOnTask(name, facts, page.duration);
+  }
+  const panelOf = (query: Query, params: Record<string, string>): HTMLElement =>
+    new Panel(query, querySource(query, runs, params), page, {
+      tallest: query.chart.type === "timeline" ? 240 : undefined,
+    }).element;
+  const panels = panelsOf(catalog, entriesOfPage(catalog, kind, runs), (query, params) => {
+    const takesName = query.params.some((param) => param.name === "name");
+    const isOutOfTimeline = query.chart.type === "timeline" && facts.sent_s === null;
+    return (
+      canFill(query, runs) &&
+      !isOutOfTimeline &&
+      panelOf(query, takesName ? { ...params, name } : params)
+    );
+  });
+  const context = kind === "call" && queryNamed(catalog, "anomaly_context");
   if (context) {
     const params = context.params.filter((param) => ["call", "method"].includes(param.name));
-    const query = { ...context, params, topic: "details" };
-    panels.push(new Panel(query, querySource(query, runs, { call: name }), page).element);
+    panels.push(panelOf({ ...context, params }, { call: name }));
   }
   document.title = `${label(kind)} ${name} · ${page.subtitle} · runsilo`;
   return [
-    h("p", { class: "facts" }, h("a", { href: href(`/run/${id}`) }, `← ${page.subtitle}`)),
+    h(
+      "p",
+      { class: "facts" },
+      h("a", { href: lastAddress.get(id) ?? href(`/run/${id}`) }, `← ${page.subtitle}`),
+    ),
     h("h1", {}, h("span", { class: "faint" }, `${label(kind)} `), name),
     h("div", { class: "panels" }, ...panels),
   ];

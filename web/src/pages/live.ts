@@ -1,6 +1,6 @@
 // Keeps a page up with runs whose logs are being followed.
 import { get, ofRuns, type Run } from "../api";
-import type { Page } from "../panel/panel";
+import type { Page } from "../panel/page";
 
 const POLL_MS = 400;
 const IDLE_POLL_MS = 1500;
@@ -13,7 +13,8 @@ function outlineOf(runs: Run[]): string {
 }
 
 /** A run that is not live is asked after more slowly, since a follower may yet take it up. */
-export async function keepUp(runs: Run[], page: Page, rebuild: () => void): Promise<void> {
+export async function keepUp(page: Page, rebuild: () => void): Promise<void> {
+  const { runs } = page;
   const stampOf = (all: Run[]): string => all.map((run) => run.details?.stamp).join();
   const isLive = runs.some((run) => run.state === "live");
   let seen = stampOf(runs);
@@ -30,8 +31,7 @@ export async function keepUp(runs: Run[], page: Page, rebuild: () => void): Prom
     }
     if (latest && stampOf(now) !== seen) {
       seen = stampOf(now);
-      page.duration = Math.max(...now.map((run) => run.makespan_s ?? 0));
-      page.news.dispatchEvent(new CustomEvent("rows", { detail: now }));
+      page.takeNewRows(now);
     }
   }
 }

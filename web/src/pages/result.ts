@@ -1,9 +1,18 @@
 // The console's result as a panel. Its rows are all here, so this stands in for the server.
-import { type Chart, type Column, postSql, type Query, type Reply, type Row } from "../api";
+import {
+  type Chart,
+  type Column,
+  numberOf,
+  postSql,
+  type Query,
+  type Reply,
+  type Row,
+} from "../api";
 import type { LineData } from "../charts/lines";
 import { PAGE_ROWS } from "../charts/table";
 import { h, select } from "../dom";
-import { inOrder } from "../format";
+import { format, inOrder, secondsSince1970 } from "../format";
+import { Page } from "../panel/page";
 import { Panel } from "../panel/panel";
 import { change, setting } from "../view";
 
@@ -31,9 +40,9 @@ function tableData({ columns, rows }: Result, view: URLSearchParams): unknown {
   const sign = view.has("descending") ? -1 : 1;
   const compare = (a: Row, b: Row): number =>
     sign *
-    (columns[by]?.kind === "number"
-      ? Number(a[by]) - Number(b[by])
-      : inOrder(String(a[by]), String(b[by])));
+    // Integers that differ only past a number's digits are told apart as text.
+    ((columns[by]?.kind === "number" && numberOf(a[by] ?? 0) - numberOf(b[by] ?? 0)) ||
+      inOrder(format(a[by]), format(b[by])));
   const offset = Number(view.get("offset"));
   return {
     total: rows.length,
@@ -46,30 +55,41 @@ function chartData({ columns, rows }: Result, chart: Chart): unknown {
     columns.findIndex(({ name }) => name === own),
   ) as [number, number, number];
   const kind = columns[x]?.kind;
+  const hasMarks = chart.type === "scatter" || chart.type === "bar";
+  // Lines meet where they have the same text for x.
+  const places =
+    kind === "text" && !hasMarks ? [...new Set(rows.map((row) => format(row[x])))] : undefined;
+  const placeOf = new Map(places?.map((text, i) => [text, i + 1]));
+  const xOf = (row: Row, i: number): number => {
+    if (kind === "text") {
+      return placeOf.get(format(row[x])) ?? i + 1;
+    }
+    return kind === "time" ? secondsSince1970(String(row[x])) : numberOf(row[x]);
+  };
   const placed = rows
-    .map((row, i): [Row, number] => [
-      row,
-      kind === "text"
-        ? i + 1
-        : kind === "time"
-          ? Date.parse(String(row[x])) / 1000
-          : Number(row[x] ?? Number.NaN),
-    ])
-    .filter(([, at]) => Number.isFinite(at));
+    .map((row, i) => ({
+      row: row.with(y, row[y] === null ? null : numberOf(row[y])),
+      at: xOf(row, i),
+    }))
+    .filter(({ at }) => Number.isFinite(at));
+  const nameOf = (row: Row): string | null =>
+    series < 0 || row[series] === null ? null : String(row[series]);
   const counts = { total: rows.length, in_view: placed.length };
-  if (chart.type === "scatter" || chart.type === "bar") {
-    return { ...counts, rows: placed.map(([row, at]) => [...row, at, 1]) };
+  if (hasMarks) {
+    return {
+      ...counts,
+      names: [...new Set(rows.map(nameOf))],
+      rows: placed.map(({ row, at }) => [...row, at, 1]),
+    };
   }
   const lines = new Map<string | null, LineData["series"][number]>();
-  for (const [row, at] of placed.sort((a, b) => a[1] - b[1])) {
-    const name = series < 0 || row[series] === null ? null : String(row[series]);
+  for (const { row, at } of placed.sort((a, b) => a.at - b.at)) {
+    const line = lines.get(nameOf(row)) ?? { name: nameOf(row), bins: [] };
     const value = row[y] as number | null;
-    lines
-      .set(name, lines.get(name) ?? { name, bins: [] })
-      .get(name)
-      ?.bins.push([at, at, 1, value, value, value, value]);
+    line.bins.push([at, at, 1, value, value, value, value]);
+    lines.set(line.name, line);
   }
-  return { ...counts, bin_width: null, series: [...lines.values()] };
+  return { ...counts, bin_width: null, places, series: [...lines.values()] };
 }
 
 export function resultElements(sql: string, result: Result, signal: AbortSignal): HTMLElement[] {
@@ -80,7 +100,7 @@ export function resultElements(sql: string, result: Result, signal: AbortSignal)
     title: "Result",
     description: "",
     sql,
-    needs: [],
+    entities: [],
     is_per_run: false,
     chart,
     params: [],
@@ -98,6 +118,12 @@ export function resultElements(sql: string, result: Result, signal: AbortSignal)
     ],
   });
   const csv = async (): Promise<string> => (await postSql(sql, undefined, "csv")).text();
+  const source = {
+    load,
+    csv,
+    hasAllRows: true,
+    cappedAt: result.cut ? result.rows.length : undefined,
+  };
   const names = (columns: Column[]): [string, string][] => columns.map(({ name }) => [name, name]);
   const numbers = names(result.columns.filter(({ kind }) => kind === "number"));
   const chooser = (
@@ -134,10 +160,6 @@ export function resultElements(sql: string, result: Result, signal: AbortSignal)
       chooser("Show as", "chart", types, chart.type),
       ...(chart.type === "table" ? [] : axes),
     ),
-    new Panel(
-      query,
-      { load, csv },
-      { signal, subtitle: "query", styles: new Map(), news: new EventTarget() },
-    ).element,
+    new Panel(query, source, new Page([], signal, () => "A query")).element,
   ];
 }

@@ -1,7 +1,7 @@
 // The list of runs. It holds them all, and draws a page at a time.
-import { get, type Run } from "../api";
+import { Failure, failureNotice, get, type Run } from "../api";
 import { badge, PAGE_ROWS, pager, sortingHeader } from "../charts/table";
-import { button, h, notice, refill, select } from "../dom";
+import { button, chip, h, notice, refill, select } from "../dom";
 import { count, format, inOrder, instant } from "../format";
 import { change, href, onChange, setting, settings } from "../view";
 
@@ -25,18 +25,22 @@ export function status(run: Run): HTMLElement {
   return badge(run.outcome ?? run.state);
 }
 
-function isWanted(run: Run, filter: URLSearchParams): boolean {
+/** Whether the search is for a glob, id:N, tag:KEY=VALUE or OWNER:NAME, as on the other pages. */
+function isSelector(text: string): boolean {
+  return /[*?[]|^\S+:\S/.test(text);
+}
+
+/** `selected` has the runs that the search matches, if it is a selector. */
+function isWanted(run: Run, filter: URLSearchParams, selected?: Set<number>): boolean {
   const tags = tagsOf(run);
   const text = [run.name, run.owner, run.system, run.outcome ?? run.state, ...tags]
     .join(" ")
     .toLowerCase();
+  const words = (filter.get("q") ?? "").toLowerCase().split(/\s+/);
   const day = run.started_at?.slice(0, 10);
   const [system, since, until] = ["system", "since", "until"].map((key) => filter.get(key));
   return (
-    (filter.get("q") ?? "")
-      .toLowerCase()
-      .split(/\s+/)
-      .every((word) => text.includes(word)) &&
+    (selected?.has(run.id) ?? words.every((word) => text.includes(word))) &&
     (!system || run.system === system) &&
     filter.getAll("tag").every((tag) => tags.includes(tag)) &&
     (!since || (day !== undefined && day >= since)) &&
@@ -63,22 +67,45 @@ function picked(): string[] {
   return setting("pick")?.split(",") ?? [];
 }
 
+function togglePick(id: string): void {
+  const others = picked().filter((each) => each !== id);
+  change({ pick: (picked().includes(id) ? others : [...others, id]).join() }, true);
+}
+
+/** The picks stay in sight, also those that the filters now leave out of the list. */
+function pickChips(runs: Run[]): (HTMLElement | false)[] {
+  const chosen = picked().flatMap((id) => runs.find((run) => String(run.id) === id) ?? []);
+  return chosen.length === 0
+    ? []
+    : [
+        h("span", { class: "faint" }, "Picked"),
+        ...chosen.map((run) =>
+          chip(run.name, () => togglePick(String(run.id)), `Drop ${run.name}`),
+        ),
+        button("Clear", () => change({ pick: undefined }, true), { class: "link" }),
+      ];
+}
+
+async function runsSelectedBy(selector: string, signal: AbortSignal): Promise<Set<number>> {
+  const found = await get<Run[]>(
+    "runs",
+    new URLSearchParams({ run: selector, brief: "1" }),
+    signal,
+  ).catch((cause: unknown) => {
+    if (cause instanceof Failure && cause.isRefusal) {
+      return [];
+    }
+    throw cause;
+  });
+  return new Set(found.map((run) => run.id));
+}
+
 function addTag(tag: string): void {
   change({ tag: [...new Set([...settings().getAll("tag"), tag])], offset: undefined });
 }
 
 function row(run: Run, hasOwners: boolean): HTMLElement {
   const id = String(run.id);
-  const onchange = (): void =>
-    change(
-      {
-        pick: (picked().includes(id)
-          ? picked().filter((each) => each !== id)
-          : [...picked(), id]
-        ).join(),
-      },
-      true,
-    );
   return h(
     "tr",
     {},
@@ -89,7 +116,7 @@ function row(run: Run, hasOwners: boolean): HTMLElement {
         type: "checkbox",
         "aria-label": `Pick ${run.name}`,
         checked: picked().includes(id),
-        onchange,
+        onchange: () => togglePick(id),
       }),
     ),
     h(
@@ -164,9 +191,24 @@ export async function runsPage(signal: AbortSignal): Promise<Node[]> {
     h("div", { class: "panel list" }),
   ];
 
+  const picks = h("div", { class: "filters", role: "group", "aria-label": "Picked runs" });
+  const selections = new Map<string, Set<number>>();
+
   function draw(): void {
     const filter = settings();
-    const wanted = sorted(runs.filter((run) => isWanted(run, filter)));
+    const text = filter.get("q")?.trim() ?? "";
+    if (isSelector(text) && !selections.has(text)) {
+      runsSelectedBy(text, signal).then(
+        (ids) => {
+          selections.set(text, ids);
+          draw();
+        },
+        (cause: unknown) => refill(list, failureNotice(cause, draw)),
+      );
+      return;
+    }
+    refill(picks, ...pickChips(runs));
+    const wanted = sorted(runs.filter((run) => isWanted(run, filter, selections.get(text))));
     const offset = Number(setting("offset") ?? 0);
     const chosenTags = filter.getAll("tag");
     refill(
@@ -176,9 +218,7 @@ export async function runsPage(signal: AbortSignal): Promise<Node[]> {
       ),
       tags.length > 1 && select("Tag", tags, "", addTag),
       ...chosenTags.map((tag) =>
-        button(`${tag} ×`, () => change({ tag: chosenTags.filter((each) => each !== tag) }), {
-          class: "tag",
-        }),
+        chip(tag, () => change({ tag: chosenTags.filter((each) => each !== tag) })),
       ),
     );
     refill(
@@ -230,7 +270,7 @@ export async function runsPage(signal: AbortSignal): Promise<Node[]> {
     { class: "filters" },
     field(
       "q",
-      { type: "search", placeholder: "Search names and tags", "aria-label": "Search" },
+      { type: "search", placeholder: "Words, a glob or tag:KEY=VALUE", "aria-label": "Search" },
       signal,
     ),
     choices,
@@ -238,5 +278,5 @@ export async function runsPage(signal: AbortSignal): Promise<Node[]> {
     h("label", {}, "To", field("until", { type: "date" }, signal)),
     actions,
   );
-  return [heading, filters, list];
+  return [heading, filters, picks, list];
 }

@@ -1,3 +1,4 @@
+import type { Reply } from "../api";
 import type { Key } from "../charts/plot";
 import { layerElement } from "../charts/render";
 import { button, h, svg } from "../dom";
@@ -15,6 +16,11 @@ export function swatch(key: Key): SVGPathElement {
     width: isBare ? 1.5 : 2.2,
     stroke: isBare ? theme().faint : key.stroke,
   });
+}
+
+/** A lone series needs a legend too, unless the y axis has its name. */
+export function hasLegend(reply: Reply, keys: Key[]): boolean {
+  return keys.length > 1 || !!reply.chart.series;
 }
 
 /** A click hides or shows one, and with Alt or Shift shows it alone. */

@@ -1,6 +1,6 @@
 // The box in which ranges are typed, in the units of the axes.
 import type { Axis, Plot } from "../charts/plot";
-import { unitOfAxis } from "../charts/render";
+import { unitOfAxis } from "../charts/ticks";
 import { button, h } from "../dom";
 import type { Range } from "../view";
 

@@ -5,13 +5,14 @@ import { href, setting } from "../view";
 export interface Source {
   /** `view` has the arguments of /api/query that say which part is wanted, and how finely. */
   load(view: URLSearchParams, signal: AbortSignal): Promise<Reply>;
-  csv(): Promise<string>;
+  /** Of all rows, unless `view` says which. */
+  csv(view?: URLSearchParams): Promise<string>;
+  /** Its rows are all in the page, and no part of them can be asked for. */
+  hasAllRows?: boolean;
+  /** Set if the query has more rows than this, which cannot be had. */
+  cappedAt?: number;
   /** Parameters that are not the reader's to set. */
   fixed?: Record<string, string>;
-  /** They are no part of the panel's name. */
-  isPlain?: boolean;
-  /** Its own key, if another panel of the same query has the controls. */
-  follows?: string;
   sqlHref?(): string;
 }
 
@@ -80,7 +81,7 @@ export function querySource(query: Query, runs: Run[], fixed: Record<string, str
       }));
       return { ...reply, columns };
     },
-    csv: () => ask(new URLSearchParams({ format: "csv" })),
+    csv: (view) => ask(new URLSearchParams([["format", "csv"], ...(view ?? [])])),
     sqlHref: () => href("/sql", { q: runnable(query, resolved()), report: query.name }),
   };
 }
