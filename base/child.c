@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,6 +33,28 @@ bool child_start(Child *child, const char *const argv[], int input_fd, int outpu
     return code == 0 || fail(error, "cannot run %s: %s", argv[0], strerror(code));
 }
 
+bool child_call(Child *child, const char *name, void (*function)(void *context), void *context,
+                int output_fd, Error *error)
+{
+    int fd = memfd_create("messages", MFD_CLOEXEC);
+
+    *child = (Child){name};
+    if (fd < 0 || (child->messages = fdopen(fd, "r")) == NULL)
+        return fail_errno(error, "cannot run %s", name);
+    if ((child->pid = fork()) < 0) {
+        error_set_errno(error, "cannot run %s", name);
+        fclose(child->messages);
+        return false;
+    }
+    if (child->pid > 0)
+        return true;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(output_fd, STDOUT_FILENO);
+    dup2(fd, STDERR_FILENO);
+    function(context);
+    _exit(0);
+}
+
 bool child_finish(Child *child, Error *error)
 {
     char said[1500] = "";
@@ -41,6 +65,7 @@ bool child_finish(Child *child, Error *error)
     rewind(child->messages);
     said[fread(said, 1, sizeof(said) - 1, child->messages)] = '\0';
     fclose(child->messages);
+    child->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     if (status == 0)
         return true;
     error_set(error, "%s %s %d", child->name,

@@ -5,6 +5,8 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/message.h"
+#include "base/text.h"
+#include "cli/collecting.h"
 #include "cli/preview.h"
 
 static TagChanges tags_for(const Loading *loading, const Source *source)
@@ -117,6 +119,7 @@ static bool read_options(Loading *loading, Discovery *discovery, Error *error)
 {
     const Args *args = loading->args;
     const char *pattern = args_value(args, "tag-from"), *keep = args_value(args, "keep");
+    const char *idle = args_value(args, "idle"), *into = args_value(args, "into");
     Words pairs = args_values(args, "tag");
     bool ok = cli_prepare_parsing(args, discovery, &loading->options.parse, error);
 
@@ -135,27 +138,32 @@ static bool read_options(Loading *loading, Discovery *discovery, Error *error)
                           "--follow and --keep need the database, which --dry-run does not use");
     if (ok && (args_flag(args, "jobs") || loading->options.is_forced) && loading->follows)
         return fail_usage(error, "--jobs and --force do not go with --follow");
-    if (ok && args_value(args, "idle") != NULL && !loading->follows)
-        return fail_usage(error, "--idle goes with --follow");
+    if (ok && (idle != NULL || into != NULL) && !loading->follows)
+        return fail_usage(error, "--idle and --into go with --follow");
+    if (ok && idle != NULL &&
+        (!span_to_scaled(span_of(idle), 9, &loading->idle_ns) || loading->idle_ns <= 0))
+        return fail_usage(error, "--idle is a number of seconds above 0, not \"%s\"", idle);
+    if (ok && into != NULL && (into[0] == '\0' || !text_is_clean(span_of(into))))
+        return fail_usage(error, "--into is the name of a run");
+    if (ok && into != NULL &&
+        (loading->options.name != NULL || pattern != NULL || (keep && !loading->options.reduces)))
+        return fail_usage(error, "--name, --tag-from and --keep all do not go with --into");
     return ok && (pattern == NULL || (loading->pattern = tag_pattern_new(pattern, error)) != NULL);
 }
 
 static bool follow_operands(Loading *loading, const Discovery *discovery, Error *error)
 {
     const Words *paths = &loading->args->operands;
-    const char *idle = args_value(loading->args, "idle");
     Follower follower = {.paths = paths->items,
                          .path_count = paths->count,
                          .discovery = *discovery,
+                         .idle_ns = loading->idle_ns,
                          .context = loading,
                          .load = load,
                          .tell = tell,
                          .on_tick = loading->on_tick};
 
-    if (idle != NULL &&
-        (!span_to_scaled(span_of(idle), 9, &follower.idle_ns) || follower.idle_ns <= 0))
-        return fail_usage(error, "--idle is a number of seconds above 0, not \"%s\"", idle);
-    if (!connect_once(loading, error))
+    if (!connect_once(loading, error) || !expect_signs_of_life(loading->db, error))
         return false;
     follower.db = loading->db;
     return follow(&follower, error);
@@ -216,12 +224,18 @@ bool loading_run(Loading *loading, Error *error)
     Discovery discovery = {.context = loading, .on_run = on_run};
     bool ok = read_options(loading, &discovery, error);
 
-    if (ok && loading->follows && has_pipe(loading->args)) {
-        say("a pipe can be read only once, so its run shows when it closes");
+    CollectOptions collected = {args_value(loading->args, "into"), &loading->tags,
+                                loading->options.parse, loading->idle_ns};
+    if (ok && loading->follows && collected.name == NULL && has_pipe(loading->args)) {
+        say("a pipe's run shows when it closes, unless it is collected with --into");
         loading->follows = false;
     }
-    ok = ok && (loading->follows ? follow_operands(loading, &discovery, error)
-                                 : load_operands(loading, &discovery, error));
+    if (ok && collected.name != NULL)
+        ok = collect_operands(loading->args, &collected, loading->writer, error);
+    else if (ok && loading->follows)
+        ok = follow_operands(loading, &discovery, error);
+    else if (ok)
+        ok = load_operands(loading, &discovery, error);
     finish(loading);
     return ok;
 }

@@ -25,6 +25,7 @@ typedef struct Loading {
 
     Db *db; /* opened for the first run, so that a mistyped path starts no server */
     LoadOptions options;
+    int64_t idle_ns;
     TagChanges tags;
     Pattern *pattern;
     ParallelLoad parallel;

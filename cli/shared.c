@@ -11,6 +11,15 @@
 #include "parsers/discover/parsers.h"
 #include "report/functions.h"
 
+static Db *brought_up_to_date(Db *db)
+{
+    if (db != NULL) {
+        sweep_live_runs(db);
+        rederive_outdated_runs(db);
+    }
+    return db;
+}
+
 Db *cli_open_warehouse(const Args *args, Error *error)
 {
     return cli_open_target(args_value(args, "db"), error);
@@ -21,18 +30,14 @@ Db *cli_open_as_it_is(const Args *args, Error *error)
     Db *db =
         warehouse_open_as_it_is(warehouse_target(args_value(args, "db")), functions_define, error);
 
-    if (db != NULL)
-        rederive_outdated_runs(db);
-    return db;
+    return brought_up_to_date(db);
 }
 
 Db *cli_open_target(const char *given, Error *error)
 {
     Db *db = warehouse_open(warehouse_target(given), functions_define, error);
 
-    if (db != NULL)
-        rederive_outdated_runs(db);
-    return db;
+    return brought_up_to_date(db);
 }
 
 bool cli_open_catalog(const Args *args, Catalog *catalog, Error *error)

@@ -2,15 +2,18 @@
 
 #include <archive.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "input/compression.h"
 #include "input/decoder.h"
 
 #define BLOCK_SIZE ((size_t)128 * 1024)
+#define TAIL_POLL (100 * MILLISECOND)
 
 struct Reader {
     char *path;
@@ -22,7 +25,7 @@ struct Reader {
     int64_t position; /* of the buffer's end */
     int64_t end;      /* of the selected range, or 0 */
     int32_t line_number;
-    bool has_peeked, has_read, ends_lines_with_cr;
+    bool has_peeked, has_read, has_waited, ends_lines_with_cr;
     bool failed;
     Error error;
 };
@@ -250,6 +253,42 @@ bool reader_more_bytes(Reader *reader, Span *rest)
     bool has_more = refill(reader, BLOCK_SIZE);
     *rest = unread(reader);
     return has_more;
+}
+
+/* Waits a moment if there is nothing to read yet. A compressed file is taken to be whole. */
+static bool is_ready(Reader *reader, int64_t *changed_ns)
+{
+    struct stat status;
+
+    if (reader->has_peeked || reader->decoder != NULL || reader->decompressor != NULL ||
+        interrupted() || fstat(reader->fd, &status) != 0)
+        return true;
+    if (!S_ISREG(status.st_mode))
+        return poll(&(struct pollfd){reader->fd, POLLIN}, 1, TAIL_POLL / MILLISECOND) > 0;
+    if (status.st_size < reader->position)
+        reader->failed = !fail(&reader->error, "%s was truncated while it was read", reader->path);
+    if (status.st_size != reader->position)
+        return true;
+    /* The file's clock may be another host's, so it counts only where there is no other. */
+    if (!reader->has_waited)
+        *changed_ns = earlier(*changed_ns, status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec);
+    reader->has_waited = true;
+    clock_sleep(TAIL_POLL);
+    return false;
+}
+
+bool reader_await(Reader *reader, Tail tail)
+{
+    if (tail.awaits_more == NULL)
+        return true;
+
+    int64_t changed_ns = clock_now();
+    while (!is_ready(reader, &changed_ns)) {
+        if (!tail.awaits_more(tail.context, later(1, clock_now() - changed_ns)))
+            return false;
+    }
+    tail.awaits_more(tail.context, 0);
+    return true;
 }
 
 bool reader_was_cut(const Reader *reader)

@@ -54,6 +54,16 @@ Span reader_rest(Reader *reader);
  */
 bool reader_more_bytes(Reader *reader, Span *rest);
 
+/* What is done while a log is still being written. Zeroed, nothing is waited for. */
+typedef struct {
+    void *context;
+    /* Called before each read, and ten times a second while there is nothing to read. */
+    bool (*awaits_more)(void *context, int64_t still_ns);
+} Tail;
+
+/* Returns once reading would not block or end early. False if the tail has given up. */
+bool reader_await(Reader *reader, Tail tail);
+
 /* Whether its compressed data stopped short. All before that was read. */
 bool reader_was_cut(const Reader *reader);
 

@@ -1,8 +1,8 @@
 #include "loader/copy_output.h"
 
 #include "base/interrupt.h"
-#include "base/text.h"
 #include "db/copy.h"
+#include "loader/event_json.h"
 #include "loader/screen.h"
 
 /*
@@ -24,14 +24,12 @@ typedef struct {
     int32_t event_count;
     CopyTable events[KIND_COUNT], idents, problems;
     Buffer json;
-    Screen *screen;
 } Copier;
 
 static bool send_if_full(Copier *copier, CopyTable *table, size_t batch, Error *error)
 {
     return table->rows.length < batch ||
-           (interrupt_check(error) && screen_wait(copier->screen, error) &&
-            copy_send(&copier->stream, table, error));
+           (interrupt_check(error) && copy_send(&copier->stream, table, error));
 }
 
 static bool add_ident(void *context, Ident id, Span domain, Span value, Error *error)
@@ -84,18 +82,7 @@ static void add_attrs(CopyTable *table, const Event *event, Buffer *json)
         return;
     }
     json->length = 0;
-    for (size_t i = 0; i < event->attr_count; i++) {
-        const Attr *attr = &event->attrs[i];
-
-        buffer_add_char(json, i == 0 ? '{' : ',');
-        text_add_json(json, attr->key);
-        buffer_add_char(json, ':');
-        if (isnan(attr->number))
-            text_add_json(json, attr->text);
-        else
-            buffer_add_double(json, attr->number);
-    }
-    buffer_add_char(json, '}');
+    event_add_attrs(json, event);
     copy_jsonb(table, buffer_span(json));
 }
 
@@ -106,14 +93,7 @@ static void add_pairs(CopyTable *table, const Event *event, Buffer *json)
         return;
     }
     json->length = 0;
-    buffer_add_char(json, '{');
-    for (size_t i = 0; i < event->pair_count; i++) {
-        buffer_add(json, i == 0 ? "" : ",");
-        text_add_json(json, event->pairs[i].key);
-        buffer_add_char(json, ':');
-        text_add_json(json, event->pairs[i].value);
-    }
-    buffer_add_char(json, '}');
+    event_add_pairs(json, event);
     copy_jsonb(table, buffer_span(json));
 }
 
@@ -167,13 +147,13 @@ bool copy_tuples(Db *db, int32_t run_id, const Source *source, ParseOptions opti
         .problems = {"load_problem (run_id, file, line, reason, content)"},
     };
     SinkOutput output = {&copier, add_ident, add_event, add_problem};
+    Screen screen = screen_on(&copier.stream);
 
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         copier.events[kind].target = event_target;
-    options.screen = copier.screen = reduces ? screen_new(&copier.stream) : NULL;
+    options.screen = reduces ? &screen : NULL;
 
     bool ok = parser_run(source, &options, output, totals, error);
-    screen_free(options.screen);
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         ok = send_rest(&copier, &copier.events[kind], ok, error);
     ok = send_rest(&copier, &copier.idents, ok, error);

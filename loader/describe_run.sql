@@ -37,7 +37,7 @@ jobs AS (
 ending AS (
     SELECT
         coalesce(said.info, '{}') - 'log_stops_short' AS info,
-        coalesce(said.notes, '{}') AS notes,
+        coalesce(said.notes, '{}') || (live_run_notes(:run_id) - 'follower') AS notes,
         last_engine_event.value AS exit_code,
         last_engine_event.kind IS DISTINCT FROM 'engine.start'
         AND said.info -> 'log_stops_short' IS NULL AS is_complete

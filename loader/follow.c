@@ -152,7 +152,7 @@ static bool is_over(const Following *following, const Followed *run)
     if (run->end == LOG_ENDED)
         return still_ns >= AFTERMATH;
     if (idle_ns == 0 && run->end == LOG_UNMARKED)
-        idle_ns = FOLLOW_IDLE_SECONDS * SECOND;
+        idle_ns = UNMARKED_IDLE_SECONDS * SECOND;
     return idle_ns > 0 && still_ns >= idle_ns;
 }
 

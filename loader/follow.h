@@ -9,9 +9,6 @@
 #include "loader/loader.h"
 #include "parsers/discover/discover.h"
 
-/* How long a log that does not mark its end must be still before its run is taken to be over. */
-#define FOLLOW_IDLE_SECONDS 15
-
 typedef struct {
     Db *db;
     const char *const *paths;

@@ -255,8 +255,10 @@ static bool add_newcomer(Load *load, Error *error)
 static bool mark_live(Load *load, Error *error)
 {
     LoadResult *result = load->result;
-    int64_t end;
-    bool ok = db_ask(load->db, asset_text("loader/mark_live.sql"),
+    int64_t end = 0;
+    bool ok = db_run(load->db, "SELECT pg_try_advisory_lock_shared(follower_lock_key(:run_id))",
+                     PARAMS({"run_id", SQL_INTEGER, INT_TEXT(result->run_id)}), error) &&
+              db_ask(load->db, asset_text("loader/mark_live.sql"),
                      PARAMS({"run_id", SQL_INTEGER, INT_TEXT(result->run_id)},
                             {"is_fresh", SQL_BOOLEAN, result->action <= LOAD_REPLACED ? "t" : "f"},
                             {"is_kept", SQL_BOOLEAN, result->action == LOAD_KEPT ? "t" : "f"}),
@@ -365,6 +367,19 @@ bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResu
 bool settle_run(Db *db, int32_t run_id, Error *error)
 {
     return db_end(db, db_begin(db, DB_WRITE, error) && rederive_run_row(db, run_id, error), error);
+}
+
+bool expect_signs_of_life(Db *db, Error *error)
+{
+    return db_run(db,
+                  "SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; "
+                  "SET tcp_keepalives_count = 4",
+                  NULL, error);
+}
+
+void sweep_live_runs(Db *db)
+{
+    db_run(db, "SELECT sweep_live_runs()", NULL, &(Error){0});
 }
 
 bool remove_run(Db *db, int32_t run_id, bool *existed, Error *error)

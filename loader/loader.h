@@ -54,6 +54,12 @@ bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResu
 /* Gives a live run the state that its stored tuples show. */
 bool settle_run(Db *db, int32_t run_id, Error *error);
 
+/* Has the server end this session, and so free its locks, soon after this host has gone. */
+bool expect_signs_of_life(Db *db, Error *error);
+
+/* Corrects the runs whose followers have gone, if the warehouse can be written to. */
+void sweep_live_runs(Db *db);
+
 /* These set *existed to false, and do nothing, if someone else has just removed the run. */
 bool remove_run(Db *db, int32_t run_id, bool *existed, Error *error);
 bool rebuild_run(Db *db, int32_t run_id, bool *existed, Error *error);

@@ -30,6 +30,8 @@ const Command load_command = {
         (const Option[]){
             OPTIONS_OF_LOADING,
             {"follow", 'f', NULL, "keep up with logs as they grow, until their runs end"},
+            {"into", 0, "NAME",
+             "with --follow, append traces to a run that other collectors share"},
             {"force", 0, NULL, "parse it again and replace the stored run, even a fuller one"},
             {"jobs", 'j', "N", "load so many runs at a time, in no fixed order"},
             {"dry-run", 0, NULL, "store nothing, and show the first events and what is skipped"},
@@ -42,6 +44,7 @@ const Command load_command = {
                 "  runsilo load baseline.tar.zst --name baseline --tag site=campus\n"
                 "  runsilo load sweep --tag-from 'w(?<workers>\\d+)_rep(?<rep>\\d+)'\n"
                 "  runsilo load --follow vine-run-info/most-recent\n"
-                "  zcat trace.json.gz | runsilo load - --keep anomalies --name solver\n",
+                "  zcat trace.json.gz | runsilo load - --keep anomalies --name solver\n"
+                "  runsilo load --follow --into solver trace-rank3.json\n",
     .run = run,
 };

@@ -2,6 +2,7 @@
 #ifndef PARSERS_API_PARSER_H
 #define PARSERS_API_PARSER_H
 
+#include "parsers/api/feed.h"
 #include "parsers/api/folder.h"
 #include "parsers/api/screen.h"
 #include "parsers/api/sink.h"
@@ -11,6 +12,7 @@ typedef struct {
     bool is_strict;     /* a skipped line fails the run */
     bool drops_repeats; /* of BP lines that are the same in one file, keep one */
     Screen *screen;     /* if given, a trace of calls keeps only what this picks */
+    Feed *feed;         /* if given, with a screen, its one file is read as it grows */
     bool sorts_first;   /* even then, it is sorted on disk before it is judged */
     Era era;            /* of the run's real times, if an earlier parse found absurd ones */
 } ParseOptions;
@@ -43,6 +45,9 @@ struct Parser {
     /* If a file that it does not take is of its system all the same, appends why, and gives true.
      */
     bool (*explain)(Span name, Span head, Buffer *why);
+
+    /* If it can feed a file with this name and these first bytes, gives its role, and true. */
+    bool (*feeds)(Span name, Span head, int *role);
 
     bool has_calls;   /* it heeds ParseOptions.screen */
     bool reads_pipes; /* it reads its one file once, from start to end */

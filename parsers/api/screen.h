@@ -5,37 +5,31 @@
 #ifndef PARSERS_API_SCREEN_H
 #define PARSERS_API_SCREEN_H
 
-#include <stdint.h>
+#include "parsers/api/sink.h"
 
-#include "base/error.h"
-
-typedef struct {
-    int32_t model; /* from 1 */
-    int64_t exclusive_ns;
-} Sample;
+/* Bin n holds the exclusive times t for which n = floor(32 log2(1 + t / 1 ns)). */
+#define BINS_PER_DOUBLING 32
 
 typedef struct {
-    int32_t number;
+    Ident program, function;
+    int32_t first_bin;
+    ARRAY(int64_t) counts; /* of this trace's calls, by bin from that one */
+    bool is_due;           /* to be fitted */
+
+    /* What the screen has made of those, and of the calls of any other collectors. */
     int64_t calls;
     double median_ns, tail_ns;
+    double cut_ns;      /* a slower call is an anomaly; infinite while none can be judged */
+    int64_t beyond_cut; /* the calls in the bins that lie wholly above it */
 } Model;
 
-typedef ARRAY(Sample) Samples;
-typedef ARRAY(size_t) Positions;
 typedef ARRAY(Model) Models;
 
 typedef struct {
     void *context;
-    size_t batch; /* how many samples it wants at a time, which may grow */
 
-    /* Starts to add samples to their models, which goes on while the next are read. */
-    bool (*submit)(void *context, const Samples *samples, Error *error);
-
-    /* Waits for that, and appends the positions of the samples that are worth keeping. */
-    bool (*collect)(void *context, Positions *kept, Error *error);
-
-    /* Appends the models as they stand. */
-    bool (*list)(void *context, Models *models, Error *error);
+    /* Fits the models that are due. */
+    bool (*fit)(void *context, Sink *sink, Models *models, Error *error);
 } Screen;
 
 #endif

@@ -34,6 +34,7 @@ struct Sink {
     Reader *reader;
     Ident file_ident;
     Line line;
+    Tail tail;
     Progress progress;
     int64_t bytes_read;
 
@@ -152,11 +153,17 @@ bool sink_more_bytes(Sink *sink, Span *rest)
 {
     size_t kept = rest->length;
 
-    if (sink->failed || sink->reader == NULL || !reader_more_bytes(sink->reader, rest))
+    if (sink->failed || sink->reader == NULL || !reader_await(sink->reader, sink->tail) ||
+        !reader_more_bytes(sink->reader, rest))
         return false;
     sink->bytes_read += (int64_t)(rest->length - kept);
     progress_show(&sink->progress, sink->bytes_read);
     return true;
+}
+
+void sink_tail(Sink *sink, Tail tail)
+{
+    sink->tail = tail;
 }
 
 Place sink_place_in(Sink *sink, const SourceFile *file, int32_t line)
@@ -354,6 +361,12 @@ static void store_ident(Sink *sink, Ident *ident)
                 !sink->output.ident(sink->output.context, *stored, domain, value, &sink->error);
     }
     *ident = *stored;
+}
+
+Ident sink_stored_ident(Sink *sink, Ident ident)
+{
+    store_ident(sink, &ident);
+    return ident;
 }
 
 /* Replaces a text of the event that is being emitted by a clean copy of `text`, if that differs. */

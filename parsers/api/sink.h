@@ -33,6 +33,9 @@ Span sink_text_of_file(Sink *sink);
 /* As reader_more_bytes(), for the open file. Start with `rest` empty. */
 bool sink_more_bytes(Sink *sink, Span *rest);
 
+/* From now on, sink_more_bytes() waits for bytes that are yet to be written. */
+void sink_tail(Sink *sink, Tail tail);
+
 /* The line that was read last. */
 Place sink_place(const Sink *sink);
 Place sink_place_in(Sink *sink, const SourceFile *file, int32_t line);
@@ -52,6 +55,9 @@ void sink_reject_value(Sink *sink, const SourceFile *file, Line line, const char
 /* The dictionary entry for `value` in a domain such as "task". Stored once an event uses it. */
 Ident sink_ident(Sink *sink, const char *domain, Span value);
 Span sink_ident_value(const Sink *sink, Ident ident);
+
+/* The output's number for an ident, which from now on counts as used. */
+Ident sink_stored_ident(Sink *sink, Ident ident);
 
 /* These add an attribute to the next event. `key` is not copied. NAN adds nothing. */
 void sink_text(Sink *sink, Span key, Span text);

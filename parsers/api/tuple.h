@@ -61,6 +61,7 @@ typedef enum {
     X(SPAN_MODEL, "span.model", 0)                                \
     X(SPAN_PATH, "span.path", 0)                                  \
     X(SPAN_TOTAL, "span.total", 0)                                \
+    X(PATH_TOTAL, "path.total", 0)                                \
     X(COUNTER_TOTAL, "counter.total", 0)                          \
     X(LINK, "link", 0)                                            \
     X(SETTING, "setting", OF_KEY)                                 \
@@ -118,6 +119,7 @@ typedef struct {
     int64_t ref;
     double value;
     int32_t path; /* of a call: the seq of its span.path, or 0 */
+    int64_t slot; /* see feed.h; 0 for a fact about the whole run */
     const Attr *attrs;
     size_t attr_count;
     const Pair *pairs; /* of the NetLogger line that it is, as clean text; null if it is none */

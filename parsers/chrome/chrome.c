@@ -28,6 +28,12 @@ static bool wants(Span name, Span head)
             head.length > READER_HEAD_SIZE / 2);
 }
 
+static bool feeds(Span name, Span head, int *role)
+{
+    *role = 0;
+    return wants(name, head);
+}
+
 static void find(Folder *folder)
 {
     size_t first = folder->sources.count;
@@ -340,6 +346,19 @@ static void tell_unused(Reading *reading)
                   "events that are no thread's activity are left out: %s", buffer_text(list));
 }
 
+static Ending ending_at(JsonPlace place)
+{
+    return place == JSON_ENDED ? END_SEEN : place == JSON_IN_BARE_LIST ? END_UNMARKED : END_AWAITED;
+}
+
+static bool awaits_more(void *context, int64_t still_ns)
+{
+    Reading *reading = context;
+
+    reading->tracer.ending = ending_at(json_place(reading->json));
+    return tracer_awaits_more(&reading->tracer, still_ns);
+}
+
 static void read_file(Reading *reading, const SourceFile *file)
 {
     Tracer *tracer = &reading->tracer;
@@ -348,26 +367,32 @@ static void read_file(Reading *reading, const SourceFile *file)
     reading->place = sink_place_in(tracer->sink, file, 0);
     json_list_read(tracer->sink, file, reading->json,
                    (JsonVisitor){LIST_KEY, reading, add_event, add_member});
-    if (json_place(reading->json) == JSON_IN_BARE_LIST && tracer->ending == END_SEEN)
-        tracer->ending = END_UNMARKED;
-    else if (json_place(reading->json) > JSON_IN_BARE_LIST)
-        tracer->ending = END_AWAITED;
+
+    Ending own = ending_at(json_place(reading->json));
+    if (tracer->ending == END_SEEN || own == END_AWAITED || tracer->feed != NULL)
+        tracer->ending = own;
 }
 
 static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 {
     Reading reading = {{sink, "chrome", .is_whole_run = true, .lanes = &reading.lanes,
-                        .screen = options->screen,
-                        .order = source->is_piped       ? ORDER_PIPED
-                                 : options->sorts_first ? ORDER_ANY
-                                                        : ORDER_HOPED,
+                        .screen = options->screen, .feed = options->feed,
+                        .is_piped = source->is_piped,
+                        .order = source->is_piped || options->feed ? ORDER_PIPED
+                                 : options->sorts_first            ? ORDER_ANY
+                                                                   : ORDER_HOPED,
                         .renames_ends = true, .ending = END_SEEN},
                        .json = json_reader_new()};
 
     tracer_start(&reading.tracer);
     reading.async = async_new(&reading.tracer);
+    if (options->feed != NULL) {
+        reading.rank = options->feed->rank;
+        sink_tail(sink, (Tail){&reading, awaits_more});
+    }
     array_each(file, &source->files) {
-        reading.rank = source->files.count > 1 ? rank_in(span_of(file->name)) : (Span){0};
+        if (source->files.count > 1)
+            reading.rank = rank_in(span_of(file->name));
         read_file(&reading, file);
     }
     ops_finish(&reading.ops, &reading.lanes, &reading.tracer);
@@ -389,6 +414,7 @@ const Parser chrome_parser = {
     wants,
     find,
     parse,
+    .feeds = feeds,
     .has_calls = true,
     .reads_pipes = true,
     .known_by = "the member \"traceEvents\", or a list of events with \"ph\", in their first MiB",

@@ -300,7 +300,7 @@ static void find_in_subfolders(Folder *folder)
         for (TauRole format = 0; format < TAU_FORMATS; format++)
             folders[format] += all[format].count > before[format];
     }
-    /* A stream's stamp can be recognised, but not read without bpls, so it comes last. */
+    /* A stream's stamp can be recognised, but not read without ADIOS2, so it comes last. */
     for (size_t i = 0; i < TAU_FORMATS; i++) {
         TauRole format = (TauRole[]){TAU_TRACE, TAU_PROFILE, TAU_STREAM}[i];
 

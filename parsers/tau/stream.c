@@ -1,7 +1,7 @@
 /* TAU's ADIOS2 streams: three tables of numbers, whose ids are explained by attributes. */
 #include "base/clock.h"
 #include "base/files.h"
-#include "parsers/tau/bpls.h"
+#include "parsers/tau/adios2.h"
 #include "parsers/tau/tau.h"
 
 /* The columns. The time is the last of each table. */
@@ -28,9 +28,9 @@ typedef enum {
 } Names;
 
 typedef struct {
-    const char *name, *width;
-    bool is_there, has_row;
-    Bpls bpls;
+    Buffer step; /* its rows in this step */
+    Span rest;
+    bool has_row;
     double row[MOST_COLUMNS]; /* which holds microseconds exactly, and a counter of any size */
     int32_t rows;
 } Table;
@@ -38,10 +38,11 @@ typedef struct {
 typedef struct {
     Tau *tau;
     const SourceFile *file;
+    Ident log;
     Dict keys; /* of a sort of name, and an id */
     ARRAY(Ident) names;
     Strings metadata; /* "RANK:THREAD:KEY", and its value, in turn */
-    Table events, counters, messages;
+    Table tables[ADIOS_TABLES];
 } Stream;
 
 static Ident named(const Stream *stream, Names names, double id)
@@ -98,73 +99,38 @@ static void add_metadata(Stream *stream, Span key, Span value)
                          value);
 }
 
-/* A line is `TYPE  NAME  attr   = "VALUE"`, or `TYPE  NAME  SHAPE` for a table. */
-static bool read_listing(Stream *stream, const char *path, Error *error)
+static size_t columns_of(const Stream *stream, const Table *table)
 {
-    Table *tables[] = {&stream->events, &stream->counters, &stream->messages};
-    Bpls bpls;
-
-    if (!bpls_start(&bpls, (const char *[]){"-la", path, NULL}, error))
-        return false;
-    for (Line line; reader_next_line(bpls.output, &line);) {
-        Span rest = line.text, type = span_next_word(&rest), value = rest;
-
-        if (span_equals(type, "string") && span_skip_past(&value, " attr   = ")) {
-            rest.length -= value.length + strlen(" attr   = ");
-            add_attribute(stream, span_trim(rest), span_unquoted(value));
-            continue;
-        }
-
-        Span name = span_next_word(&rest);
-        for (size_t i = 0; i < LENGTH(tables); i++)
-            tables[i]->is_there |= span_equals(name, tables[i]->name);
-    }
-    for (size_t i = 0; i + 1 < stream->metadata.count; i += 2)
-        add_metadata(stream, span_of(stream->metadata.items[i]),
-                     span_of(stream->metadata.items[i + 1]));
-    return bpls_finish(&bpls, error);
+    return adios_tables[table - stream->tables].columns;
 }
 
-static int columns_of(const Table *table)
+static double time_us_of(const Stream *stream, const Table *table)
 {
-    return *table->width - '0';
+    return table->row[columns_of(stream, table) - 1];
 }
 
-static void reject(const Stream *stream, const Table *table, Span text, const char *why)
+static void reject(const Stream *stream, const Table *table, const char *why)
 {
-    char *reason = xasprintf("%s: %s", table->name, why);
+    char *reason = xasprintf("%s: %s", adios_tables[table - stream->tables].name, why);
 
-    sink_reject_line(stream->tau->sink, stream->file, (Line){text, table->rows}, reason);
+    sink_reject_line(stream->tau->sink, stream->file, (Line){.number = table->rows}, reason);
     free(reason);
-}
-
-static bool read_row(Table *table, Span text)
-{
-    int64_t whole;
-
-    for (int i = 0; i < columns_of(table); i++) {
-        Span word = span_next_word(&text);
-
-        if (span_to_int(word, &whole))
-            table->row[i] = (double)whole;
-        else if (!span_to_double(word, &table->row[i]))
-            return false;
-    }
-
-    double time_us = table->row[columns_of(table) - 1];
-    return time_us >= 0 && time_us * 1000 < (double)LATEST_INSTANT;
 }
 
 static void advance(const Stream *stream, Table *table)
 {
-    table->has_row = false;
-    for (Line line; !table->has_row && reader_next_line(table->bpls.output, &line);) {
-        if (span_is_empty(span_trim(line.text)) || line.text.data[0] == ';')
-            continue;
-        table->rows++;
-        table->has_row = read_row(table, line.text);
+    uint64_t row[MOST_COLUMNS];
+    size_t columns = columns_of(stream, table), size = columns * sizeof(*row);
+
+    for (table->has_row = false; !table->has_row && table->rest.length >= size;) {
+        memcpy(row, table->rest.data, size);
+        table->rest = span_from(table->rest, size);
+        for (size_t i = 0; i < columns; i++)
+            table->row[i] = (double)row[i];
+        table->rows += table->rows < INT32_MAX - 1;
+        table->has_row = time_us_of(stream, table) * 1000 < (double)LATEST_INSTANT;
         if (!table->has_row)
-            reject(stream, table, line.text, "expected numbers that end with a time");
+            reject(stream, table, "a time that is out of range");
     }
 }
 
@@ -179,22 +145,22 @@ static void add_row(Stream *stream, const Table *table)
     const double *row = table->row;
     TauThread thread = {named(stream, NAMES_PROGRAM, row[PROGRAM]), small(row[RANK]), 0,
                         small(row[THREAD])};
-    bool is_counter = table == &stream->counters;
+    bool is_counter = table == &stream->tables[ADIOS_COUNTERS];
     Ident what = named(stream, is_counter ? NAMES_COUNTER : NAMES_TYPE, row[TYPE]);
     Record record = {.lane = tau_lane(tau, thread),
-                     .time_ns = (int64_t)row[columns_of(table) - 1] * MICROSECOND,
-                     .name =
-                         table == &stream->events ? named(stream, NAMES_TIMER, row[TIMER]) : what,
-                     .place = sink_place(tau->sink)};
+                     .time_ns = (int64_t)time_us_of(stream, table) * MICROSECOND,
+                     .name = table == &stream->tables[ADIOS_EVENTS]
+                                 ? named(stream, NAMES_TIMER, row[TIMER])
+                                 : what,
+                     .place = {stream->log, table->rows}};
 
     if (what == 0 || record.name == 0) {
-        reject(stream, table, (Span){0}, "an id that no attribute names");
+        reject(stream, table, "an id that no attribute names");
         return;
     }
 
     Span word = sink_ident_value(tau->sink, what);
-    record.place.line = table->rows;
-    if (table == &stream->messages) {
+    if (table == &stream->tables[ADIOS_MESSAGES]) {
         record.type = span_equals(word, "SEND") ? RECORD_SEND : RECORD_RECEIVE;
         record.partner = later(0, small(row[PARTNER])) + 1;
         record.tag = small(row[TAG]);
@@ -211,54 +177,76 @@ static void add_row(Stream *stream, const Table *table)
 }
 
 /* The tables are read side by side, so that a call's counters and messages come near it. */
-static bool read_tables(Stream *stream, const char *path, Error *error)
+static void add_step(Stream *stream)
 {
-    Table *tables[] = {&stream->events, &stream->counters, &stream->messages};
-    bool ok = true;
-
-    for (size_t i = 0; i < LENGTH(tables) && ok; i++) {
-        const char *arguments[] = {"-dD",           "-y", "-n", tables[i]->width, path,
-                                   tables[i]->name, NULL};
-
-        if (tables[i]->is_there && (ok = bpls_start(&tables[i]->bpls, arguments, error)))
-            advance(stream, tables[i]);
+    for (size_t i = 0; i + 1 < stream->metadata.count; i += 2)
+        add_metadata(stream, span_of(stream->metadata.items[i]),
+                     span_of(stream->metadata.items[i + 1]));
+    strings_free(&stream->metadata);
+    for (Table *table = stream->tables; table < stream->tables + ADIOS_TABLES; table++) {
+        table->rest = buffer_span(&table->step);
+        table->step.length = 0;
+        advance(stream, table);
     }
-    while (ok && !sink_has_failed(stream->tau->sink)) {
+    while (!sink_has_failed(stream->tau->sink)) {
         Table *next = NULL;
 
-        for (size_t i = 0; i < LENGTH(tables); i++) {
-            if (tables[i]->has_row && (next == NULL || tables[i]->row[columns_of(tables[i]) - 1] <
-                                                           next->row[columns_of(next) - 1]))
-                next = tables[i];
+        for (Table *table = stream->tables; table < stream->tables + ADIOS_TABLES; table++) {
+            if (table->has_row &&
+                (next == NULL || time_us_of(stream, table) < time_us_of(stream, next)))
+                next = table;
         }
         if (next == NULL)
             break;
         add_row(stream, next);
         advance(stream, next);
     }
-    for (size_t i = 0; i < LENGTH(tables); i++) {
-        if (tables[i]->bpls.output != NULL)
-            ok = bpls_finish(&tables[i]->bpls, ok ? error : &(Error){0}) && ok;
+}
+
+/* Sets *is_closed if its writer has closed it. */
+static bool read_steps(Stream *stream, const char *path, bool *is_closed, Error *error)
+{
+    Tracer *tracer = &stream->tau->tracer;
+    Tail tail = {tracer, tracer->feed ? tracer_awaits_more : NULL};
+    Adios adios;
+    AdiosPart part;
+
+    if (!adios_open(&adios, path, tracer->feed != NULL, error))
+        return false;
+    for (Span bytes, name;
+         !sink_has_failed(tracer->sink) && adios_next(&adios, tail, &part, &bytes);) {
+        if (part < ADIOS_TABLES)
+            buffer_add_span(&stream->tables[part].step, bytes);
+        else if (part == ADIOS_ATTRIBUTE && span_split(&bytes, '\0', &name))
+            add_attribute(stream, name, bytes);
+        else if (part == ADIOS_STEP_END)
+            add_step(stream);
+        *is_closed = part == ADIOS_CLOSED;
     }
-    return ok;
+    return adios_close(&adios, error);
 }
 
 void tau_read_streams(Tau *tau, const Source *source)
 {
+    tau->tracer.is_piped = true;
+    tau->tracer.ending = END_SEEN;
     array_each(file, &source->files) {
         if (file->role != TAU_STREAM || sink_has_failed(tau->sink))
             continue;
 
-        Stream stream = {tau, file, .events = {"event_timestamps", "6"},
-                         .counters = {"counter_values", "6"}, .messages = {"comm_timestamps", "8"}};
+        Stream stream = {tau, file, sink_place_in(tau->sink, file, 0).file};
         char *given = span_ends_with(span_of(file->path), "/md.idx") ? path_parent(file->path)
                                                                      : xstrdup(file->path);
         char *path = path_absolute(given);
+        bool is_closed = false;
         Error error;
 
-        sink_open(tau->sink, file);
-        if (!read_listing(&stream, path, &error) || !read_tables(&stream, path, &error))
+        if (!read_steps(&stream, path, &is_closed, &error))
             sink_fail(tau->sink, &error);
+        if (!is_closed)
+            tau->tracer.ending = END_AWAITED;
+        for (size_t i = 0; i < ADIOS_TABLES; i++)
+            buffer_free(&stream.tables[i].step);
         dict_free(&stream.keys);
         free(stream.names.items);
         strings_free(&stream.metadata);

@@ -10,8 +10,10 @@ static Span pid_of(Tau *tau, TauThread thread)
     snprintf(rank, sizeof(rank), "%d", thread.rank);
     tau->pid.length = 0;
     buffer_printf(&tau->pid, "%s:%d", rank, thread.program);
-    if (span_is_empty(lanes_process(&tau->lanes, buffer_span(&tau->pid))->rank))
+    if (span_is_empty(lanes_process(&tau->lanes, buffer_span(&tau->pid))->rank)) {
         lanes_rank_process(&tau->lanes, buffer_span(&tau->pid), span_of(rank), thread.program);
+        lanes_name_process(&tau->lanes, buffer_span(&tau->pid), span_of(rank));
+    }
     return buffer_span(&tau->pid);
 }
 
@@ -78,13 +80,14 @@ void tau_name_programs(Tau *tau)
         process->name = arena_span(&lanes->arena, span_of(name));
         free(name);
     }
+    lanes->is_changed |= has_several;
 }
 
 static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 {
     Tau tau = {sink,
                {sink, "tau", .is_whole_run = true, .lanes = &tau.lanes, .screen = options->screen,
-                .order = ORDER_BY_LANE}};
+                .feed = options->feed, .order = ORDER_BY_LANE}};
 
     if (source_file(source, TAU_PROFILE) != NULL) {
         tau_read_profiles(&tau, source);
@@ -98,12 +101,20 @@ static void parse(const Source *source, const ParseOptions *options, Sink *sink)
     buffer_free(&tau.pid);
 }
 
+static bool feeds(Span name, Span head, int *role)
+{
+    (void)head;
+    *role = span_ends_with(name, ".trc") ? TAU_TRACE : TAU_STREAM;
+    return *role == TAU_TRACE || span_ends_with(name, ".bp") || span_ends_with(name, ".sst");
+}
+
 const Parser tau_parser = {
     "tau",
     "TAU's profiles, traces and ADIOS2 streams",
     tau_wants,
     tau_find,
     parse,
+    .feeds = feeds,
     .has_calls = true,
     .known_by = "the names profile.N.C.T, *.trc beside *.edf, or *.bp",
 };

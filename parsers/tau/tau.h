@@ -11,7 +11,7 @@ extern const Parser tau_parser;
 /* The roles of its files. The formats are in order of preference. */
 typedef enum {
     TAU_TRACE,
-    TAU_STREAM, /* the file, or the md.idx of the folder, that bpls is given */
+    TAU_STREAM, /* a BP3 file, the md.idx of a BP folder, or for a feed, that folder or NAME.sst */
     TAU_PROFILE,
     TAU_FORMATS,
     TAU_EVENT_NAMES,

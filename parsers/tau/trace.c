@@ -2,8 +2,13 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/files.h"
+#include "base/interrupt.h"
 #include "input/compression.h"
 #include "parsers/tau/tau.h"
+
+/* TAU writes the names just before the records that use them. */
+#define LONGEST_WAIT_FOR_NAMES (5 * SECOND)
 
 enum {
     EVENT_INIT = 60000,
@@ -35,11 +40,12 @@ typedef struct {
 typedef struct {
     Tau *tau;
     const SourceFile *names_file;
+    char *growing_names; /* the path of the .edf, if the trace is being fed */
     Dict ids;
     ARRAY(Definition) definitions;
     ARRAY(int) sample_parts; /* by lane: how many of a sample's records have come */
     Place place;
-    bool is_swapped, is_closed;
+    bool is_swapped, is_closed, has_given_up_on_names;
 } Reading;
 
 static Definition define(Sink *sink, Span tag, Span name, Span kind)
@@ -56,7 +62,28 @@ static Definition define(Sink *sink, Span tag, Span name, Span kind)
                         sink_ident(sink, is_total ? "running_total" : "counter", name)};
 }
 
-/* A line is: id group tag "name" kind. */
+/* A line is: id group tag "name" kind. False if it is something else. */
+static bool add_name(Reading *reading, Span line)
+{
+    Span rest = span_trim(line), before;
+    int64_t id;
+    bool added;
+
+    if (span_is_empty(rest) || rest.data[0] == '#' || span_contains(rest, "_trace_events"))
+        return true;
+
+    Span kind = span_last_word(&rest);
+    rest = span_trim(rest);
+    if (!span_drop(&rest, "\"") || !span_split(&rest, '"', &before) ||
+        !span_to_int(span_next_word(&before), &id))
+        return false;
+    dict_add(&reading->ids, DICT_KEY(id), &added);
+    if (added)
+        array_push(&reading->definitions,
+                   define(reading->tau->sink, span_last_word(&before), span_trim(rest), kind));
+    return true;
+}
+
 static void read_names(Reading *reading, const SourceFile *file)
 {
     Sink *sink = reading->tau->sink;
@@ -66,37 +93,63 @@ static void read_names(Reading *reading, const SourceFile *file)
     reading->definitions.count = 0;
     sink_open(sink, file);
     for (Line line; sink_next_line(sink, &line);) {
-        Span rest = span_trim(line.text), before;
-        int64_t id;
-        bool added;
-
-        if (span_is_empty(rest) || rest.data[0] == '#' || span_contains(rest, "_trace_events"))
-            continue;
-
-        Span kind = span_last_word(&rest);
-        rest = span_trim(rest);
-        if (!span_drop(&rest, "\"") || !span_split(&rest, '"', &before) ||
-            !span_to_int(span_next_word(&before), &id)) {
+        if (!add_name(reading, line.text))
             sink_reject(sink, "expected an id, a group, a tag, a name in quotes and a kind");
-            continue;
-        }
-        dict_add(&reading->ids, DICT_KEY(id), &added);
-        if (added)
-            array_push(&reading->definitions,
-                       define(sink, span_last_word(&before), span_trim(rest), kind));
     }
 }
 
-/* events.NODE.edf, or for a merged trace, the one of its own name. */
+/* The file may be missing or half written. */
+static void read_names_so_far(Reading *reading)
+{
+    Error ignored;
+    Reader *reader = reader_open(reading->growing_names, &ignored);
+
+    for (Line line; reader != NULL && reader_next_line(reader, &line);) {
+        if (!line.is_unterminated || span_ends_with(line.text, "EntryExit") ||
+            span_ends_with(line.text, "TriggerValue"))
+            add_name(reading, line.text);
+    }
+    if (reader != NULL)
+        reader_close(reader, &ignored);
+}
+
+/* The number of an event's definition, or 0. */
+static int32_t definition_of(Reading *reading, int64_t id)
+{
+    int32_t number = dict_find(&reading->ids, DICT_KEY(id));
+
+    if (number != 0 || reading->growing_names == NULL || reading->has_given_up_on_names)
+        return number;
+
+    int64_t since_ns = clock_monotonic(), idle_ns = reading->tau->tracer.feed->idle_ns;
+    for (read_names_so_far(reading); (number = dict_find(&reading->ids, DICT_KEY(id))) == 0;
+         read_names_so_far(reading)) {
+        /* With no names at all, nothing could be read. */
+        int64_t limit_ns = reading->definitions.count > 0 ? LONGEST_WAIT_FOR_NAMES : idle_ns;
+
+        if (interrupted() || (limit_ns > 0 && clock_monotonic() - since_ns > limit_ns))
+            break;
+        clock_sleep(100 * MILLISECOND);
+    }
+    reading->has_given_up_on_names = number == 0;
+    return number;
+}
+
+/* events.NODE.edf, or for a merged trace, the one of its own name. The caller frees it. */
+static char *names_path(const char *trace)
+{
+    const char *slash = strrchr(trace, '/');
+    Span own = span_of(slash ? slash + 1 : trace);
+    int64_t numbers[3];
+
+    if (tau_numbers_in(own, "tautrace.", numbers))
+        return xasprintf("%.*sevents.%d.edf", (int)(own.data - trace), trace, (int)numbers[0]);
+    return xasprintf("%.*s%.*s.edf", (int)(own.data - trace), trace, SPAN_ARGS(name_stem(own)));
+}
+
 static const SourceFile *names_for(const Source *source, const SourceFile *trace, Error *error)
 {
-    const char *slash = strrchr(trace->name, '/');
-    Span own = span_of(slash ? slash + 1 : trace->name);
-    int64_t numbers[3];
-    char *wanted = tau_numbers_in(own, "tautrace.", numbers)
-                       ? xasprintf("%.*sevents.%d.edf", (int)(own.data - trace->name), trace->name,
-                                   (int)numbers[0])
-                       : xasprintf("%.*s.edf", SPAN_ARGS(name_stem(span_of(trace->name))));
+    char *wanted = names_path(trace->name);
     const SourceFile *found = NULL;
 
     array_each(file, &source->files) {
@@ -155,13 +208,14 @@ static void add_record(Reading *reading, TauRecord raw)
         return;
 
     int64_t id = raw.event;
-    int32_t number = dict_find(&reading->ids, DICT_KEY(id));
     bool is_message = id == EVENT_SEND || id == EVENT_RECEIVE;
+    int32_t number = is_message ? 0 : definition_of(reading, id);
     if ((number == 0 && !is_message) || raw.time_us > LATEST_INSTANT / MICROSECOND) {
         char reason[64];
 
         snprintf(reason, sizeof(reason),
-                 number ? "event %d has a time out of range" : "event %d is not in the .edf",
+                 number || is_message ? "event %d has a time out of range"
+                                      : "event %d is not in the .edf",
                  raw.event);
         sink_reject_at(tau->sink, reading->place, reason);
         return;
@@ -203,22 +257,47 @@ static void read_records(Reading *reading, const SourceFile *file)
         reading->tau->tracer.ending = END_AWAITED;
 }
 
-void tau_read_traces(Tau *tau, const Source *source)
+static bool awaits_more(void *context, int64_t still_ns)
 {
-    Reading reading = {tau};
+    Reading *reading = context;
+
+    reading->tau->tracer.ending = reading->is_closed ? END_SEEN : END_AWAITED;
+    return tracer_awaits_more(&reading->tau->tracer, still_ns);
+}
+
+static void feed_records(Reading *reading, const SourceFile *file)
+{
+    reading->growing_names = names_path(file->path);
+    sink_tail(reading->tau->sink, (Tail){reading, awaits_more});
+    read_records(reading, file);
+    free(reading->growing_names);
+}
+
+static void read_files(Reading *reading, const Source *source)
+{
     Error error;
 
-    tau->tracer.ending = END_SEEN;
     array_each(file, &source->files) {
         const SourceFile *names = file->role == TAU_TRACE ? names_for(source, file, &error) : NULL;
 
         if (file->role == TAU_TRACE && names == NULL)
-            sink_fail(tau->sink, &error);
-        if (names != NULL && names != reading.names_file)
-            read_names(&reading, names);
+            sink_fail(reading->tau->sink, &error);
+        if (names != NULL && names != reading->names_file)
+            read_names(reading, names);
         if (names != NULL)
-            read_records(&reading, file);
+            read_records(reading, file);
     }
+}
+
+void tau_read_traces(Tau *tau, const Source *source)
+{
+    Reading reading = {tau};
+
+    tau->tracer.ending = END_SEEN;
+    if (tau->tracer.feed != NULL)
+        feed_records(&reading, source->files.items);
+    else
+        read_files(&reading, source);
     dict_free(&reading.ids);
     free(reading.definitions.items);
     free(reading.sample_parts.items);

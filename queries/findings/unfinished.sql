@@ -68,7 +68,8 @@ SELECT
     sentence(
         CASE
             WHEN blocker.state IS NULL AND run.state = 'live' THEN 'the run is still going'
-            WHEN blocker.state IS NULL AND run.notes ? 'missing' THEN run.notes ->> 'missing'
+            WHEN blocker.state IS NULL AND run.notes ?| '{missing, follower}'
+                THEN coalesce(run.notes ->> 'missing', run.notes ->> 'follower')
             WHEN blocker.state IS NULL
                 THEN 'the log stops short at ' || time_text(run.makespan_s)
                 || ': the engine was killed, or the logs were copied while it ran'
@@ -103,4 +104,5 @@ SELECT
 FROM run
 INNER JOIN run_summary USING (run_id)
 LEFT JOIN blocker ON run.state != 'incomplete' OR blocker.is_to_blame
-WHERE run.run_id = :run_id AND (run.state != 'complete' OR blocker.state IS NOT NULL);
+WHERE run.run_id = :run_id AND (run.state != 'complete' OR blocker.state IS NOT NULL)
+    AND NOT run.notes ? 'ranks';

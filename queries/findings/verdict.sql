@@ -12,6 +12,8 @@ SELECT
     TRUE AS comes_first,
     run.name || CASE
         WHEN run.state = 'live' THEN ' is still going, after '
+        WHEN run.state != 'complete' AND run.notes ? 'ranks' THEN ' lacks ranks, and covers '
+        WHEN run.notes ? 'follower' THEN ' is no longer followed, and was last seen after '
         WHEN run.state != 'complete' AND run.notes ? 'missing'
             THEN ' has a gap in its log, which covers '
         WHEN run.state != 'complete' THEN ' did not finish: its log stops after '

@@ -12,7 +12,7 @@
 --     default: tail
 --     choices: [tail, hbos, sstd]
 --     description: The last two are Chimbuko's.
---   percentile: {type: number, default: 97, description: "For tail, which flags twice this one."}
+--   percentile: {type: number, default: 97, description: "For tail, which flags well above it."}
 -- columns:
 --   call: {link: call, description: "WORKER#ORDINAL, for anomaly_context."}
 --   worker: {description: The thread that made it.}

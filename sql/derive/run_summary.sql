@@ -105,6 +105,7 @@ present (entity, is_present) AS (
         (SELECT has_calls OR (has_totals AND EXISTS (
             SELECT FROM ident WHERE run_id = :run_id AND name = 'path'
             )) FROM traced)
+        OR EXISTS (SELECT FROM event WHERE run_id = :run_id AND kind = 'path.total')
     ),
     (
         'counter',

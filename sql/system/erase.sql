@@ -1,6 +1,6 @@
 -- ---
 -- needs: [system/locks, system/run_tables]
--- public: [erase_run]
+-- public: [lock_own_run, erase_tuples, erase_run]
 -- ---
 
 -- Whether a role may change the runs of everyone.
@@ -12,6 +12,64 @@ LANGUAGE sql STABLE
 RETURN pg_has_role(
     role_name, (SELECT relowner FROM pg_class WHERE oid = 'public.run'::regclass), 'USAGE'
 );
+
+-- Locks a run that you may change. False if there is no such run.
+--
+-- Example: SELECT lock_own_run(run_id) FROM run WHERE owner = current_user
+--
+-- Arguments:
+--   of_run: The run's id.
+CREATE FUNCTION lock_own_run(of_run integer) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    stored record;
+BEGIN
+    PERFORM public.lock_run(owner, uid) FROM public.run WHERE run_id = of_run;
+    -- It may have been removed while this waited.
+    SELECT run.owner, run.name INTO stored FROM public.run WHERE run_id = of_run;
+    IF NOT FOUND THEN
+        RETURN FALSE;
+    END IF;
+    IF NOT has_table_privilege(session_user, 'public.run', 'INSERT') THEN
+        RAISE insufficient_privilege
+        USING MESSAGE = format('%s may only read this warehouse', session_user);
+    END IF;
+    IF stored.owner <> session_user AND NOT pg_has_role(
+        session_user, (SELECT relowner FROM pg_class WHERE oid = 'public.run'::regclass), 'USAGE'
+    ) THEN
+        RAISE insufficient_privilege
+        USING MESSAGE = format('run %s belongs to %s', stored.name, stored.owner);
+    END IF;
+    RETURN TRUE;
+END
+$$;
+
+-- Deletes some tuples of one of your live runs, and gives the ids of the events among them.
+--
+-- Example: SELECT * FROM erase_tuples(0, '{}', '{}')
+--
+-- Arguments:
+--   of_run: The run's id.
+--   slots: The `slot` of each event.
+--   idents: The `id` of each ident.
+--
+-- Columns:
+--   slot: One of those slots.
+--   id: The id that its event had.
+CREATE FUNCTION erase_tuples(of_run integer, slots bigint[], idents integer[] DEFAULT '{}')
+RETURNS TABLE (slot bigint, id integer)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
+AS $$
+#variable_conflict use_column
+BEGIN
+    IF public.lock_own_run(of_run) THEN
+        DELETE FROM public.ident WHERE run_id = of_run AND id = ANY(idents);
+        RETURN QUERY
+        DELETE FROM public.event WHERE run_id = of_run AND slot = ANY(slots) RETURNING slot, id;
+    END IF;
+END
+$$;
 
 -- Locks one of your runs and deletes part or all of it. False if there is no such run.
 --
@@ -25,25 +83,13 @@ CREATE FUNCTION erase_run(of_run integer, part text) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-    stored record;
     name text;
 BEGIN
     IF part NOT IN ('summaries', 'entities', 'contents', 'all') THEN
         RAISE 'part must be summaries, entities, contents or all, not %', part;
     END IF;
-    PERFORM public.lock_run(owner, uid) FROM public.run WHERE run_id = of_run;
-    -- It may have been removed while this waited.
-    SELECT run.owner, run.name INTO stored FROM public.run WHERE run_id = of_run;
-    IF NOT FOUND THEN
+    IF NOT public.lock_own_run(of_run) THEN
         RETURN FALSE;
-    END IF;
-    IF NOT has_table_privilege(session_user, 'public.run', 'INSERT') THEN
-        RAISE insufficient_privilege
-        USING MESSAGE = format('%s may only read this warehouse', session_user);
-    END IF;
-    IF stored.owner <> session_user AND NOT pg_has_role(session_user, current_user, 'USAGE') THEN
-        RAISE insufficient_privilege
-        USING MESSAGE = format('run %s belongs to %s', stored.name, stored.owner);
     END IF;
     -- Citus lets only one role write to a shard in a transaction, and this function acts as
     -- another.

@@ -24,3 +24,21 @@ LANGUAGE sql
 BEGIN ATOMIC
     SELECT pg_advisory_xact_lock(run_lock_key(owner, uid));
 END;
+
+-- The key of the advisory lock that a run's followers and collectors share for as long as they live.
+--
+-- Arguments:
+--   of_run: The run's id.
+CREATE FUNCTION follower_lock_key(of_run integer) RETURNS bigint
+LANGUAGE sql IMMUTABLE
+RETURN hashtextextended('runsilo follower ' || of_run::text, 0);
+
+-- The keys of the advisory locks that are held in this database.
+CREATE FUNCTION held_locks() RETURNS bigint[]
+LANGUAGE sql STABLE
+RETURN array(
+    SELECT classid::bigint << 32 | objid::bigint FROM pg_locks
+    WHERE
+        locktype = 'advisory' AND objsubid = 1 AND granted
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+);

@@ -216,6 +216,49 @@ static void end(Tracer *tracer, Stack *stack, const Record *record)
     stack->open.count--;
 }
 
+/* Whether a record belongs before some that the lane has had. */
+static bool is_late(const Stack *stack, const Record *record)
+{
+    const Record *top = stack->open.count ? &array_last(&stack->open)->record : NULL;
+
+    return record->time_ns < stack->now_ns ||
+           (top != NULL && top->type == RECORD_SLICE && record->type == RECORD_SLICE &&
+            record->time_ns == top->time_ns && record->dur_ns > top->dur_ns);
+}
+
+/* A slice that was written when it ended becomes the caller of the calls that came before it. */
+static bool begin_late(Tracer *tracer, Stack *stack, const Record *slice)
+{
+    if (slice->type != RECORD_SLICE || tracer->reducer == NULL)
+        return false;
+    for (; stack->open.count > 0 && array_last(&stack->open)->record.time_ns >= slice->time_ns;
+         stack->open.count--) {
+        const Record *top = &array_last(&stack->open)->record;
+
+        if (top->time_ns == slice->time_ns &&
+            (top->type != RECORD_SLICE || top->dur_ns >= slice->dur_ns))
+            break;
+        if (top->type != RECORD_SLICE ||
+            top->time_ns + top->dur_ns > slice->time_ns + slice->dur_ns)
+            return false;
+        leave(tracer, array_last(&stack->open), NONE);
+    }
+    if (!reducer_can_place(tracer->reducer, slice))
+        return false;
+    begin(tracer, stack, slice);
+    reducer_adopt(tracer->reducer, slice->lane);
+    return true;
+}
+
+static void add_late(Tracer *tracer, Stack *stack, const Record *record)
+{
+    if (tracer->order == ORDER_HOPED)
+        sink_fail_unsorted(tracer->sink);
+    else if (!begin_late(tracer, stack, record))
+        sink_reject_at(tracer->sink, record->place,
+                       "it comes too far out of order for a stream; load the trace from a file");
+}
+
 void activities_add(Tracer *tracer, const Record *record)
 {
     if (!tracer_keeps(tracer, record))
@@ -227,11 +270,8 @@ void activities_add(Tracer *tracer, const Record *record)
     array_reach(&tracer->stacks, record->lane, (Stack){.now_ns = INT64_MIN});
 
     Stack *stack = &tracer->stacks.items[record->lane];
-    if (record->time_ns < stack->now_ns && tracer->order == ORDER_HOPED)
-        sink_fail_unsorted(tracer->sink);
-    else if (record->time_ns < stack->now_ns)
-        sink_reject_at(tracer->sink, record->place,
-                       "it comes too far out of order for a pipe; load the trace from a file");
+    if (tracer->reducer != NULL && is_late(stack, record))
+        add_late(tracer, stack, record);
     else if (record->type == RECORD_END)
         end(tracer, stack, record);
     else

@@ -1,5 +1,10 @@
 #include "parsers/common/tracer/lanes.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "parsers/api/feed.h"
+
 TracedProcess *lanes_process(Lanes *lanes, Span pid)
 {
     bool added;
@@ -25,7 +30,7 @@ Lane lanes_thread(Lanes *lanes, Span pid, Span tid)
     Lane lane = dict_add(&lanes->thread_ids, key_of(lanes, pid, tid), &added);
 
     if (added) {
-        lanes_process(lanes, pid)->is_used = true;
+        lanes_process(lanes, pid)->is_used = lanes->is_changed = true;
         array_push(&lanes->threads,
                    (Thread){dict_find(&lanes->process_ids, pid), arena_span(&lanes->arena, tid)});
     }
@@ -35,6 +40,7 @@ Lane lanes_thread(Lanes *lanes, Span pid, Span tid)
 void lanes_name_process(Lanes *lanes, Span pid, Span name)
 {
     lanes_process(lanes, pid)->name = arena_span(&lanes->arena, name);
+    lanes->is_changed = true;
 }
 
 void lanes_rank_process(Lanes *lanes, Span pid, Span rank, Ident program)
@@ -49,6 +55,7 @@ void lanes_add_fact(Lanes *lanes, Span pid, const char *key, Span value)
 {
     TracedProcess *process = lanes_process(lanes, pid);
 
+    lanes->is_changed = true;
     if (strcmp(key, "host") == 0) {
         process->host = arena_span(&lanes->arena, value);
         return;
@@ -74,6 +81,7 @@ void lanes_name_thread(Lanes *lanes, Span pid, Span tid, Span name)
     if (added)
         array_push(&lanes->thread_names, (Span){0});
     lanes->thread_names.items[number - 1] = arena_span(&lanes->arena, name);
+    lanes->is_changed = true;
 }
 
 /* How often each label is used. */
@@ -140,12 +148,22 @@ static void describe(Sink *sink, const TracedProcess *process, Span pid, Event *
         def->data = sink_ident(sink, "host", process->host);
 }
 
-void lanes_declare(Lanes *lanes, Sink *sink)
+static Ident worker_of_feed(Sink *sink, int64_t slot, Span label)
+{
+    char number[24];
+
+    snprintf(number, sizeof(number), "%" PRId64, slot);
+    sink_text(sink, span_of("label"), label);
+    return sink_ident(sink, "worker", span_of(number));
+}
+
+static void declare(Lanes *lanes, Sink *sink, bool is_fed)
 {
     Census census = {0};
     Buffer *name = &lanes->key;
-    bool names_processes = count_labels(lanes, &census) > 1;
+    bool names_processes = count_labels(lanes, &census) > 1 || is_fed;
 
+    lanes->workers.count = 0;
     array_each(thread, &lanes->threads) {
         const TracedProcess *process = &lanes->processes.items[thread->process - 1];
         Span pid = dict_key(&lanes->process_ids, thread->process);
@@ -158,7 +176,9 @@ void lanes_declare(Lanes *lanes, Sink *sink)
         }
         add_label(name, &census, thread->process, thread->id, thread->name);
         if (!process->only_repeats) {
-            def.worker = sink_ident(sink, "worker", buffer_span(name));
+            def.slot = feed_slot(SLOT_OF_LANE, (int64_t)lanes->workers.count);
+            def.worker = is_fed ? worker_of_feed(sink, def.slot, buffer_span(name))
+                                : sink_ident(sink, "worker", buffer_span(name));
             describe(sink, process, pid, &def);
             sink_text_if_any(sink, "tid", thread->id);
             sink_emit(sink, &def);
@@ -168,6 +188,18 @@ void lanes_declare(Lanes *lanes, Sink *sink)
     dict_free(&census.labels);
     free(census.uses.items);
     buffer_free(&census.key);
+}
+
+void lanes_declare(Lanes *lanes, Sink *sink)
+{
+    declare(lanes, sink, false);
+}
+
+void lanes_declare_so_far(Lanes *lanes, Sink *sink)
+{
+    if (lanes->is_changed)
+        declare(lanes, sink, true);
+    lanes->is_changed = false;
 }
 
 void lanes_free(Lanes *lanes)

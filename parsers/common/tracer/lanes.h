@@ -28,6 +28,7 @@ typedef struct {
     ARRAY(Ident) workers; /* once declared: by lane less 1, with 0 for one that only repeats */
     Dict name_keys;
     ARRAY(Span) thread_names;
+    bool is_changed; /* since it was last declared */
     Arena arena;
     Buffer key;
 } Lanes;
@@ -53,6 +54,12 @@ Ident lanes_program(const Lanes *lanes, Lane lane);
  * part is the name if there is one, else the id, or both where names are shared.
  */
 void lanes_declare(Lanes *lanes, Sink *sink);
+
+/*
+ * The same for a feed, if anything has changed. A name may change too, so a worker's ident is the
+ * slot of its definition, and PROCESS/THREAD is the attribute `label`.
+ */
+void lanes_declare_so_far(Lanes *lanes, Sink *sink);
 
 void lanes_free(Lanes *lanes);
 

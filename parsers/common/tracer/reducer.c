@@ -3,68 +3,39 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/clock.h"
 #include "base/files.h"
 #include "input/spool.h"
+#include "parsers/common/tracer/judge.h"
 #include "parsers/common/tracer/tracer.h"
+#include "parsers/common/tracer/track.h"
 
-/* Of a lane, for the context of calls that end in the next batch. */
-#define INSTANTS_CARRIED 100
+#define BATCH 100000
 
-typedef struct {
-    Record record;
-    int64_t seq, caller, index;
-    int64_t dur_ns, inner_ns;
-    int64_t outermost_before_ns; /* of its function's total, when it was entered */
-    int32_t total;
-    int32_t left_in; /* the batch, from 1, or 0 while it is open */
-    bool is_kept, is_written;
-} Call;
-
-/* A stretch of time whose instants are kept. */
-typedef struct {
-    int64_t from_ns, to_ns;
-} Window;
-
-typedef struct {
-    ARRAY(Call) calls; /* by seq: this batch's, and earlier ones that may yet be context */
-    int64_t keeps_until_seq;
-    ARRAY(Record) instants;
-    size_t new_instants;
-    ARRAY(Window) windows;
-    ARRAY(int32_t) counters; /* their totals */
-} Track;
-
-typedef struct {
-    Lane lane;
-    int64_t seq;
-} CallId;
-
-typedef ARRAY(CallId) CallIds;
+/* The lanes of a stream share this many entries for the calls that have left them. */
+#define PAST_ENTRIES 200000
+#define LEAST_PAST_ENTRIES 256
 
 struct Reducer {
     Tracer *tracer;
-    Screen *screen;
     ARRAY(Track) tracks; /* by lane */
     Totals totals;
-    Dict models; /* of a program and a function */
-    Samples samples;
-    CallIds sampled, submitted;
-    int32_t batch;
-    size_t new_instants;
-    int64_t calls, kept_calls;
+    Tree tree;
+    Judge judge;
+    size_t new_calls, new_instants;
+    int64_t kept_calls;
 
-    /* What is kept waits here until the trace ends, because lanes may be named last. */
+    /* What is kept waits here until it is emitted, because lanes may be named last. */
     FILE *kept;
+    size_t waiting;
 };
 
-Reducer *reducer_new(Tracer *tracer, Screen *screen)
+Reducer *reducer_new(Tracer *tracer)
 {
     Reducer *reducer = xcalloc(1, sizeof(*reducer));
     Spool spool;
     Error error;
 
-    *reducer = (Reducer){tracer, screen, .batch = 1};
+    *reducer = (Reducer){tracer, .tree = {tracer->sink}};
     if (!spool_make(&spool, NULL, &error) ||
         ((reducer->kept = fdopen(spool.fd, "w+")) == NULL &&
          !fail_errno(&error, "cannot open a file in %s", temporary_folder())))
@@ -78,315 +49,337 @@ static Track *track_of(Reducer *reducer, Lane lane)
     return &reducer->tracks.items[lane];
 }
 
-static int compare_seq(const void *seq, const void *call)
-{
-    return COMPARE(*(const int64_t *)seq, ((const Call *)call)->seq);
-}
+/* ---- Ending a batch ---- */
 
-/* Null if it is no longer held. This batch's calls have no gaps, so most need no search. */
-static Call *call_numbered(const Track *track, int64_t seq)
+static void keep_call(void *context, const Call *call)
 {
-    if (track->calls.count == 0 || seq == NONE)
-        return NULL;
+    Reducer *reducer = context;
 
-    Call *last = array_last(&track->calls);
-    size_t back = (size_t)(last->seq - seq);
-    if (back < track->calls.count && (last - back)->seq == seq)
-        return last - back;
-    return bsearch(&seq, track->calls.items, track->calls.count, sizeof(Call), compare_seq);
-}
-
-static void write_kept(Reducer *reducer, const Call *call)
-{
     if (reducer->kept != NULL)
-        fwrite(call, sizeof(*call), 1, reducer->kept);
+        reducer->waiting += fwrite(call, sizeof(*call), 1, reducer->kept);
 }
 
-static void keep_with_context(Reducer *reducer, CallId id)
+static void keep_instant(void *context, const Record *record)
 {
-    Track *everywhere = track_of(reducer, 0), *track = &reducer->tracks.items[id.lane];
-    Call *call = call_numbered(track, id.seq);
-    Window window = {INT64_MAX, INT64_MIN};
-
-    for (int64_t seq = id.seq - NEIGHBOURS; seq <= id.seq + NEIGHBOURS; seq++) {
-        Call *near = call_numbered(track, seq);
-
-        if (near != NULL) {
-            near->is_kept = true;
-            window.from_ns = earlier(window.from_ns, near->record.time_ns);
-            window.to_ns =
-                later(window.to_ns, near->record.time_ns + (near == call ? near->dur_ns : 0));
-        }
-    }
-    track->keeps_until_seq = later(track->keeps_until_seq, id.seq + NEIGHBOURS);
-    while (call != NULL && (call = call_numbered(track, call->caller)) != NULL)
-        call->is_kept = true;
-    array_push(&track->windows, window);
-    array_push(&everywhere->windows, window);
+    keep_call(context, &(Call){*record});
 }
 
-static bool is_judged(const Reducer *reducer, const Call *call)
+static void drop_call(void *context, const Call *call)
 {
-    return call->left_in != 0 && call->left_in < reducer->batch;
+    judge_reserve(&((Reducer *)context)->judge, call);
 }
 
-/* Writes out the kept calls that have ended, and holds on to those around any not yet judged. */
-static void settle_calls(Reducer *reducer, Track *track)
+static void keep_anomalies(Reducer *reducer, Track *track)
 {
-    Call *calls = track->calls.items;
-    size_t count = track->calls.count, held = 0, next_open = 0;
-    int64_t holds_until_seq = 0;
+    array_each(call, &track->calls) {
+        if (call->is_anomaly || !judge_flags(&reducer->judge, call) ||
+            (!call->has_left && reducer->tracer->feed == NULL))
+            continue;
 
-    for (size_t i = 0; i < count; i++) {
-        Call *call = &calls[i];
-
-        while (next_open < count && (next_open < i || is_judged(reducer, &calls[next_open])))
-            next_open++;
-        if (!is_judged(reducer, call))
-            holds_until_seq = call->seq + NEIGHBOURS;
-        if (call->is_kept && call->left_in != 0 && !call->is_written) {
-            write_kept(reducer, call);
-            call->is_written = true;
-            reducer->kept_calls += call->dur_ns != NONE;
-        }
-        if (call->seq <= holds_until_seq || i + NEIGHBOURS >= count ||
-            (next_open < count && calls[next_open].seq - call->seq <= NEIGHBOURS))
-            calls[held++] = *call;
-    }
-    track->calls.count = held;
-}
-
-static int compare_windows(const void *a, const void *b)
-{
-    return COMPARE(((const Window *)a)->from_ns, ((const Window *)b)->from_ns);
-}
-
-/* The reading of each counter as a window opens is the state of the machine. */
-static void keep_readings(Reducer *reducer, const Track *track)
-{
-    array_each(index, &track->counters) {
-        Total *total = &reducer->totals.all.items[*index];
-
-        if (!total->is_latest_kept)
-            write_kept(reducer, &(Call){total->latest});
-        total->is_latest_kept = true;
+        Window window = track_keep_with_context(track, call);
+        array_push(&track->windows, window);
+        array_push(&reducer->tracks.items[0].windows, window);
+        call->is_anomaly = reducer->judge.dockets.items[call->model].has_anomaly = true;
     }
 }
 
-static void count_instant(Reducer *reducer, Track *track, const Record *record, bool is_kept)
+static double distance_from_median(const Judge *judge, const Call *call)
 {
-    if (is_kept)
-        write_kept(reducer, &(Call){*record});
-    if (record->type != RECORD_COUNTER)
-        return;
-
-    int32_t index = totals_find(&reducer->totals, record);
-    Total *total = &reducer->totals.all.items[index];
-    if (total->own.count == 0)
-        array_push(&track->counters, index);
-    moments_add(&total->own, record->value);
-    total->latest = *record;
-    total->is_latest_kept = is_kept;
+    return fabs((double)call_exclusive_ns(call) - judge->models.items[call->model].median_ns);
 }
 
-static void settle_instants(Reducer *reducer, Track *track, size_t carried)
+/* With a function's first anomaly goes the call of this batch that is nearest its median. */
+static void keep_examples(Reducer *reducer)
 {
-    const Window *windows = track->windows.items;
-    size_t next = 0, held = 0, count = track->instants.count;
-    int64_t until_ns = INT64_MIN;
+    Judge *judge = &reducer->judge;
+    Call **nearest = xcalloc(judge->models.count + 1, sizeof(Call *));
 
-    if (track->windows.count > 0)
-        qsort(track->windows.items, track->windows.count, sizeof(Window), compare_windows);
-    for (size_t i = 0; i < count; i++) {
-        Record record = track->instants.items[i];
-
-        for (; next < track->windows.count && windows[next].from_ns <= record.time_ns; next++) {
-            keep_readings(reducer, track);
-            until_ns = later(until_ns, windows[next].to_ns);
-        }
-        if (record.time_ns > until_ns && next == track->windows.count && i + carried >= count)
-            track->instants.items[held++] = record;
-        else
-            count_instant(reducer, track, &record, record.time_ns <= until_ns);
-    }
-    if (next < track->windows.count)
-        keep_readings(reducer, track);
-    track->instants.count = held;
-    track->windows.count = track->new_instants = 0;
-}
-
-/* Deals with the batch that was submitted before, and submits this one. */
-static void end_batch(Reducer *reducer, size_t instants_carried)
-{
-    Screen *screen = reducer->screen;
-    Sink *sink = reducer->tracer->sink;
-    CallIds judged = reducer->submitted;
-    Positions picked = {0};
-    Error error;
-
-    if (!sink_has_failed(sink) &&
-        ((judged.count > 0 && !screen->collect(screen->context, &picked, &error)) ||
-         (reducer->samples.count > 0 &&
-          !screen->submit(screen->context, &reducer->samples, &error))))
-        sink_fail(sink, &error);
-    array_each(position, &picked) {
-        if (*position < judged.count)
-            keep_with_context(reducer, judged.items[*position]);
-    }
     array_each(track, &reducer->tracks) {
-        settle_calls(reducer, track);
-        settle_instants(reducer, track, track->new_instants + instants_carried);
-        array_shrink(&track->calls);
-        array_shrink(&track->instants);
+        array_each(call, &track->calls) {
+            const Docket *docket = &judge->dockets.items[call->model];
+            Call **best = &nearest[call->model];
+
+            if (docket->has_anomaly && !docket->has_example && call->has_left &&
+                call->dur_ns != NONE && !call->is_anomaly &&
+                (*best == NULL ||
+                 distance_from_median(judge, call) < distance_from_median(judge, *best)))
+                *best = call;
+        }
     }
-    reducer->submitted = reducer->sampled;
-    reducer->sampled = judged;
-    reducer->samples.count = reducer->sampled.count = reducer->new_instants = 0;
-    reducer->batch++;
-    free(picked.items);
+    for (size_t i = 0; i < judge->models.count; i++) {
+        if (nearest[i] != NULL)
+            nearest[i]->is_kept = judge->dockets.items[i].has_example = true;
+    }
+    free(nearest);
 }
 
-static void add_to_caller(const Track *track, const Call *call)
+static void end_batch(Reducer *reducer, bool is_final)
 {
-    Call *caller = call_numbered(track, call->caller);
+    Tracer *tracer = reducer->tracer;
+    Outlet outlet = {reducer, keep_call, drop_call, keep_instant};
+    Calls released = {0};
+
+    judge_fit(&reducer->judge, tracer_is_behind(tracer) ? NULL : tracer->screen, tracer->sink,
+              is_final);
+    judge_release(&reducer->judge, &released);
+    array_each(track, &reducer->tracks)
+        keep_anomalies(reducer, track);
+    keep_examples(reducer);
+    array_each(track, &reducer->tracks) {
+        track_settle_calls(track, outlet, is_final);
+        track_settle_instants(track, &reducer->totals, outlet, is_final);
+    }
+    if (is_final && tracer->feed != NULL)
+        judge_release_suspects(&reducer->judge, &released);
+    array_each(call, &released)
+        keep_call(reducer, call);
+    free(released.items);
+    reducer->new_calls = reducer->new_instants = 0;
+}
+
+/* ---- Taking calls and instants ---- */
+
+static void add_to_caller(const Track *track, const Call *call, int64_t ns)
+{
+    Call *caller = track_call(track, call->caller);
 
     if (caller != NULL)
-        caller->inner_ns += call->dur_ns;
+        caller->inner_ns += ns;
 }
 
 void reducer_enter(Reducer *reducer, const Record *record, int64_t seq, int64_t caller)
 {
     Track *track = track_of(reducer, record->lane);
+    const Call *outer = track_call(track, caller);
     int32_t index = totals_find(&reducer->totals, record);
     Total *total = &reducer->totals.all.items[index];
 
-    if (total->model == 0) {
-        Ident key[] = {lanes_program(reducer->tracer->lanes, record->lane), record->name};
-        total->model = dict_add(&reducer->models, DICT_KEY(key), NULL);
-    }
-    array_push(&track->calls, (Call){*record, seq, caller, total->entries++, record->dur_ns,
-                                     .outermost_before_ns = total->outermost_ns, .total = index,
-                                     .is_kept = seq <= track->keeps_until_seq});
+    if (total->model == 0)
+        total->model =
+            1 + judge_model(&reducer->judge, lanes_program(reducer->tracer->lanes, record->lane),
+                            record->name);
+    total->is_changed = true;
+
+    Call call = {
+        .record = *record,
+        .serial = tracer_serial(reducer->tracer, record),
+        .seq = seq,
+        .caller = caller,
+        .index = total->entries++,
+        .dur_ns = record->type == RECORD_SLICE ? record->dur_ns : NONE,
+        .outermost_before_ns = total->outermost_ns,
+        .total = index,
+        .model = total->model - 1,
+        .branch = tree_branch(&reducer->tree, outer ? outer->branch : BRANCH_ROOT, record->name),
+        .is_kept = seq <= track->keeps_until_seq,
+    };
     /* A slice may be told to leave only after its caller has. */
     if (record->type == RECORD_SLICE)
-        add_to_caller(track, array_last(&track->calls));
+        add_to_caller(track, &call, call.dur_ns);
+    array_push(&track->calls, call);
+}
+
+bool reducer_can_place(Reducer *reducer, const Record *slice)
+{
+    return past_can_place(&track_of(reducer, slice->lane)->past, slice);
+}
+
+void reducer_adopt(Reducer *reducer, Lane lane)
+{
+    Track *track = track_of(reducer, lane);
+    Call *call = array_last(&track->calls);
+    Adoption adoption = past_adopt(&track->past, &reducer->tree, call);
+
+    call->inner_ns += adoption.inner_ns;
+    call->outermost_before_ns -= adoption.same_function_ns;
+    add_to_caller(track, call, -adoption.inner_ns);
+}
+
+static void add_to_total(Reducer *reducer, const Call *call)
+{
+    Total *total = &reducer->totals.all.items[call->total];
+
+    /* This takes back what calls of the same function inside it have added. */
+    total->outermost_ns = call->outermost_before_ns + call->dur_ns;
+    moments_add(&total->own, (double)call_exclusive_ns(call));
+    moments_add(&total->inclusive, (double)call->dur_ns);
+    total->is_changed = true;
 }
 
 void reducer_leave(Reducer *reducer, Lane lane, int64_t seq, int64_t dur_ns)
 {
     Track *track = track_of(reducer, lane);
-    Call *call = call_numbered(track, seq);
+    Call *call = track_call(track, seq);
 
     if (call == NULL)
         return;
-    call->left_in = reducer->batch;
+    call->has_left = true;
     call->dur_ns = dur_ns;
+    tree_add_call(&reducer->tree, call, 1);
     if (dur_ns == NONE)
         return;
     if (call->record.type != RECORD_SLICE)
-        add_to_caller(track, call);
-
-    Total *total = &reducer->totals.all.items[call->total];
-    int64_t exclusive_ns = later(0, dur_ns - call->inner_ns);
-
-    /* This takes back what calls of the same function inside it have added. */
-    total->outermost_ns = call->outermost_before_ns + dur_ns;
-    moments_add(&total->own, (double)exclusive_ns);
-    moments_add(&total->inclusive, (double)dur_ns);
-    array_push(&reducer->samples, (Sample){total->model, exclusive_ns});
-    array_push(&reducer->sampled, (CallId){lane, seq});
-    reducer->calls++;
-    if (reducer->samples.count >= reducer->screen->batch)
-        end_batch(reducer, INSTANTS_CARRIED);
+        add_to_caller(track, call, dur_ns);
+    add_to_total(reducer, call);
+    judge_count(&reducer->judge, call);
+    if (reducer->tracer->order == ORDER_PIPED)
+        past_add(&track->past, call, LEAST_PAST_ENTRIES + PAST_ENTRIES / reducer->tracks.count);
+    if (++reducer->new_calls >= BATCH)
+        end_batch(reducer, false);
 }
 
 void reducer_add_instant(Reducer *reducer, const Record *record)
 {
     Track *track = track_of(reducer, record->lane);
 
+    if (record->type == RECORD_COUNTER) {
+        int32_t index = totals_find(&reducer->totals, record);
+        Total *total = &reducer->totals.all.items[index];
+
+        if (total->own.count == 0)
+            array_push(&track->counters, index);
+        moments_add(&total->own, record->value);
+        total->last = record->value;
+        total->is_changed = true;
+    }
     array_push(&track->instants, *record);
     track->new_instants++;
-    if (++reducer->new_instants >= 2 * reducer->screen->batch)
-        end_batch(reducer, INSTANTS_CARRIED);
+    if (++reducer->new_instants >= 2 * (size_t)BATCH)
+        end_batch(reducer, false);
 }
 
-static void emit_call(Tracer *tracer, const Call *call)
+int64_t reducer_calls(const Reducer *reducer)
 {
-    Event event = tracer_event(tracer, &call->record, KIND_SPAN_KEPT);
+    return reducer->judge.calls;
+}
 
+/* ---- Emitting ---- */
+
+static void emit_call(Reducer *reducer, const Call *call)
+{
+    Sink *sink = reducer->tracer->sink;
+    Event event = tracer_event(reducer->tracer, &call->record, KIND_SPAN_KEPT);
+
+    event.slot = feed_slot(SLOT_OF_RECORD, call->serial);
     event.dur_ns = call->dur_ns;
     event.seq = call->seq;
     event.ref = call->caller;
-    event.value = call->dur_ns == NONE ? NAN : (double)later(0, call->dur_ns - call->inner_ns);
-    sink_number(tracer->sink, span_of("index"), (double)call->index);
-    sink_emit(tracer->sink, &event);
+    event.value = call->dur_ns == NONE ? NAN : (double)call_exclusive_ns(call);
+    sink_number(sink, span_of("index"), (double)call->index);
+    sink_emit(sink, &event);
+    reducer->kept_calls += call->dur_ns != NONE;
+    reducer->judge.dockets.items[call->model].kept_anomalies += judge_flags(&reducer->judge, call);
 }
 
 static void emit_kept(Reducer *reducer)
 {
     FILE *file = reducer->kept;
-    bool ok = fseek(file, 0, SEEK_SET) == 0;
+    bool ok = file == NULL || fseek(file, 0, SEEK_SET) == 0;
     Error error;
 
-    for (Call call; ok && fread(&call, sizeof(call), 1, file) == 1;) {
+    for (Call call; ok && reducer->waiting > 0 && (ok = fread(&call, sizeof(call), 1, file) == 1);
+         reducer->waiting--) {
         if (call.seq > 0)
-            emit_call(reducer->tracer, &call);
+            emit_call(reducer, &call);
         else
             tracer_emit_instant(reducer->tracer, &call.record);
     }
-    if (!ok || ferror(file)) {
+    if (file != NULL && (!ok || ferror(file) || fseek(file, 0, SEEK_SET) != 0)) {
         error_set_errno(&error, "cannot hold the kept calls in %s", temporary_folder());
         sink_fail(reducer->tracer->sink, &error);
     }
-    fclose(file);
 }
 
-static void emit_models(Reducer *reducer)
+static void emit_totals(Reducer *reducer)
+{
+    totals_emit(&reducer->totals, reducer->tracer);
+    tree_emit(&reducer->tree, reducer->tracer->extents.whole.in_graph.last_ns);
+}
+
+/* The calls under way, each before its caller. */
+static Calls calls_under_way(const Reducer *reducer)
+{
+    Calls calls = {0};
+
+    array_each(track, &reducer->tracks) {
+        for (size_t i = track->calls.count; i-- > 0;) {
+            if (!track->calls.items[i].has_left)
+                array_push(&calls, track->calls.items[i]);
+        }
+    }
+    return calls;
+}
+
+/* The calls under way count for this batch alone, since more may yet begin inside them. */
+void reducer_emit_so_far(Reducer *reducer)
+{
+    ARRAY(Total) before = {0};
+
+    end_batch(reducer, false);
+    emit_kept(reducer);
+
+    Calls open = calls_under_way(reducer);
+    array_each(call, &open) {
+        array_push(&before, reducer->totals.all.items[call->total]);
+        tree_add_call(&reducer->tree, call, 1);
+        if (call->dur_ns != NONE)
+            add_to_total(reducer, call);
+        if (call->is_kept)
+            emit_call(reducer, call);
+    }
+    emit_totals(reducer);
+    for (size_t i = open.count; i-- > 0;) {
+        reducer->totals.all.items[open.items[i].total] = before.items[i];
+        tree_add_call(&reducer->tree, &open.items[i], -1);
+    }
+    free(before.items);
+    free(open.items);
+}
+
+static void tell_what_is_kept(Reducer *reducer, int64_t missed)
 {
     Sink *sink = reducer->tracer->sink;
-    Models models = {0};
-    Error error;
+    int64_t calls = reducer->judge.calls;
 
-    if (!sink_has_failed(sink) && !reducer->screen->list(reducer->screen->context, &models, &error))
-        sink_fail(sink, &error);
-    array_each(model, &models) {
-        Event event = event_new("runsilo.model", KIND_SPAN_MODEL, NONE, (Place){0});
-        Ident key[2];
-
-        memcpy(key, dict_key(&reducer->models, model->number).data, sizeof(key));
-        event.peer = key[0];
-        event.data = key[1];
-        event.seq = model->calls;
-        event.value = model->tail_ns;
-        sink_number(sink, span_of("median"), model->median_ns);
-        sink_emit(sink, &event);
-    }
-    free(models.items);
+    sink_note(sink, "reduced",
+              "kept %" PRId64 " of %" PRId64 " calls (%.3g%%): anomalies, their context and normal "
+              "examples. The rest were dropped, and count only in the totals",
+              reducer->kept_calls, calls,
+              100 * (double)reducer->kept_calls / (double)later(1, calls));
+    if (missed > 0)
+        sink_note(sink, "missed",
+                  "a full load would flag at least %" PRId64 " more, which looked normal when they "
+                  "were dropped",
+                  missed);
 }
 
 void reducer_finish(Reducer *reducer)
 {
-    end_batch(reducer, INSTANTS_CARRIED);
-    end_batch(reducer, 0);
+    Tracer *tracer = reducer->tracer;
+
+    end_batch(reducer, true);
+    emit_kept(reducer);
+    emit_totals(reducer);
+    if (reducer->tree.is_full)
+        sink_note(tracer->sink, "paths",
+                  "the call tree has the first %d paths; other calls count only in their callers",
+                  MOST_BRANCHES);
+    /* The models of a collected run are those of all its collectors, and are stored already. */
+    if (tracer->feed == NULL)
+        tell_what_is_kept(reducer, judge_emit(&reducer->judge, tracer->sink));
+}
+
+void reducer_free(Reducer *reducer)
+{
+    if (reducer == NULL)
+        return;
     if (reducer->kept != NULL)
-        emit_kept(reducer);
-    emit_models(reducer);
-    totals_finish(&reducer->totals, reducer->tracer);
-    sink_note(reducer->tracer->sink, "reduced",
-              "kept %" PRId64 " of %" PRId64 " calls (%.3g%%): anomalies, their context and normal "
-              "examples. The rest were dropped, and count only in the totals",
-              reducer->kept_calls, reducer->calls,
-              100 * (double)reducer->kept_calls / (double)later(1, reducer->calls));
-    array_each(track, &reducer->tracks) {
-        free(track->calls.items);
-        free(track->instants.items);
-        free(track->windows.items);
-        free(track->counters.items);
-    }
+        fclose(reducer->kept);
+    array_each(track, &reducer->tracks)
+        track_free(track);
     free(reducer->tracks.items);
-    free(reducer->samples.items);
-    free(reducer->sampled.items);
-    free(reducer->submitted.items);
-    dict_free(&reducer->models);
+    totals_free(&reducer->totals);
+    tree_free(&reducer->tree);
+    judge_free(&reducer->judge);
     free(reducer);
 }

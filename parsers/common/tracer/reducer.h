@@ -1,23 +1,24 @@
 /*
- * parsers/common/tracer/reducer.h: takes a trace's calls, shows them to a Screen in batches, and
- * keeps those that it picks with their context, and totals of all. Its memory does not grow with
- * the trace.
+ * parsers/common/tracer/reducer.h: takes a trace's calls, judges them in batches, and keeps the
+ * anomalies with their context, and totals of all. Its memory does not grow with the trace.
  */
 #ifndef PARSERS_COMMON_TRACER_REDUCER_H
 #define PARSERS_COMMON_TRACER_REDUCER_H
 
-#include "parsers/api/screen.h"
 #include "parsers/common/tracer/totals.h"
-
-/* A call's context has so many calls of its lane that were entered before it, and as many after. */
-#define NEIGHBOURS 10
 
 typedef struct Reducer Reducer;
 
-Reducer *reducer_new(Tracer *tracer, Screen *screen);
+Reducer *reducer_new(Tracer *tracer);
 
 /* `seq` counts the lane's entries from 1, and `caller` is another's or NONE. */
 void reducer_enter(Reducer *reducer, const Record *record, int64_t seq, int64_t caller);
+
+/* Whether it is known which of the calls that have left lie inside a slice that has come late. */
+bool reducer_can_place(Reducer *reducer, const Record *slice);
+
+/* Makes the call that was entered last the caller of those. */
+void reducer_adopt(Reducer *reducer, Lane lane);
 
 /* No more calls begin inside this one. `dur_ns` is NONE if it never ends. */
 void reducer_leave(Reducer *reducer, Lane lane, int64_t seq, int64_t dur_ns);
@@ -25,7 +26,15 @@ void reducer_leave(Reducer *reducer, Lane lane, int64_t seq, int64_t dur_ns);
 /* A counter's sample, a mark, or half of a message. */
 void reducer_add_instant(Reducer *reducer, const Record *record);
 
-/* Emits what was kept, says how much that is, and frees the reducer. */
+/* How many calls have ended. */
+int64_t reducer_calls(const Reducer *reducer);
+
+/* Emits what has changed, as if the trace ended here. Its lanes must have been declared. */
+void reducer_emit_so_far(Reducer *reducer);
+
+/* Emits the rest, and says how much was kept. */
 void reducer_finish(Reducer *reducer);
+
+void reducer_free(Reducer *reducer);
 
 #endif

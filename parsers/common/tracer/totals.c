@@ -38,7 +38,7 @@ static void add_moments(Sink *sink, const Moments *moments, const char *const ke
         sink_number(sink, span_of(keys[i]), values[i]);
 }
 
-static void emit_total(Tracer *tracer, const Total *total)
+static void emit_total(Tracer *tracer, const Total *total, int64_t slot)
 {
     bool is_counter = total->latest.type == RECORD_COUNTER;
     Event event =
@@ -46,6 +46,7 @@ static void emit_total(Tracer *tracer, const Total *total)
     Sink *sink = tracer->sink;
 
     event.name = span_of("runsilo.total");
+    event.slot = slot;
     event.time_ns = NONE;
     event.place = (Place){0};
     event.seq = total->own.count;
@@ -53,7 +54,7 @@ static void emit_total(Tracer *tracer, const Total *total)
     add_moments(sink, &total->own, (const char *[]){"min", "max", "m2", "m3", "m4"});
     if (is_counter) {
         event.peer = total->latest.group;
-        sink_number(sink, span_of("last"), total->latest.value);
+        sink_number(sink, span_of("last"), total->last);
     } else {
         event.ref = total->entries - total->own.count;
         sink_number(sink, span_of("inclusive"), (double)total->outermost_ns);
@@ -63,10 +64,17 @@ static void emit_total(Tracer *tracer, const Total *total)
     sink_emit(sink, &event);
 }
 
-void totals_finish(Totals *totals, Tracer *tracer)
+void totals_emit(Totals *totals, Tracer *tracer)
 {
-    array_each(total, &totals->all)
-        emit_total(tracer, total);
+    array_each(total, &totals->all) {
+        if (total->is_changed)
+            emit_total(tracer, total, feed_slot(SLOT_OF_TOTAL, total - totals->all.items));
+        total->is_changed = false;
+    }
+}
+
+void totals_free(Totals *totals)
+{
     dict_free(&totals->keys);
     free(totals->all.items);
 }

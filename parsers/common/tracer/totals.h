@@ -18,12 +18,13 @@ void moments_add(Moments *moments, double value);
 
 /* Of one function or counter on one lane. */
 typedef struct {
-    Record latest; /* names it; of a counter, it is the latest sample */
+    Record latest; /* names it; of a counter, it is the last sample that was kept or dropped */
+    double last;   /* of a counter */
     Moments own;   /* of exclusive times, or of values */
     Moments inclusive;
     int64_t entries, outermost_ns;
-    int32_t model;
-    bool is_latest_kept;
+    int32_t model; /* 1 more than its index, once it is known */
+    bool is_latest_kept, is_changed;
 } Total;
 
 /* Zeroed is empty. */
@@ -35,7 +36,9 @@ typedef struct {
 /* The index in `all` of the total for a start, a slice or a counter. */
 int32_t totals_find(Totals *totals, const Record *record);
 
-/* Emits them, and frees them. */
-void totals_finish(Totals *totals, Tracer *tracer);
+/* Emits those that have changed. */
+void totals_emit(Totals *totals, Tracer *tracer);
+
+void totals_free(Totals *totals);
 
 #endif

@@ -23,13 +23,13 @@ void tracer_start(Tracer *tracer)
 
     tracer->activities = sorter_new(tracer->sink, activities_compare, TRACER_BATCH);
     tracer->halves = sorter_new(tracer->sink, messages_compare, TRACER_BATCH);
-    tracer->reducer = tracer->screen ? reducer_new(tracer, tracer->screen) : NULL;
+    tracer->reducer = tracer->screen ? reducer_new(tracer) : NULL;
     for (size_t i = 0; i < LENGTH(words); i++)
         buffer_printf(&tracer->names[i], "%s.%s", tracer->system, words[i]);
 }
 
 /* Passes on all but the last `held` records of a stream. */
-static void release_stretch(Tracer *tracer, size_t held)
+void tracer_release_stretch(Tracer *tracer, size_t held)
 {
     Record *records = tracer->stretch.items;
     size_t count = tracer->stretch.count;
@@ -63,7 +63,9 @@ void tracer_add(Tracer *tracer, Record record)
     if (tracer->order != ORDER_ANY && record.type >= RECORD_START && record.type <= RECORD_SLICE)
         watch_order(tracer, &record);
 
-    record.order = tracer->records++;
+    if (tracer->records == 0 && tracer->feed != NULL)
+        batches_join(tracer, &record);
+    record.order = (uint32_t)tracer->records++;
     extents_add(&tracer->extents, &record, record.lane != 0 && record.type != RECORD_COUNTER);
     if (tracer->reducer == NULL) {
         sorter_add(record.type <= RECORD_RECEIVE ? tracer->halves : tracer->activities, &record);
@@ -74,7 +76,7 @@ void tracer_add(Tracer *tracer, Record record)
     } else {
         array_push(&tracer->stretch, record);
         if (tracer->stretch.count == STRETCH)
-            release_stretch(tracer, STRETCH / 2);
+            tracer_release_stretch(tracer, STRETCH / 2);
     }
 }
 
@@ -134,6 +136,7 @@ void tracer_emit_instant(Tracer *tracer, const Record *record)
                                                  : KIND_MARK;
     Event event = tracer_event(tracer, record, kind);
 
+    event.slot = feed_slot(SLOT_OF_RECORD, tracer_serial(tracer, record));
     if (kind == KIND_SEND || kind == KIND_RECEIVE)
         event.seq = record->key;
     else
@@ -199,6 +202,12 @@ static void emit_bound(Tracer *tracer, const char *word, Kind kind, int64_t time
     free(name);
 }
 
+void tracer_tell_clock(Tracer *tracer)
+{
+    if (tracer->extents.whole.all.first_ns + tracer->offset_ns < YEAR_2000)
+        sink_setting(tracer->sink, "clock", span_of("relative"));
+}
+
 static void emit_extent(Tracer *tracer)
 {
     Bounds all = tracer->extents.whole.all, in_graph = tracer->extents.whole.in_graph;
@@ -217,16 +226,17 @@ static void emit_extent(Tracer *tracer)
         emit_bound(tracer, "latest", KIND_NONE, all.last_ns);
     else
         emit_bound(tracer, "stop", KIND_ENGINE_STOP, all.last_ns);
-    if (all.first_ns + tracer->offset_ns < YEAR_2000)
-        sink_setting(tracer->sink, "clock", span_of("relative"));
+    tracer_tell_clock(tracer);
 }
 
 void tracer_finish(Tracer *tracer)
 {
-    if (tracer->lanes != NULL)
+    if (tracer->feed != NULL)
+        batches_prepare(tracer);
+    else if (tracer->lanes != NULL)
         lanes_declare(tracer->lanes, tracer->sink);
     extents_settle(&tracer->extents);
-    release_stretch(tracer, 0);
+    tracer_release_stretch(tracer, 0);
     for (Record record; !sink_has_failed(tracer->sink) && sorter_next(tracer->activities, &record);)
         activities_add(tracer, &record);
     activities_finish(tracer);
@@ -236,7 +246,11 @@ void tracer_finish(Tracer *tracer)
     messages_emit(tracer);
     sorter_free(tracer->halves);
     tell_faults(tracer);
-    emit_extent(tracer);
+    if (tracer->feed != NULL)
+        batches_commit(tracer, tracer->ending == END_AWAITED ? STREAM_CUT : STREAM_ENDED);
+    else
+        emit_extent(tracer);
+    reducer_free(tracer->reducer);
     if (tracer->messages == 0 && tracer->lanes != NULL && tracer->screen == NULL)
         sink_remark(tracer->sink, "messages", NO_MESSAGES_NOTE);
     if (tracer->lanes != NULL)

@@ -5,6 +5,8 @@
 #ifndef PARSERS_COMMON_TRACER_TRACER_H
 #define PARSERS_COMMON_TRACER_TRACER_H
 
+#include "parsers/api/feed.h"
+#include "parsers/api/screen.h"
 #include "parsers/common/tracer/arguments.h"
 #include "parsers/common/tracer/extent.h"
 #include "parsers/common/tracer/lanes.h"
@@ -28,7 +30,7 @@ typedef enum {
     ORDER_ANY,
     ORDER_BY_LANE, /* each lane's records come in order */
     ORDER_HOPED,   /* sorting it in stretches may do, and if not it is read again */
-    ORDER_PIPED,   /* that must do */
+    ORDER_PIPED,   /* it cannot be read again */
 } Order;
 
 typedef enum {
@@ -39,14 +41,25 @@ typedef enum {
 
 typedef struct Stack Stack;
 
+/* How far a trace has been fed. */
+typedef struct {
+    int64_t stored_calls; /* by an earlier collector of the same stream */
+    int64_t committed_records;
+    int64_t due_ns; /* when the next batch may go */
+    bool is_offset_used;
+    int64_t offset_ns;
+} Batching;
+
 struct Tracer {
     Sink *sink;
     const char *system;
     bool overlaps;                /* a lane's activities need not nest */
+    bool is_piped;                /* so it ends when that closes */
     bool is_whole_run;            /* its first and last records are the run's start and stop */
     const SourceFile *rejects_in; /* if given, each fault is a problem of this file as well */
     Lanes *lanes;                 /* null if a lane is its ident */
     Screen *screen;               /* if given, with `lanes`, only anomalies are kept */
+    Feed *feed;                   /* if given, with `screen`, it is emitted in batches */
     Order order;
     bool renames_ends; /* an end with a name that no start has closes the innermost activity */
 
@@ -64,7 +77,8 @@ struct Tracer {
     Reducer *reducer;
     Dict channels;
     ARRAY(int64_t) channel_uses;
-    uint32_t records;
+    int64_t records;
+    Batching batching;
     Extents extents;
     Arguments arguments;
     ARRAY(bool) is_start_name; /* by ident */
@@ -86,11 +100,25 @@ void tracer_add_mpi(Tracer *tracer, Record record, int32_t world, int32_t rank);
 /* Whether the records so far are on the Unix clock, whatever base the trace may give for them. */
 bool tracer_counts_from_1970(Tracer *tracer);
 
+/* For a Tail, with the tracer as its context: feeds a batch if one is due. */
+bool tracer_awaits_more(void *tracer, int64_t still_ns);
+
 /* Declares the lanes, emits all, and frees the tracer and the lanes. */
 void tracer_finish(Tracer *tracer);
 
 /* ---- Between its own files ---- */
 
+/* A recent record's place in the trace, of which its `order` has only the lower bits. */
+static inline int64_t tracer_serial(const Tracer *tracer, const Record *record)
+{
+    return tracer->records - (uint32_t)((uint32_t)tracer->records - record->order);
+}
+
+/* Whether it is going over calls that an earlier collector has stored. */
+bool tracer_is_behind(const Tracer *tracer);
+
+void tracer_release_stretch(Tracer *tracer, size_t held);
+void tracer_tell_clock(Tracer *tracer);
 Event tracer_event(Tracer *tracer, const Record *record, Kind kind);
 bool tracer_keeps(Tracer *tracer, const Record *record); /* if not, it is a problem */
 void tracer_fault(Tracer *tracer, const Record *record, Fault fault);
@@ -100,6 +128,10 @@ void tracer_emit_instant(Tracer *tracer, const Record *record);
 int activities_compare(const void *a, const void *b);
 void activities_add(Tracer *tracer, const Record *record);
 void activities_finish(Tracer *tracer);
+
+void batches_join(Tracer *tracer, const Record *first);
+void batches_prepare(Tracer *tracer);
+void batches_commit(Tracer *tracer, StreamState state);
 
 int messages_compare(const void *a, const void *b);
 void messages_emit(Tracer *tracer);

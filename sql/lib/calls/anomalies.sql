@@ -8,15 +8,26 @@
 -- The exclusive time above which the method `tail` flags a call. Null if its function has too few
 -- calls to judge by.
 --
--- Example: SELECT tail_cut_ns(1000, 5e6)
+-- Times that spread widely pass twice their percentile by chance. So the cut is as far above the
+-- percentile as that is above the median, which for log-normal times of any spread is one call in
+-- 12,000. It is at least twice the percentile, and at most three times.
+--
+-- Example: SELECT tail_cut_ns(1000, 5e6, 2e6)
 --
 -- Arguments:
 --   calls: How many calls the function has.
 --   tail_ns: The chosen percentile of their exclusive times.
-CREATE FUNCTION tail_cut_ns(calls bigint, tail_ns double precision)
+--   median_ns: Their median.
+CREATE FUNCTION tail_cut_ns(
+    calls bigint, tail_ns double precision, median_ns double precision DEFAULT NULL
+)
 RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE WHEN calls >= 30 THEN greatest(2 * tail_ns, tail_ns + 20000) END;
+RETURN CASE
+    WHEN calls >= 30 THEN greatest(
+        tail_ns * least(3, greatest(2, tail_ns / nullif(median_ns, 0))), tail_ns + 20000
+    )
+    END;
 
 -- The model of the method `tail`, in words.
 --
@@ -24,12 +35,15 @@ RETURN CASE WHEN calls >= 30 THEN greatest(2 * tail_ns, tail_ns + 20000) END;
 --   percentile: Where the tail begins.
 --   calls: How many calls the model is of.
 --   tail_ns: Their exclusive time at that percentile.
-CREATE FUNCTION tail_model_text(percentile double precision, calls bigint, tail_ns double precision)
+--   median_ns: Their median.
+CREATE FUNCTION tail_model_text(
+    percentile double precision, calls bigint, tail_ns double precision, median_ns double precision
+)
 RETURNS text
 LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN format(
     'tail: %s%% of %s calls take at most %s; flagged above %s', percentile, calls,
-    time_text(tail_ns / 1e9), time_text(tail_cut_ns(calls, tail_ns) / 1e9)
+    time_text(tail_ns / 1e9), time_text(tail_cut_ns(calls, tail_ns, median_ns) / 1e9)
 );
 
 -- What judged_calls() gives for the method `tail`, from stated exclusive times. Times are sorted a
@@ -115,10 +129,10 @@ BEGIN ATOMIC
                     unnest(times) AS ns
                 FROM placed
                 INNER JOIN fitted USING (data, program)
-                WHERE longest_ns > tail_cut_ns(fitted.n, marks_ns[2])
+                WHERE longest_ns > tail_cut_ns(fitted.n, marks_ns[2], marks_ns[1])
             ) AS each
         ) AS numbered
-        WHERE ns > tail_cut_ns(n, tail_ns)
+        WHERE ns > tail_cut_ns(n, tail_ns, median_ns)
     )
 
     SELECT
@@ -131,7 +145,7 @@ BEGIN ATOMIC
         ns,
         ns / greatest(1, tail_ns),
         median_ns,
-        tail_model_text(percentile, n, tail_ns)
+        tail_model_text(percentile, n, tail_ns, median_ns)
     FROM event
     INNER JOIN flagged USING (worker, seq)
     WHERE run_id = of_run AND kind = 'span' AND value >= (SELECT min(ns) FROM flagged);
@@ -263,9 +277,9 @@ BEGIN
         SELECT
             worker_id, ordinal, function_id, call_index, start_ns, inclusive_ns, exclusive_ns,
             exclusive_ns / greatest(1, tail_ns), median_ns,
-            tail_model_text(percentile, n, tail_ns)
+            tail_model_text(percentile, n, tail_ns, median_ns)
         FROM sample INNER JOIN fitted USING (function_id, program)
-        WHERE exclusive_ns > tail_cut_ns(n, tail_ns);
+        WHERE exclusive_ns > tail_cut_ns(n, tail_ns, median_ns);
     ELSIF method = 'sstd' THEN
         RETURN QUERY
         WITH sample AS MATERIALIZED (

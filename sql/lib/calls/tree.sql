@@ -45,6 +45,49 @@ BEGIN
 END
 $$;
 
+-- The paths of a reduced trace, whose collectors each have their own totals.
+--
+-- This is PL/pgSQL, since an upgrade cannot name a kind in the transaction that adds it.
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   node: The path.
+--   parent: Its caller's, or 0.
+--   function_id: Its last function.
+--   calls: Those that ended.
+--   open_calls: The others.
+--   inclusive_ns: The time in those that ended.
+--   exclusive_ns: Less that in the calls which they made.
+--   span_ns: The time in all of them.
+CREATE FUNCTION reduced_path_totals(of_run integer)
+RETURNS TABLE (
+    node bigint, parent bigint, function_id integer, calls bigint, open_calls bigint,
+    inclusive_ns double precision, exclusive_ns double precision, span_ns double precision
+)
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
+AS $$
+BEGIN
+    RETURN QUERY
+    SELECT
+        seq, coalesce(ref, 0), data, sum(ended)::bigint, sum(still_open)::bigint,
+        sum(inclusive) FILTER (WHERE ended > 0), sum(value) FILTER (WHERE ended > 0),
+        sum(inclusive + open_for)
+    FROM (
+        SELECT
+            seq, ref, data, value, (attrs -> 'calls')::bigint AS ended,
+            coalesce((attrs -> 'open_calls')::bigint, 0) AS still_open,
+            (attrs -> 'inclusive')::float8 AS inclusive,
+            coalesce((attrs -> 'open_for')::float8, 0) AS open_for
+        FROM event
+        WHERE run_id = of_run AND kind = 'path.total'
+    ) AS stated
+    WHERE ended + still_open > 0
+    GROUP BY seq, ref, data;
+END
+$$;
+
 -- The call tree over all workers, as one row per call path.
 --
 -- Example: SELECT function, inclusive_ns FROM call_nodes(1) WHERE parent = 0
@@ -96,6 +139,8 @@ BEGIN ATOMIC
         FROM stated_path_totals(of_run, (SELECT last_ns FROM trace_span(of_run)))
         WHERE (SELECT has_stated_paths(of_run))
         GROUP BY node, parent, function_id
+        UNION ALL
+        SELECT * FROM reduced_path_totals(of_run)
     ),
 
     -- A profile has a row for each path, and for the first function of one, its flat row.

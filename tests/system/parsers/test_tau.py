@@ -119,8 +119,10 @@ def test_a_stream_in_an_archive_keeps_programs_apart(silo, samples, bpls, tmp_pa
     ]
     told = silo.but(RUNSILO_BPLS="/none").run("load", archive, "--name", "other", status=1).stderr
     assert "conda-forge adios2" in told
-    told = silo.but(RUNSILO_BPLS="false").run("load", archive, "--name", "other", status=1).stderr
-    assert "false exited with 1" in told and len(silo.rows("runs")) == 1
+    broken = shutil.copytree(DATA / "tau" / "two-ranks", tmp_path / "broken")
+    next(broken.glob("*/md.idx")).write_bytes(b"\1" * 200)
+    told = silo.but(RUNSILO_BPLS=bpls).run("load", broken, status=1).stderr
+    assert "ADIOS2's library" in told and len(silo.rows("runs")) == 1
     check_entities(silo)
     check_reports(silo)
 

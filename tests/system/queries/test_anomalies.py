@@ -2,6 +2,7 @@
 import csv
 import gzip
 import json
+import random
 import subprocess
 import sys
 
@@ -28,13 +29,23 @@ def pipe(silo, text, *options, status=0):
     return stderr
 
 
-@pytest.mark.parametrize("method", ["tail", "hbos", "sstd"])
+@pytest.mark.parametrize("method", ["hbos", "sstd"])
 def test_the_reference_flags_the_same_calls(silo, samples, method):
     trace = samples / "functions" / "trace.json.gz"
     oracle = [sys.executable, SHARED / "oracles" / "anomaly_oracle.py", trace, "--list", method]
     listed = subprocess.check_output(oracle, text=True).splitlines()
     silo.run("load", trace)
     assert flagged(silo, method=method) == named(csv.DictReader(listed))
+
+
+def test_tail_flags_some_of_what_twice_the_percentile_does(silo, samples):
+    trace = samples / "functions" / "trace.json.gz"
+    oracle = [sys.executable, SHARED / "oracles" / "anomaly_oracle.py", trace, "--list", "tail"]
+    listed = named(csv.DictReader(subprocess.check_output(oracle, text=True).splitlines()))
+    silo.run("load", trace)
+    assert named(read_csv(samples / "functions" / "truth.csv")) <= flagged(silo) <= listed
+    # These spread so little that the cut is twice their percentile, as the reference's is.
+    assert {call for call in listed if call[1] in ("stencil", "exchange", "pack")} <= flagged(silo)
 
 
 @pytest.mark.parametrize("way", ["all", "anomalies", "piped"])
@@ -71,6 +82,8 @@ def test_a_reduction_over_several_batches_keeps_all_context(silo, tmp_path):
         for run in ("whole", "reduced", "piped")
     ]
     assert totals[0] == totals[1] == totals[2]
+    trees = [silo.report("call_tree", run) for run in ("whole", "reduced", "piped")]
+    assert trees[0] == trees[1] == trees[2]
 
     # Each anomaly's ten neighbours on both sides are there, with the times of the full load.
     missing = """
@@ -119,12 +132,13 @@ def test_a_slow_call_that_spans_batches_keeps_its_neighbours(silo, tmp_path):
 
 def test_reports_that_need_dropped_calls_say_so(silo):
     silo.run("load", LOOP, "--keep", "anomalies")
-    for name in ("call_tree", "activity_graph", "critical_participation"):
+    for name in ("activity_graph", "critical_participation"):
         result = silo.run("report", name, "--format", "json")
         assert "The rest were dropped" in result.stderr and result.stdout.strip() == "[]"
     told = silo.run("report", "anomalies", "-pmethod=hbos", status=None).stderr
-    assert "calls that were dropped" in told
-    assert silo.load(LOOP) == [("loop", "replaced")] and len(silo.report("call_tree")) == 3
+    assert "that needs all calls" in told
+    tree = silo.report("call_tree")
+    assert silo.load(LOOP) == [("loop", "replaced")] and silo.report("call_tree") == tree
     assert silo.load(LOOP, "--keep", "anomalies") == [("loop", "unchanged")]
 
 
@@ -150,13 +164,55 @@ def test_pipes(silo, tmp_path):
     assert "all or anomalies" in silo.run("load", LOOP, "--keep", "some", status=2).stderr
 
 
-def test_a_record_too_late_for_a_pipe_is_a_problem_and_a_file_is_sorted(silo, tmp_path):
-    slices = [f'{{"ph":"X","name":"f","ts":{n + 1},"dur":1}}' for n in range(270_000)]
-    text = "[" + ",\n".join([*slices, '{"ph":"X","name":"main","ts":0,"dur":300000}']) + "]"
-    assert "stdin:270001: line skipped: it comes too far" in pipe(silo, text, "--keep", "anomalies")
-    assert silo.columns("function_profile", "function", "calls") == [("f", 270_000)]
+def test_a_pipe_places_a_late_caller_but_not_a_late_callee(silo, tmp_path):
+    slices = [f'{{"ph":"X","name":"f","ts":{2 * n + 1},"dur":2}}' for n in range(400_000)]
+    slices += [
+        '{"ph":"X","name":"main","ts":0,"dur":900000}',
+        '{"ph":"X","name":"g","ts":4,"dur":1}',
+    ]
+    text = "[" + ",\n".join(slices) + "]"
+    assert "stdin:400002: line skipped: it comes too far" in pipe(silo, text, "--keep", "anomalies")
+    assert silo.columns("call_tree", "path", "exclusive_s") == [("main", 0.1), ("main;f", 0.8)]
     silo.run("load", write(tmp_path, {"late.json": text}), "--keep", "anomalies", "--name", "file")
     assert silo.columns("function_profile", "function", "exclusive_s", run="file") == [
-        ("f", 0.27),
-        ("main", 0.03),
+        ("f", 0.799999),
+        ("main", 0.1),
+        ("g", 1e-6),
     ]
+
+
+def one_after_another(timed):
+    """TAU's files for calls that are given as (function, microseconds)."""
+    marks, now = [], 0
+    for function, length in timed:
+        marks += [(now, "B", function), (now + length, "E", function)]
+        now += length
+    return calls.tau([marks])
+
+
+def test_slow_calls_that_come_before_their_model_are_kept(silo, tmp_path):
+    timed = [("step", 5000 if n < 9000 else 50) for n in range(400_000)]
+    for n in range(40):
+        timed.insert(10_000 * n, ("pack", 5_000_000 if n == 2 else 10_000))
+    told = silo.run("load", write(tmp_path, one_after_another(timed)), "--keep", "anomalies").stderr
+    assert flagged(silo) == {("0", "pack", 2), *(("0", "step", n) for n in range(9000))}
+    assert "would flag" not in told and "anomalous call of pack" in silo.run("explain").stdout
+
+
+def test_what_the_reserve_cannot_hold_is_counted(silo, tmp_path):
+    """`step` has made 6% of the calls after two batches, and so has room for 6,000."""
+    timed = [("step", 5000)] * 12_000 + [("pack", 1)] * 200_000 + [("step", 50)] * 400_000
+    told = silo.run("load", write(tmp_path, one_after_another(timed)), "--keep", "anomalies").stderr
+    missed = 12_000 - len(flagged(silo))
+    assert missed > 0 and f"would flag at least {missed} more" in told
+    assert f"At least {missed:,} more calls of " in silo.run("explain").stdout
+
+
+@pytest.mark.parametrize("sigma", [0.3, 0.5, 0.7])
+def test_a_wide_spread_is_no_anomaly(silo, tmp_path, sigma):
+    """One call in 300 takes four times the 99th percentile, which is 2.33 deviations up."""
+    draw, slow = random.Random(sigma), int(4 * 100 * 2.718 ** (2.33 * sigma))
+    lengths = [int(100 * draw.lognormvariate(0, sigma)) if n % 300 else slow for n in range(30_000)]
+    silo.run("load", write(tmp_path, one_after_another(("solve", length) for length in lengths)))
+    slowed = {("0", "solve", n) for n in range(0, 30_000, 300)}
+    assert slowed <= flagged(silo) and len(slowed) > 0.9 * len(flagged(silo))
