@@ -54,7 +54,7 @@ static bool connect_once(Loading *loading, Error *error)
     return loading->db != NULL && loader_admit(loading->db, error);
 }
 
-static bool load(void *context, const Source *source, bool is_followed, LoadResult *result,
+static bool load(void *context, const Source *source, Ledger *ledger, LoadResult *result,
                  Error *error)
 {
     Loading *loading = context;
@@ -64,9 +64,9 @@ static bool load(void *context, const Source *source, bool is_followed, LoadResu
 
     options.name = name;
     options.tags = &tags;
-    options.is_followed = is_followed;
+    options.ledger = ledger;
     /* A line that is half written is no fault yet. */
-    options.parse.is_strict &= !is_followed;
+    options.parse.is_strict &= ledger == NULL;
     if (options.reduces && !source->parser->has_calls)
         say("%s is no trace of function calls, so all of it is kept", source->shown);
 
@@ -103,7 +103,7 @@ static bool on_run(void *context, const Source *source)
     }
 
     bool ok =
-        is_dry ? rehearse(loading, source, &error) : load(loading, source, false, &result, &error);
+        is_dry ? rehearse(loading, source, &error) : load(loading, source, NULL, &result, &error);
     if (ok && !is_dry)
         tell(loading, source, &result);
     if (!ok && !interrupted()) {

@@ -14,7 +14,7 @@
 static Db *brought_up_to_date(Db *db)
 {
     if (db != NULL) {
-        sweep_live_runs(db);
+        warehouse_sweep(db);
         rederive_outdated_runs(db);
     }
     return db;

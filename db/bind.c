@@ -160,3 +160,18 @@ void sql_add_array(Buffer *out, const char *const *items, size_t count)
     }
     buffer_add_char(out, '}');
 }
+
+void sql_add_item(Buffer *array, int64_t item)
+{
+    if (array->length > 0)
+        array->data[array->length - 1] = ',';
+    else
+        buffer_add_char(array, '{');
+    buffer_add_int(array, item);
+    buffer_add_char(array, '}');
+}
+
+const char *sql_array_text(Buffer *array)
+{
+    return array->length > 0 ? buffer_text(array) : "{}";
+}

@@ -50,6 +50,12 @@ void sql_add_quoted(Buffer *sql, char quote, const char *text);
 /* Appends the text form of an array, for a parameter that the statement casts to text[]. */
 void sql_add_array(Buffer *out, const char *const *items, size_t count);
 
+/* Adds a number to the text form of an array, which starts as an empty buffer. */
+void sql_add_item(Buffer *array, int64_t item);
+
+/* That text, also if there is no item. */
+const char *sql_array_text(Buffer *array);
+
 typedef struct {
     Buffer sql; /* with $1, $2... padded with spaces, so that an error's position still holds */
     ARRAY(Oid) types;

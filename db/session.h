@@ -10,6 +10,7 @@ typedef struct {
     Dict prepared;      /* the text of each statement that is prepared on it */
     int64_t server_pid; /* which behind a pooler is not PQbackendPID() */
     int64_t lock_timeout_ms;
+    bool is_patient;       /* see db_wait_patiently() */
     int client_fd;         /* see db_watch_client() */
     char lock_holder[256]; /* who last kept a statement waiting, or empty */
 } Session;

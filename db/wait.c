@@ -22,6 +22,12 @@ void db_watch_client(Db *db, int fd)
     session_of(db)->client_fd = fd;
 }
 
+bool db_wait_patiently(Db *db, Error *error)
+{
+    session_of(db)->is_patient = true;
+    return db_run(db, "SET lock_timeout = 0", NULL, error);
+}
+
 const char *db_lock_holder(const Db *db)
 {
     return session_of(db)->lock_holder;
@@ -73,7 +79,7 @@ WaitEnd db_wait_until(Db *db, int64_t deadline_ns)
 
         if (!PQisBusy(db))
             return WAIT_READY;
-        if (waited_ns >= next_look_ns) {
+        if (waited_ns >= next_look_ns && !session->is_patient) {
             has_told |= look_at_locks(db, !has_told && waited_ns >= QUIET_WAIT);
             next_look_ns += earlier(next_look_ns, LONGEST_BETWEEN_LOOKS);
         }

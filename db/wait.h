@@ -14,6 +14,9 @@ PGresult *db_last_result(Db *db);
 /* From now on, statements are cancelled when the peer of this socket hangs up. -1 ends that. */
 void db_watch_client(Db *db, int fd);
 
+/* From now on, it waits for locks for as long as that takes, and says nothing of them. */
+bool db_wait_patiently(Db *db, Error *error);
+
 typedef enum {
     WAIT_READY,
     WAIT_ABANDONED, /* the watched client has gone, or the program is stopping */

@@ -85,3 +85,10 @@ void warehouse_ready_for_user(Db *db)
            NULL, &ignored);
     db_run(db, "SELECT freshen_statistics()", NULL, &ignored);
 }
+
+void warehouse_sweep(Db *db)
+{
+    Error ignored; /* the next look does it */
+
+    db_run(db, "SELECT sweep_live_runs()", NULL, &ignored);
+}

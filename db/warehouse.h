@@ -25,4 +25,7 @@ char *warehouse_url(const char *target, Error *error);
  */
 void warehouse_ready_for_user(Db *db);
 
+/* Corrects the live runs whose followers have gone, if the warehouse can be written to. */
+void warehouse_sweep(Db *db);
+
 #endif

@@ -7,6 +7,8 @@
 #include "base/interrupt.h"
 #include "base/json_writer.h"
 #include "base/text.h"
+#include "db/wait.h"
+#include "db/warehouse.h"
 #include "loader/derive.h"
 #include "loader/event_json.h"
 #include "loader/loader.h"
@@ -221,7 +223,7 @@ static bool fit(void *context, Sink *sink, Models *models, Error *error)
         screen_take_fits(models, ask(collector,
                                      "SELECT * FROM share_models(:run_id, :number, "
                                      ":ids::integer[], :json, :bins::bigint[], :counts::bigint[])",
-                                     json, buffer_text(&bins), buffer_text(&counts), error));
+                                     json, sql_array_text(&bins), sql_array_text(&counts), error));
     free(json);
     buffer_free(&named);
     buffer_free(&bins);
@@ -292,16 +294,16 @@ bool collect(Db *db, const Source *stream, const CollectOptions *options, Error 
     parse.screen = &(Screen){&collector, fit};
     parse.feed = &feed;
 
-    /* A collector that is suspended in a transaction must not hold up the others for long. */
+    /* Collectors queue for their run's lock, which one that is suspended must not hold for long. */
     bool ok =
         db_run(db, "SET idle_in_transaction_session_timeout = '20s'", NULL, error) &&
-        expect_signs_of_life(db, error) &&
+        expect_signs_of_life(db, error) && db_wait_patiently(db, error) &&
         parser_run(stream, &parse, (SinkOutput){&collector, add_ident, add_event, add_problem},
                    &totals, error);
     if (!ok) {
         interrupt_hold(true);
         db_run(db, "SELECT pg_advisory_unlock_all()", NULL, &(Error){0});
-        sweep_live_runs(db);
+        warehouse_sweep(db);
         interrupt_hold(false);
     }
     buffer_free(&collector.ids);

@@ -15,13 +15,14 @@
 #define OTHER_BATCH ((size_t)4 << 20)
 
 static const char event_target[] =
-    "event (run_id, id, time_ns, dur_ns, seq, ref, value, kind,"
-    " task, worker, data, peer, file, line, name, attrs, pairs, path)";
+    "event (run_id, time_ns, dur_ns, seq, ref, value, kind,"
+    " task, worker, data, peer, file, line, name, attrs, pairs, path, id)";
 
 typedef struct {
     CopyStream stream;
     int32_t run_id;
     int32_t event_count;
+    Ledger *ledger;
     CopyTable events[KIND_COUNT], idents, problems;
     Buffer json;
 } Copier;
@@ -37,6 +38,8 @@ static bool add_ident(void *context, Ident id, Span domain, Span value, Error *e
     Copier *copier = context;
     CopyTable *table = &copier->idents;
 
+    if (copier->ledger != NULL && (id = ledger_add_ident(copier->ledger, domain, value)) == 0)
+        return true;
     copy_row(table, 4);
     copy_integer(table, copier->run_id);
     copy_integer(table, id);
@@ -97,14 +100,9 @@ static void add_pairs(CopyTable *table, const Event *event, Buffer *json)
     copy_jsonb(table, buffer_span(json));
 }
 
-static bool add_event(void *context, const Event *event, Error *error)
+/* All the fields that the logs decide. */
+static void add_content(Copier *copier, CopyTable *table, const Event *event)
 {
-    Copier *copier = context;
-    CopyTable *table = &copier->events[event->kind];
-
-    copy_row(table, 18);
-    copy_integer(table, copier->run_id);
-    copy_integer(table, ++copier->event_count);
     add_optional_bigint(table, event->time_ns);
     add_optional_bigint(table, event->dur_ns);
     add_optional_bigint(table, event->seq);
@@ -127,6 +125,31 @@ static bool add_event(void *context, const Event *event, Error *error)
     add_attrs(table, event, &copier->json);
     add_pairs(table, event, &copier->json);
     add_optional_integer(table, event->path);
+}
+
+static bool add_event(void *context, const Event *given, Error *error)
+{
+    Copier *copier = context;
+    Ledger *ledger = copier->ledger;
+    Event event = *given;
+    CopyTable *table = &copier->events[event.kind];
+    size_t row_start = table->rows.length;
+
+    if (ledger != NULL)
+        ledger_translate(ledger, &event);
+    copy_row(table, 18);
+    copy_integer(table, copier->run_id);
+
+    size_t start = table->rows.length;
+    add_content(copier, table, &event);
+
+    Span content = span_from(buffer_span(&table->rows), start);
+    int32_t id = ledger ? ledger_add_event(ledger, &event, content) : ++copier->event_count;
+    if (id == 0) {
+        table->rows.length = row_start;
+        return true;
+    }
+    copy_integer(table, id);
     return send_if_full(copier, table, EVENT_BATCH, error);
 }
 
@@ -137,12 +160,13 @@ static bool send_rest(Copier *copier, CopyTable *table, bool ok, Error *error)
     return ok;
 }
 
-bool copy_tuples(Db *db, int32_t run_id, const Source *source, ParseOptions options, bool reduces,
+bool copy_tuples(Db *db, CopyTarget target, const Source *source, ParseOptions options,
                  SinkTotals *totals, Error *error)
 {
     Copier copier = {
         .stream = {db},
-        .run_id = run_id,
+        .run_id = target.run_id,
+        .ledger = target.ledger,
         .idents = {"ident (run_id, id, name, value)"},
         .problems = {"load_problem (run_id, file, line, reason, content)"},
     };
@@ -151,7 +175,9 @@ bool copy_tuples(Db *db, int32_t run_id, const Source *source, ParseOptions opti
 
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         copier.events[kind].target = event_target;
-    options.screen = reduces ? &screen : NULL;
+    if (target.ledger != NULL)
+        ledger_begin(target.ledger);
+    options.screen = target.reduces ? &screen : NULL;
 
     bool ok = parser_run(source, &options, output, totals, error);
     for (size_t kind = 0; kind < KIND_COUNT; kind++)

@@ -3,10 +3,17 @@
 #define LOADER_COPY_OUTPUT_H
 
 #include "db/connection.h"
+#include "loader/ledger.h"
 #include "parsers/api/parser.h"
 
+typedef struct {
+    int32_t run_id;
+    bool reduces;   /* of a trace of calls, keeps only the anomalies */
+    Ledger *ledger; /* if given, only the events and idents that it lacks are sent */
+} CopyTarget;
+
 /* Parses a source into the tuple tables, inside the caller's transaction. */
-bool copy_tuples(Db *db, int32_t run_id, const Source *source, ParseOptions options, bool reduces,
+bool copy_tuples(Db *db, CopyTarget target, const Source *source, ParseOptions options,
                  SinkTotals *totals, Error *error);
 
 #endif

@@ -11,12 +11,14 @@ static const char *or_null(const char *text)
     return *text ? text : NULL;
 }
 
-static PGresult *query_with_span(Db *db, const char *sql, const RunSpan *span, Error *error)
+static PGresult *query_with_span(Db *db, const char *sql, const RunSpan *span, const char *touched,
+                                 Error *error)
 {
     return db_query(db, sql,
                     PARAMS({"run_id", SQL_INTEGER, span->run_id},
                            {"origin_ns", SQL_BIGINT, or_null(span->origin_ns)},
-                           {"end_ns", SQL_BIGINT, or_null(span->end_ns)}),
+                           {"end_ns", SQL_BIGINT, or_null(span->end_ns)},
+                           {"touched", SQL_TEXT, touched}),
                     error);
 }
 
@@ -37,13 +39,17 @@ bool derive_span(Db *db, int32_t run_id, RunSpan *span, Error *error)
 
 bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error)
 {
-    if (!db_guard_planner(db, error) || !derive_span(db, run_id, span, error))
-        return false;
+    return db_guard_planner(db, error) && derive_span(db, run_id, span, error) &&
+           derive_entities_of(db, NULL, span, error);
+}
+
+bool derive_entities_of(Db *db, const char *touched, RunSpan *span, Error *error)
+{
     array_each(step, modules_in_order()) {
         if (!step->derives)
             continue;
 
-        PGresult *result = query_with_span(db, step->body.data, span, error);
+        PGresult *result = query_with_span(db, step->body.data, span, touched, error);
         if (result == NULL) {
             error_context(error, "%s", step->path);
             return false;
@@ -56,7 +62,7 @@ bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error)
 
 bool derive_run_row(Db *db, const RunSpan *span, Error *error)
 {
-    PGresult *row = query_with_span(db, asset_text("loader/describe_run.sql"), span, error);
+    PGresult *row = query_with_span(db, asset_text("loader/describe_run.sql"), span, NULL, error);
     bool ok = row != NULL &&
               (PQntuples(row) == 0 ||
                db_run(db, asset_text("loader/set_run_row.sql"),
@@ -69,12 +75,17 @@ bool derive_run_row(Db *db, const RunSpan *span, Error *error)
     return ok;
 }
 
+bool link_run(Db *db, int32_t run_id, Error *error)
+{
+    return db_run(db, asset_text("loader/link_runs.sql"),
+                  PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), error);
+}
+
 bool complete_run(Db *db, int32_t run_id, Error *error)
 {
-    const Param *params = PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)});
-
-    return db_run(db, "SELECT store_drawing(:run_id)", params, error) &&
-           db_run(db, asset_text("loader/link_runs.sql"), params, error);
+    return db_run(db, "SELECT store_drawing(:run_id)",
+                  PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), error) &&
+           link_run(db, run_id, error);
 }
 
 const char *derive_stamp(void)

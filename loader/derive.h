@@ -19,6 +19,9 @@ bool derive_span(Db *db, int32_t run_id, RunSpan *span, Error *error);
 /* The run must have no entities yet. It need not have its own row. */
 bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error);
 
+/* The same for a known span, and if `touched` is an array of idents, only for what they name. */
+bool derive_entities_of(Db *db, const char *touched, RunSpan *span, Error *error);
+
 /* Then fills the derived columns of the run's own row. */
 bool derive_run_row(Db *db, const RunSpan *span, Error *error);
 
@@ -27,6 +30,9 @@ bool derive_run_row(Db *db, const RunSpan *span, Error *error);
  * sub-workflows. Among copies of those, its name decides.
  */
 bool complete_run(Db *db, int32_t run_id, Error *error);
+
+/* The linking alone. */
+bool link_run(Db *db, int32_t run_id, Error *error);
 
 /* A hash of the SQL that these run, for `run.derived_by`. */
 const char *derive_stamp(void);

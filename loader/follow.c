@@ -9,7 +9,7 @@
 #include "base/message.h"
 
 #define POLL (150 * MILLISECOND)
-#define PROMISED_DELAY (2 * SECOND)
+#define PROMISED_DELAY (3 * SECOND)
 
 /* Looking through all folders for new files gets one part in so many of the time. */
 #define WALK_SHARE 50
@@ -28,6 +28,7 @@ typedef struct {
     int64_t changed_ns;
     int32_t run_id;
     LogEnd end;
+    Ledger ledger;
     bool is_live, is_found;
 } Followed;
 
@@ -156,14 +157,14 @@ static bool is_over(const Following *following, const Followed *run)
     return idle_ns > 0 && still_ns >= idle_ns;
 }
 
-static bool load(Following *following, const Source *source, LoadResult *result)
+static bool load(Following *following, const Source *source, Ledger *ledger, LoadResult *result)
 {
     const Follower *follower = following->follower;
     Error error;
 
     message_mute(!following->is_last_pass);
 
-    bool ok = follower->load(follower->context, source, !following->is_last_pass, result, &error);
+    bool ok = follower->load(follower->context, source, ledger, result, &error);
     message_mute(false);
     if (!ok && !interrupted()) {
         error_context(&error, "cannot load %s", source->shown);
@@ -185,7 +186,9 @@ static void load_changed(Following *following, Followed *run, const Source *sour
 {
     LoadResult result = {0};
 
-    if (load(following, source, &result)) {
+    if (load(following, source, &run->ledger, &result)) {
+        if (result.end == LOG_ENDED)
+            ledger_free(&run->ledger);
         run->run_id = result.run_id;
         run->end = result.end;
         run->is_live = result.end != LOG_ENDED;
@@ -208,7 +211,7 @@ static void load_last(Following *following, const Source *source)
     const Follower *follower = following->follower;
     LoadResult result = {0};
 
-    if (load(following, source, &result)) {
+    if (load(following, source, NULL, &result)) {
         array_each(each, &following->runs)
             each->is_live &= each->run_id != result.run_id;
         if (is_among(&following->added_ids, result.run_id))
@@ -260,7 +263,7 @@ static void search(Following *following)
     following->has_searched = true;
 }
 
-/* Each reload leaves a dead copy. Vacuuming gets at most a third as much time as loading. */
+/* Each tick leaves dead rows. Vacuuming gets at most a third as much time as loading. */
 static void vacuum_if_due(Following *following, int64_t cost_ns)
 {
     int64_t start_ns = clock_monotonic();
@@ -280,10 +283,10 @@ static void vacuum_if_due(Following *following, int64_t cost_ns)
 
 static void tell_pace(Following *following, int64_t cost_ns)
 {
-    if (4 * cost_ns > later(PROMISED_DELAY, 2 * following->pace_told_ns)) {
-        say("a reload takes %.1f s, so new events may take %.0f s to show", (double)cost_ns / 1e9,
-            ceil(4 * (double)cost_ns / 1e9));
-        following->pace_told_ns = 4 * cost_ns;
+    if (3 * cost_ns > later(PROMISED_DELAY, 2 * following->pace_told_ns)) {
+        say("an update takes %.1f s, so new events may take %.0f s to show", (double)cost_ns / 1e9,
+            ceil(3 * (double)cost_ns / 1e9));
+        following->pace_told_ns = 3 * cost_ns;
     }
 }
 
@@ -326,7 +329,7 @@ static void poll_until_over(Following *following)
             seen = stamp;
 
             int64_t cost_ns = clock_monotonic() - start_ns;
-            next_ns = start_ns + 3 * cost_ns;
+            next_ns = start_ns + 2 * cost_ns;
             if (!following->has_changed && all_are_over(following))
                 return;
             if (!all_are_over(following))
@@ -368,6 +371,7 @@ bool follow(const Follower *follower, Error *error)
     array_each(run, &following.runs) {
         if (run->is_live)
             settle_run(follower->db, run->run_id, &(Error){0});
+        ledger_free(&run->ledger);
     }
     interrupt_hold(false);
     if (ok)

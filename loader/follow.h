@@ -1,7 +1,7 @@
 /*
  * loader/follow.h: keeps the warehouse up with logs that are still being written. A late fact can
- * change earlier tuples, so each tick is a plain atomic reload of the runs whose files have
- * changed.
+ * change earlier tuples, so each tick parses the runs whose files have changed, and stores what
+ * differs from the tick before.
  */
 #ifndef LOADER_FOLLOW_H
 #define LOADER_FOLLOW_H
@@ -17,8 +17,9 @@ typedef struct {
     int64_t idle_ns;     /* if not 0, any log that is still for so long is over */
     void *context;
 
-    /* Loads a run with the caller's options. What it says is heard only the last time. */
-    bool (*load)(void *context, const Source *source, bool is_followed, LoadResult *result,
+    /* Loads a run with the caller's options. The last time has no ledger, and only then is it
+     * heard. */
+    bool (*load)(void *context, const Source *source, Ledger *ledger, LoadResult *result,
                  Error *error);
 
     /* Called once for each run, at the end. */

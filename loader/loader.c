@@ -3,6 +3,7 @@
 #include "base/assets.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "loader/amend.h"
 #include "loader/copy_output.h"
 #include "loader/log_digests.h"
 #include "loader/newcomer.h"
@@ -15,7 +16,9 @@ typedef struct {
     LoadResult *result;
     const char *zone; /* the user's, or else the one that the stored run was loaded with */
     bool reduces;
-    char *logs; /* their digests */
+    Ledger *ledger; /* null unless it is followed */
+    bool amends;    /* the stored run is as the ledger has it, and only the difference is stored */
+    char *logs;     /* their digests */
     Buffer known_as;
     Strings texts; /* paths and names, made valid UTF-8 */
 } Load;
@@ -164,13 +167,13 @@ static bool recognise(Load *load, const char *uid, Error *error)
 static bool copy_in(Load *load, SinkTotals *totals, Error *error)
 {
     ParseOptions options = load->options->parse;
+    CopyTarget target = {load->result->run_id, load->reduces, load->ledger};
 
     options.zone = load->zone;
     if (!db_run(load->db, "SAVEPOINT unparsed", NULL, error))
         return false;
     do {
-        bool ok = copy_tuples(load->db, load->result->run_id, load->source, options, load->reduces,
-                              totals, error);
+        bool ok = copy_tuples(load->db, target, load->source, options, totals, error);
 
         if (!ok && totals->needs_sorting && !options.sorts_first)
             options.sorts_first = true;
@@ -202,7 +205,8 @@ static bool store(Load *load, const char *row_statement, Error *error)
     char *status = xasprintf("deriving the entities of %s", load->source->name);
     status_show(status);
     free(status);
-    if (!derive_entities(load->db, load->result->run_id, &span, error))
+    if (!(load->amends ? amend_entities(load->db, load->ledger, &span, error)
+                       : derive_entities(load->db, load->result->run_id, &span, error)))
         return false;
 
     PGresult *written = query_on_source(load, row_statement, &totals, error);
@@ -213,11 +217,15 @@ static bool store(Load *load, const char *row_statement, Error *error)
 
 static bool replace(Load *load, Error *error)
 {
+    int32_t run_id = load->result->run_id;
     bool existed;
 
-    return erase(load->db, load->result->run_id, "contents", &existed, error) &&
+    if (load->ledger != NULL &&
+        !amend_is_possible(load->db, load->ledger, run_id, &load->amends, error))
+        return false;
+    return erase(load->db, run_id, load->amends ? "problems" : "contents", &existed, error) &&
            store(load, "loader/replace_run.sql", error) &&
-           complete_run(load->db, load->result->run_id, error);
+           (load->amends ? link_run : complete_run)(load->db, run_id, error);
 }
 
 static bool add_newcomer(Load *load, Error *error)
@@ -229,6 +237,8 @@ static bool add_newcomer(Load *load, Error *error)
     if (!db_ask(load->db, "SELECT draw_run_id()", NULL, &run_id, error))
         return false;
     result->run_id = (int32_t)run_id;
+    if (load->ledger != NULL)
+        ledger_free(load->ledger);
 
     Newcomer newcomer = {
         .run_id = result->run_id,
@@ -262,7 +272,9 @@ static bool mark_live(Load *load, Error *error)
                      PARAMS({"run_id", SQL_INTEGER, INT_TEXT(result->run_id)},
                             {"is_fresh", SQL_BOOLEAN, result->action <= LOAD_REPLACED ? "t" : "f"},
                             {"is_kept", SQL_BOOLEAN, result->action == LOAD_KEPT ? "t" : "f"}),
-                     &end, error);
+                     &end, error) &&
+              db_run(load->db, asset_text("loader/advance_clocks.sql"),
+                     PARAMS({"run_id", SQL_INTEGER, INT_TEXT(result->run_id)}), error);
 
     result->end = (LogEnd)end;
     return ok;
@@ -318,6 +330,8 @@ static bool load_in_transaction(Load *load, Error *error)
 
     *result = (LoadResult){.action = LOAD_ADDED};
     load->zone = options->parse.zone;
+    load->amends = false;
+    load->ledger = load->source->tuples_format == 0 ? options->ledger : NULL;
     load->reduces = options->reduces && load->source->parser->has_calls;
 
     bool ok = db_begin(load->db, DB_WRITE, error) && db_guard_planner(load->db, error) &&
@@ -328,9 +342,13 @@ static bool load_in_transaction(Load *load, Error *error)
         ok = replace(load, error);
     else if (ok)
         ok = parser_check_skipped(&options->parse, result->skipped_lines, error);
-    if (options->is_followed)
+    if (options->ledger != NULL)
         ok = ok && mark_live(load, error);
+    if (load->ledger != NULL && result->action <= LOAD_REPLACED)
+        ok = ok && amend_remember(load->db, load->ledger, result->run_id, error);
     ok = db_end(load->db, ok && apply_tags(load, &is_retagged, error), error);
+    if (!ok && load->ledger != NULL)
+        ledger_free(load->ledger);
 
     if (is_retagged && result->action == LOAD_UNCHANGED)
         result->action = LOAD_TAGGED;
@@ -354,7 +372,7 @@ bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResu
         ok = load_in_transaction(&load, error);
     }
     /* Until it knows of so many rows, the planner gives a report only one core. */
-    if (ok && result->action <= LOAD_REPLACED)
+    if (ok && result->action <= LOAD_REPLACED && !load.amends)
         db_run(db, "SELECT freshen_statistics() WHERE is_large_run(:run_id)",
                PARAMS({"run_id", SQL_INTEGER, INT_TEXT(result->run_id)}), &(Error){0});
     status_clear();
@@ -375,11 +393,6 @@ bool expect_signs_of_life(Db *db, Error *error)
                   "SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; "
                   "SET tcp_keepalives_count = 4",
                   NULL, error);
-}
-
-void sweep_live_runs(Db *db)
-{
-    db_run(db, "SELECT sweep_live_runs()", NULL, &(Error){0});
 }
 
 bool remove_run(Db *db, int32_t run_id, bool *existed, Error *error)

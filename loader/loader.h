@@ -5,6 +5,7 @@
 #ifndef LOADER_LOADER_H
 #define LOADER_LOADER_H
 
+#include "loader/ledger.h"
 #include "loader/tags.h"
 #include "parsers/api/parser.h"
 
@@ -19,7 +20,8 @@ typedef struct {
     bool is_forced;      /* it replaces the stored account of its run, even a fuller one */
     bool extends_stored; /* the source is known to hold all that is stored under its uid */
     bool reduces;        /* of a trace of calls, keeps only the anomalies */
-    bool is_followed;    /* so it is provisional, and live unless its log shows its end */
+    /* If it is being followed. It is then provisional, and live unless its log shows its end. */
+    Ledger *ledger;
     const TagChanges *tags;
     ParseOptions parse;
 } LoadOptions;
@@ -56,9 +58,6 @@ bool settle_run(Db *db, int32_t run_id, Error *error);
 
 /* Has the server end this session, and so free its locks, soon after this host has gone. */
 bool expect_signs_of_life(Db *db, Error *error);
-
-/* Corrects the runs whose followers have gone, if the warehouse can be written to. */
-void sweep_live_runs(Db *db);
 
 /* These set *existed to false, and do nothing, if someone else has just removed the run. */
 bool remove_run(Db *db, int32_t run_id, bool *existed, Error *error);

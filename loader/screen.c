@@ -9,27 +9,16 @@ enum {
     FIT_BEYOND_CUT,
 };
 
-static void add_item(Buffer *array, int64_t item)
-{
-    if (array->length > 1)
-        buffer_add_char(array, ',');
-    buffer_add_int(array, item);
-}
-
 void screen_write_bins(const Models *models, Buffer *bins, Buffer *counts)
 {
-    buffer_add_char(bins, '{');
-    buffer_add_char(counts, '{');
     array_each(model, models) {
         for (size_t i = 0; model->is_due && i < model->counts.count; i++) {
             if (model->counts.items[i] == 0)
                 continue;
-            add_item(bins, (model - models->items + 1) << 16 | (model->first_bin + (int64_t)i));
-            add_item(counts, model->counts.items[i]);
+            sql_add_item(bins, (model - models->items + 1) << 16 | (model->first_bin + (int64_t)i));
+            sql_add_item(counts, model->counts.items[i]);
         }
     }
-    buffer_add_char(bins, '}');
-    buffer_add_char(counts, '}');
 }
 
 bool screen_take_fits(Models *models, PGresult *rows)
@@ -63,8 +52,8 @@ static bool fit(void *context, Sink *sink, Models *models, Error *error)
         screen_take_fits(models,
                          db_query(stream->db,
                                   "SELECT * FROM binned_models(:bins::bigint[], :counts::bigint[])",
-                                  PARAMS({"bins", SQL_TEXT, buffer_text(&bins)},
-                                         {"counts", SQL_TEXT, buffer_text(&counts)}),
+                                  PARAMS({"bins", SQL_TEXT, sql_array_text(&bins)},
+                                         {"counts", SQL_TEXT, sql_array_text(&counts)}),
                                   error));
     buffer_free(&bins);
     buffer_free(&counts);

@@ -1,6 +1,7 @@
 /* The routes under /api/ that read. Each turns its request into one call to report/. */
 #include "base/assets.h"
 #include "base/json_writer.h"
+#include "db/warehouse.h"
 #include "report/chart_data.h"
 #include "report/listings.h"
 #include "server/app.h"
@@ -17,6 +18,9 @@ bool route_runs(App *app, Db *db, const Request *request, Response *response, Er
     RunListing listing = {.selectors = request_values(request, "run"),
                           .folder = app->run_folder,
                           .is_brief = request_value(request, "brief") != NULL};
+
+    warehouse_sweep(db);
+
     bool ok = list_runs(db, listing, &response->body, error);
 
     free(listing.selectors.items);

@@ -6,8 +6,10 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/loading.h"
+#include "db/warehouse.h"
 
 #define CLEAR_SCREEN "\033[H\033[2J"
+#define LOOK_PERIOD (30 * SECOND)
 #define BAR_WIDTH 30
 
 /* The columns of cli/commands/watch.sql. */
@@ -24,6 +26,7 @@ typedef struct {
     const char *like;
     ARRAY(PGresult *) views; /* the latest of each run */
     Buffer shown;
+    int64_t next_look_ns;
     bool has_failed;
 } Watching;
 
@@ -119,6 +122,11 @@ static void show(Db *db, Watching *watching, const int32_t *run_ids, size_t coun
 
     while (watching->views.count < count)
         array_push(&watching->views, NULL);
+    /* A run that has gone quiet changes nothing, and yet loses its ETA. */
+    if (has_changed || clock_monotonic() > watching->next_look_ns) {
+        watching->next_look_ns = clock_monotonic() + LOOK_PERIOD;
+        has_changed = true;
+    }
     for (size_t i = 0; i < count && has_changed && watching->views.items != NULL; i++) {
         PGresult *view = read_view(db, watching, run_ids[i], watching->views.items[i], &error);
 
@@ -153,6 +161,8 @@ static bool watch_stored(const Args *args, Watching *watching, Error *error)
         buffer_printf(&list, "%d ", run->run_id);
     }
     while (ok && is_live && !watching->has_failed) {
+        warehouse_sweep(db);
+
         PGresult *stamp = db_query(db, asset_text("cli/commands/watch_stamp.sql"),
                                    PARAMS({"ids", SQL_TEXT, buffer_text(&list)}), error);
 

@@ -68,7 +68,10 @@ line (place, age, label, text) AS MATERIALIZED (
         concat_ws(
             ', ', done || coalesce(' of ' || total || ' tasks', '') || ' done',
             time_text(elapsed_s) || ' elapsed',
-            CASE WHEN eta_s > 0 THEN 'about ' || time_text(eta_s) || ' left, by ' || basis END
+            CASE WHEN eta_s > 0 THEN format(
+                'about %s left (%s to %s), by %s', time_text(eta_s), time_text(eta_low_s),
+                time_text(eta_high_s), basis
+                ) END
         )
     FROM progress
     UNION ALL
@@ -134,7 +137,7 @@ line (place, age, label, text) AS MATERIALIZED (
         'errors',
         string_agg(value, '; ')
     FROM this_run, jsonb_each_text(notes)
-    WHERE key LIKE 'error %'
+    WHERE key LIKE 'error %' OR key = 'ranks'
     UNION ALL
     SELECT
         9,

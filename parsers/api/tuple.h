@@ -63,6 +63,7 @@ typedef enum {
     X(SPAN_TOTAL, "span.total", 0)                                \
     X(PATH_TOTAL, "path.total", 0)                                \
     X(COUNTER_TOTAL, "counter.total", 0)                          \
+    X(COLLECTOR, "collector", 0)                                  \
     X(LINK, "link", 0)                                            \
     X(SETTING, "setting", OF_KEY)                                 \
     X(NOTE, "note", OF_KEY)

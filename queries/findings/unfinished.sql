@@ -91,18 +91,22 @@ SELECT
             CASE WHEN blocker.state IS NULL THEN 'tasks are' ELSE 'more tasks are' END
         ) || ' unfinished',
         CASE WHEN blocker.state = 'held' THEN ': ' || blocker.cause END
-    ) AS message,
-    CASE coalesce(blocker.state, CASE WHEN run.notes ? 'missing' THEN 'missing' END)
+    ) || coalesce(' ' || now.message, '') AS message,
+    coalesce(now.next_step, CASE coalesce(blocker.state, CASE WHEN run.notes ? 'missing' THEN 'missing' END)
         WHEN 'missing' THEN 'Load the logs again with all their parts.'
         WHEN 'held' THEN 'Remove the cause, and release the job.'
         WHEN 'sent' THEN 'Check that the host is alive, and give tasks a time limit.'
         WHEN 'queued' THEN 'Check that a connected worker is large enough for what is asked.'
         ELSE 'See whether the engine is alive. If so, load the logs again once they have grown.'
-    END AS next_step,
+    END) AS next_step,
     CASE WHEN run_summary.tasks > 0 THEN 'unfinished' ELSE 'progress' END AS report,
     ARRAY(SELECT open.task_id FROM open WHERE open.state = blocker.state) AS task_ids
 FROM run
 INNER JOIN run_summary USING (run_id)
 LEFT JOIN blocker ON run.state != 'incomplete' OR blocker.is_to_blame
-WHERE run.run_id = :run_id AND (run.state != 'complete' OR blocker.state IS NOT NULL)
+LEFT JOIN (
+    SELECT * FROM holdup(:run_id) WHERE (SELECT state = 'live' FROM run WHERE run_id = :run_id)
+) AS now ON TRUE
+WHERE
+    run.run_id = :run_id AND (run.state != 'complete' OR blocker.state IS NOT NULL)
     AND NOT run.notes ? 'ranks';

@@ -13,6 +13,10 @@
 --   total: {description: Tasks that are known so far.}
 --   basis: {description: What the figures go by.}
 --   reason: {description: Why there is no ETA.}
+--   eta_low_s: {unit: seconds, description: A low figure for the time that is left.}
+--   eta_high_s: {unit: seconds, description: And a high one.}
+--   silent_s: {unit: seconds, description: For how long a live run has had nothing new.}
+--   is_quiet: {description: Whether that is longer than its pace explains.}
 -- chart: {type: figures}
 -- ---
 SELECT
@@ -22,5 +26,9 @@ SELECT
     done,
     total,
     basis,
-    reason
+    reason,
+    eta_low_s,
+    eta_high_s,
+    silent_s,
+    is_quiet
 FROM run_progress(:run_id, nullif(:'like', ''));

@@ -42,6 +42,7 @@ WITH step AS (
             'attempt.requeue', 'attempt.end', 'attempt.abort', 'attempt.reported',
             'attempt.collected', 'attempt.done', 'attempt.info', 'attempt.usage'
         )
+        AND (:touched IS NULL OR task IN (SELECT unnest(:touched::integer[])))
     GROUP BY task, seq
 ),
 

@@ -30,4 +30,8 @@ FROM pair
 WHERE
     parent_id NOT IN (SELECT task_id FROM engines_own)
     AND child_id NOT IN (SELECT task_id FROM engines_own)
+    AND (
+        :touched IS NULL OR parent_id IN (SELECT unnest(:touched::integer[]))
+        OR child_id IN (SELECT unnest(:touched::integer[]))
+    )
 ORDER BY child_id, parent_id;

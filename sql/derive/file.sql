@@ -14,6 +14,7 @@ WITH fact AS (
         run_id = :run_id
         AND kind IN ('file.def', 'replica')
         AND (kind = 'file.def' OR task IS NOT NULL)
+        AND (:touched IS NULL OR data IN (SELECT unnest(:touched::integer[])))
     GROUP BY data
 ),
 
@@ -25,7 +26,9 @@ producer AS (
         task.task_id
     FROM event
     INNER JOIN task ON event.run_id = task.run_id AND event.task = task.task_id
-    WHERE event.run_id = :run_id AND event.kind = 'task.writes'
+    WHERE
+        event.run_id = :run_id AND event.kind = 'task.writes'
+        AND (:touched IS NULL OR event.data IN (SELECT unnest(:touched::integer[])))
     ORDER BY event.data, task.ordinal
 )
 
@@ -44,4 +47,6 @@ LEFT JOIN producer ON named.id = producer.file_id
 LEFT JOIN ident AS type
     ON type.run_id = :run_id AND type.name = 'file_type'
         AND coalesce(fact.type, producer.type) = type.id
-WHERE named.run_id = :run_id AND named.name = 'file';
+WHERE
+    named.run_id = :run_id AND named.name = 'file'
+    AND (:touched IS NULL OR named.id IN (SELECT unnest(:touched::integer[])));

@@ -13,7 +13,9 @@ WITH declared AS (
         min(seq) AS ordinal,
         merged(attrs) AS attrs
     FROM event
-    WHERE run_id = :run_id AND kind = 'task.def'
+    WHERE
+        run_id = :run_id AND kind = 'task.def'
+        AND (:touched IS NULL OR task IN (SELECT unnest(:touched::integer[])))
     GROUP BY task
 ),
 
@@ -24,7 +26,7 @@ last_attempt AS (
         outcome,
         done_s
     FROM attempt
-    WHERE run_id = :run_id
+    WHERE run_id = :run_id AND (:touched IS NULL OR task_id IN (SELECT unnest(:touched::integer[])))
     ORDER BY task_id ASC, try DESC
 )
 
@@ -52,4 +54,6 @@ LEFT JOIN declared ON named.id = declared.task_id
 LEFT JOIN last_attempt ON named.id = last_attempt.task_id
 LEFT JOIN ident AS category
     ON category.run_id = :run_id AND category.name = 'category' AND declared.category = category.id
-WHERE named.run_id = :run_id AND named.name = 'task';
+WHERE
+    named.run_id = :run_id AND named.name = 'task'
+    AND (:touched IS NULL OR named.id IN (SELECT unnest(:touched::integer[])));

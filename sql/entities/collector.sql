@@ -34,8 +34,8 @@ SELECT
     (attrs ->> 'heard_at')::timestamptz AS heard_at,
     (attrs ->> 'ranks')::integer AS ranks
 FROM event
--- The slots of collector_slot(), spelled out so that the index is used.
-WHERE slot BETWEEN 4294967296 AND 8589934591 AND name = 'runsilo.collector';
+-- An upgrade cannot name a kind in the transaction that adds it, so this is cast when it is read.
+WHERE kind = 'collector'::text::event_kind;
 
 -- The ranks of a collected run whose calls are not all there.
 --

@@ -1,6 +1,6 @@
 -- ---
 -- needs: [system/locks, system/run_tables]
--- public: [lock_own_run, erase_tuples, erase_run]
+-- public: [lock_own_run, erase_tuples, erase_slots, erase_run, erase_entities]
 -- ---
 
 -- Whether a role may change the runs of everyone.
@@ -45,28 +45,46 @@ BEGIN
 END
 $$;
 
--- Deletes some tuples of one of your live runs, and gives the ids of the events among them.
+-- Deletes some tuples of one of your runs.
 --
--- Example: SELECT * FROM erase_tuples(0, '{}', '{}')
+-- Example: SELECT erase_tuples(0, '{}', '{}')
 --
 -- Arguments:
 --   of_run: The run's id.
---   slots: The `slot` of each event.
+--   events: The `id` of each event.
 --   idents: The `id` of each ident.
+CREATE FUNCTION erase_tuples(of_run integer, events integer[], idents integer[]) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET plan_cache_mode = force_custom_plan -- so that the arrays are hashed
+AS $$
+BEGIN
+    IF public.lock_own_run(of_run) THEN
+        DELETE FROM public.event WHERE events <> '{}' AND run_id = of_run AND id = ANY(events);
+        DELETE FROM public.ident WHERE idents <> '{}' AND run_id = of_run AND id = ANY(idents);
+    END IF;
+END
+$$;
+
+-- Deletes the events in some slots of one of your runs.
+--
+-- Example: SELECT * FROM erase_slots(0, '{}')
+--
+-- Arguments:
+--   of_run: The run's id.
+--   slots: The `slot` of each.
 --
 -- Columns:
---   slot: One of those slots.
---   id: The id that its event had.
-CREATE FUNCTION erase_tuples(of_run integer, slots bigint[], idents integer[] DEFAULT '{}')
-RETURNS TABLE (slot bigint, id integer)
+--   slot: One of those that had an event.
+--   id: The id of that event.
+CREATE FUNCTION erase_slots(of_run integer, slots bigint[]) RETURNS TABLE (slot bigint, id integer)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
 AS $$
 #variable_conflict use_column
 BEGIN
     IF public.lock_own_run(of_run) THEN
-        DELETE FROM public.ident WHERE run_id = of_run AND id = ANY(idents);
         RETURN QUERY
-        DELETE FROM public.event WHERE run_id = of_run AND slot = ANY(slots) RETURNING slot, id;
+        DELETE FROM public.event WHERE run_id::bigint = of_run AND slot = ANY(slots)
+        RETURNING slot, id;
     END IF;
 END
 $$;
@@ -77,16 +95,16 @@ $$;
 --
 -- Arguments:
 --   of_run: The run's id.
---   part: `summaries` for what only speeds its charts and `explain`, `entities` for that and its
---     entities, `contents` for those and its tuples, or `all`.
+--   part: `problems` for its skipped lines; `summaries` for what only speeds its charts and
+--     `explain`, `entities` for that and its entities, `contents` for those and its tuples, or `all`.
 CREATE FUNCTION erase_run(of_run integer, part text) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
     name text;
 BEGIN
-    IF part NOT IN ('summaries', 'entities', 'contents', 'all') THEN
-        RAISE 'part must be summaries, entities, contents or all, not %', part;
+    IF part NOT IN ('problems', 'summaries', 'entities', 'contents', 'all') THEN
+        RAISE 'part must be problems, summaries, entities, contents or all, not %', part;
     END IF;
     IF NOT public.lock_own_run(of_run) THEN
         RETURN FALSE;
@@ -101,6 +119,7 @@ BEGIN
     FOR name IN
         SELECT t.name FROM public.run_tables() AS t
         WHERE CASE part
+            WHEN 'problems' THEN t.name = 'load_problem'
             WHEN 'summaries' THEN t.name IN ('drawn_attempt', 'drawn_task', 'kept_rows')
             WHEN 'entities' THEN is_derived
             ELSE TRUE
@@ -116,5 +135,29 @@ BEGIN
         DELETE FROM public.run WHERE run_id = of_run;
     END IF;
     RETURN TRUE;
+END
+$$;
+
+-- Deletes what is derived of some tasks and files of one of your runs, and of the run as a whole.
+--
+-- Example: SELECT erase_entities(0, '{}')
+--
+-- Arguments:
+--   of_run: The run's id.
+--   touched: Their idents.
+CREATE FUNCTION erase_entities(of_run integer, touched integer[]) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET plan_cache_mode = force_custom_plan -- so that the array is hashed
+AS $$
+BEGIN
+    IF public.erase_run(of_run, 'summaries') THEN
+        DELETE FROM public.task WHERE run_id = of_run AND task_id = ANY(touched);
+        DELETE FROM public.attempt WHERE run_id = of_run AND task_id = ANY(touched);
+        DELETE FROM public.file WHERE run_id = of_run AND file_id = ANY(touched);
+        DELETE FROM public.edge
+        WHERE run_id = of_run AND (parent_id = ANY(touched) OR child_id = ANY(touched));
+        DELETE FROM public.worker WHERE run_id = of_run;
+        DELETE FROM public.run_summary WHERE run_id = of_run;
+    END IF;
 END
 $$;

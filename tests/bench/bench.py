@@ -13,6 +13,7 @@ import eta
 import formats
 import functions
 import growth
+import live
 import million
 import taskvine
 import twins
@@ -33,6 +34,8 @@ SECTIONS = {
     "calls": calls.run,
     "formats": formats.run,
     "growth": growth.run,
+    "following": live.following,
+    "collectors": live.collectors,
     "eta": eta.run,
     "estimate": estimate.run,
     "twins": twins.run,

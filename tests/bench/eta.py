@@ -2,12 +2,13 @@
 import json
 import re
 import shutil
+import statistics
 import subprocess
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Callable, Optional
 
-from inputs import SAMPLES, is_there, sample
+from inputs import ROOT, SAMPLES, is_there, sample
 from measure import show
 
 Cutter = Callable[[Path, Path, float], None]
@@ -63,27 +64,55 @@ def rows(*command: object) -> Any:
     return json.loads(subprocess.check_output(words, stderr=subprocess.DEVNULL))
 
 
-def replay(runsilo: str, run: Path, cut: Cutter, scratch: Path, like: Optional[str] = None) -> None:
+def replay(
+    runsilo: str, run: Path, cut: Cutter, scratch: Path, like: Optional[str] = None
+) -> Optional[tuple[float, bool]]:
+    """Half way, if all its work is known: the error, and whether the range holds the truth."""
     label = run.name.removesuffix(".sql") + (f", like {like}" if like else "")
-    errors, ends = [], {}
+    scratch.mkdir(exist_ok=True)
+    errors, ends, score = [], {}, None
     for share in (1, 0.25, 0.5, 0.75):
         name = f"{label}@{share}"
         cut(run, scratch / name, share)
-        rows(runsilo, "load", scratch / name, "--name", name)
-        [ends[share]] = rows(
+        rows(runsilo, "load", scratch / name, "--name", name, "--force")
+        [row] = [ends[share]] = rows(
             runsilo, "report", "progress", "-r", name, *([f"-plike={like}@1"] if like else [])
         )
-        guess, left = ends[share]["eta_s"], ends[1]["elapsed_s"] - ends[share]["elapsed_s"]
-        if share < 1:
-            errors.append("none" if guess is None else f"{guess / left - 1:+.0%}")
+        guess, left = row["eta_s"], ends[1]["elapsed_s"] - row["elapsed_s"]
+        if share == 1:
+            continue
+        is_held = guess is not None and row["eta_low_s"] <= left <= row["eta_high_s"]
+        errors.append(
+            "none " if guess is None else f"{guess / left - 1:+.0%}{' ' if is_held else '*'}"
+        )
+        if share == 0.5 and guess is not None and row["total"] == ends[1]["total"]:
+            score = (abs(guess / left - 1), is_held)
     show(f"{label}, {ends[1]['elapsed_s']:.0f} s", "".join(f"{error:>8}" for error in errors))
+    return score
+
+
+def taskvine_runs(archives: list[Path], scratch: Path) -> list[Path]:
+    for archive in archives:
+        subprocess.run(["tar", "-xf", archive, "-C", scratch], check=True)
+    return sorted(log.parents[1] for log in scratch.glob("**/vine-logs/transactions"))
+
+
+def show_score(what: str, scores: list[Optional[tuple[float, bool]]]) -> None:
+    known = [score for score in scores if score]
+    if known:
+        error = statistics.median(error for error, _ in known)
+        held = sum(is_held for _, is_held in known)
+        figure = f"median error {error:.0%}, range holds {held} of {len(known)}"
+        show(f"{what}, half way", figure, "20%, 4 in 5", error < 0.2 and held >= 0.8 * len(known))
 
 
 def run(runsilo: str, scratch: Path) -> None:
     print("The ETA's error, as a share of the time left: at 1/4, 1/2 and 3/4", flush=True)
+    print("A star marks a range that misses the truth.")
+    scores = []
     for name in ("align-pn", "resample-sdf"):
         if is_there(SAMPLES / "kepler" / f"{name}.sql"):
-            replay(runsilo, SAMPLES / "kepler" / f"{name}.sql", cut_kepler, scratch)
+            scores.append(replay(runsilo, SAMPLES / "kepler" / f"{name}.sql", cut_kepler, scratch))
     cases: list[tuple[str, Cutter, Optional[str]]] = [
         ("pegasus/p4-xml-cluster", cut_dag, None),
         ("dagman/diamond-scripts", cut_dag, None),
@@ -97,4 +126,12 @@ def run(runsilo: str, scratch: Path) -> None:
     for name, cut, like in cases:
         folder = sample(name, scratch)
         if folder:
-            replay(runsilo, folder, cut, scratch, like)
+            scores.append(replay(runsilo, folder, cut, scratch, like))
+    show_score("The samples", scores)
+    for what, folder in ("twins", SAMPLES / "twins"), ("our twins", ROOT / "tests" / "twins"):
+        (scratch / what).mkdir()
+        runs = taskvine_runs(sorted(folder.glob("*.tar.zst")), scratch / what)
+        own = [replay(runsilo, run, cut_taskvine, scratch / what / "cut") for run in runs]
+        show_score(what.capitalize(), own)
+        scores += own
+    show_score("All", scores)

@@ -32,14 +32,14 @@ def marks(rank: int, calls: int, sigma: float) -> Iterator[tuple[int, bool, int]
         left -= 10
 
 
-def write_tau(folder: Path, calls: int, sigma: float) -> Path:
+def write_tau(folder: Path, calls: int, sigma: float, ranks: int = RANKS) -> Path:
     folder.mkdir()
     names = "".join(f'{n + 1} TAU_USER 0 "function{n}" EntryExit\n' for n in range(FUNCTIONS))
-    for rank in range(RANKS):
+    for rank in range(ranks):
         (folder / f"events.{rank}.edf").write_text(names)
         with open(folder / f"tautrace.{rank}.0.0.trc", "wb") as file:
             file.write(RECORD.pack(60000, rank, 0, 3, EPOCH_US + int(100 * sigma) + calls))
-            for at, is_entry, function in marks(rank, calls // RANKS, sigma):
+            for at, is_entry, function in marks(rank, calls // ranks, sigma):
                 file.write(RECORD.pack(function + 1, rank, 0, 1 if is_entry else -1, at))
             file.write(RECORD.pack(60003, rank, 0, 0, at))
     return folder

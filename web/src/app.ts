@@ -32,7 +32,7 @@ function build(signal: AbortSignal, rebuild: () => void): Promise<(Node | false)
   const [, first, ids = "", kind] = path().split("/");
   if (first === "run") {
     return kind
-      ? entityPage(ids, kind, setting("name") ?? "", signal)
+      ? entityPage(ids, kind, setting("name") ?? "", signal, rebuild)
       : runPage(ids.split(","), signal, rebuild);
   }
   if (isExport) {

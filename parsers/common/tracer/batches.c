@@ -3,6 +3,7 @@
 #include "parsers/common/tracer/tracer.h"
 
 #define BATCH_PERIOD SECOND
+#define FIRST_BATCH_AFTER (300 * MILLISECOND)
 
 void batches_join(Tracer *tracer, const Record *first)
 {
@@ -19,6 +20,7 @@ void batches_join(Tracer *tracer, const Record *first)
     if (!feed->join(feed->context, hash_bytes(DICT_KEY(facts)), rank,
                     &tracer->batching.stored_calls, &error))
         sink_fail(tracer->sink, &error);
+    tracer->batching.due_ns = clock_monotonic() + FIRST_BATCH_AFTER;
 }
 
 bool tracer_is_behind(const Tracer *tracer)
@@ -61,13 +63,14 @@ void batches_commit(Tracer *tracer, StreamState state)
 static void feed_batch(Tracer *tracer)
 {
     tracer->batching.committed_records = tracer->records;
-    tracer->batching.due_ns = clock_monotonic() + BATCH_PERIOD;
     tracer_release_stretch(tracer, 0);
-    if (tracer_is_behind(tracer))
-        return;
-    batches_prepare(tracer);
-    reducer_emit_so_far(tracer->reducer);
-    batches_commit(tracer, STREAM_GOES_ON);
+    if (!tracer_is_behind(tracer)) {
+        batches_prepare(tracer);
+        reducer_emit_so_far(tracer->reducer);
+        batches_commit(tracer, STREAM_GOES_ON);
+    }
+    /* Counted from here, so that a busy server gets fewer and larger batches. */
+    tracer->batching.due_ns = clock_monotonic() + BATCH_PERIOD;
 }
 
 bool tracer_awaits_more(void *context, int64_t still_ns)

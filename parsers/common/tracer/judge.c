@@ -5,7 +5,7 @@
 #define LEAST_ROOM 16
 
 /* A model is fitted again when it has grown by one part in so many. */
-#define REFIT_SHARE 8
+#define REFIT_SHARE 3
 
 /* A function's slowest call is a suspect, and so many if they are also twice its median. */
 #define MOST_SUSPECTS 16

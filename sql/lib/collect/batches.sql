@@ -79,9 +79,7 @@ BEGIN
 
     SELECT ref, seq, value INTO number, stored_calls, stored_problems
     FROM event
-    WHERE
-        run_id = of_run AND slot BETWEEN collector_slot(0) AND keyed_slot(0)
-        AND attrs -> 'stream' = facts -> 'stream';
+    WHERE run_id = of_run AND kind = 'collector' AND attrs -> 'stream' = facts -> 'stream';
     IF number IS NULL AND EXISTS (
         SELECT FROM collector
         WHERE run_id = of_run AND state = 'ended' AND name = facts ->> 'name' AND rank = facts ->> 'rank'
@@ -93,7 +91,8 @@ BEGIN
     stored_calls := coalesce(stored_calls, 0);
     stored_problems := coalesce(stored_problems, 0);
     PERFORM put_events(of_run, jsonb_build_array(jsonb_build_object(
-        'slot', collector_slot(number), 'name', 'runsilo.collector', 'ref', number,
+        'slot', collector_slot(number), 'name', 'runsilo.collector', 'kind', 'collector',
+            'ref', number,
         'seq', stored_calls, 'value', stored_problems,
         'attrs', facts - '{system, source, parser_version}'::text[]
             || jsonb_build_object('lock', key::text, 'state', 'collecting', 'heard_at', now())
@@ -117,7 +116,8 @@ BEGIN
     PERFORM put_events(of_run, (
         SELECT jsonb_agg(jsonb_build_object('slot', slot, 'name', 'runsilo.total'))
         FROM event
-        WHERE run_id = of_run AND slot BETWEEN first_slot AND last_slot AND name = 'runsilo.total'
+        WHERE run_id = of_run AND kind IN ('span.total', 'path.total', 'counter.total')
+            AND slot BETWEEN first_slot AND last_slot
     ));
 END
 $$;
@@ -153,17 +153,18 @@ BEGIN
     FROM jsonb_array_elements(batch -> 'problems') AS problem;
 
     SELECT min(time_ns), max(time_ns) INTO first_ns, last_ns
-    FROM event WHERE run_id = of_run AND slot IN (1, 2);
+    FROM event WHERE run_id::bigint = of_run AND slot IN (1, 2);
     first_ns := least(first_ns, (batch -> 'first_ns')::bigint);
     last_ns := greatest(last_ns, (batch -> 'last_ns')::bigint);
-    SELECT value, attrs INTO own FROM event WHERE run_id = of_run AND slot = own_slot;
+    SELECT value, attrs INTO own FROM event WHERE run_id::bigint = of_run AND slot = own_slot;
     PERFORM put_events(of_run, jsonb_build_array(
         jsonb_build_object(
             'slot', 1, 'name', 'runsilo.trace.start', 'kind', 'engine.start', 'time_ns', first_ns
         ),
         jsonb_build_object('slot', 2, 'name', 'runsilo.trace.latest', 'time_ns', last_ns),
         jsonb_build_object(
-            'slot', own_slot, 'name', 'runsilo.collector', 'ref', number, 'seq', batch -> 'calls',
+            'slot', own_slot, 'name', 'runsilo.collector', 'kind', 'collector',
+            'ref', number, 'seq', batch -> 'calls',
             'value', own.value + problems,
             'attrs', own.attrs || jsonb_build_object('state', batch -> 'state', 'heard_at', now())
         )
@@ -195,7 +196,7 @@ BEGIN
             'name', CASE WHEN has_ended THEN 'runsilo.trace.stop' ELSE 'runsilo.trace.latest' END,
             'kind', CASE WHEN has_ended THEN 'engine.stop' END
         ))
-        FROM event WHERE run_id = of_run AND slot = 2
+        FROM event WHERE run_id::bigint = of_run AND slot = 2
     ));
 END
 $$;

@@ -56,7 +56,7 @@ BEGIN
             FROM event
             INNER JOIN unnest(own_slots || shared_slots, numbers || numbers) AS wanted (slot, number)
                 USING (slot)
-            WHERE run_id = of_run AND slot = ANY(own_slots || shared_slots)
+            WHERE run_id::bigint = of_run AND slot = ANY(own_slots || shared_slots)
             UNION ALL
             SELECT unnest(own_bins), unnest(own_counts)
         ) AS every

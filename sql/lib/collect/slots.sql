@@ -52,14 +52,14 @@ RETURN hashtextextended(function_id::text || ' ' || coalesce(program_id, 0)::tex
 --   of_run: The run's id.
 --   number: The collector that is to change it.
 CREATE FUNCTION lock_collected_run(of_run integer, number integer) RETURNS void
-LANGUAGE plpgsql
+LANGUAGE plpgsql SET enable_seqscan = off
 AS $$
 DECLARE
     own_slot CONSTANT bigint := collector_slot(number);
 BEGIN
     IF NOT lock_own_run(of_run) THEN
         RAISE 'the run has been removed';
-    ELSIF NOT EXISTS (SELECT FROM event WHERE run_id = of_run AND slot = own_slot) THEN
+    ELSIF NOT EXISTS (SELECT FROM event WHERE run_id::bigint = of_run AND slot = own_slot) THEN
         RAISE 'the run has been replaced';
     END IF;
 END
@@ -96,7 +96,7 @@ BEGIN
         ORDER BY placed.slot, ordinality DESC
     );
     SELECT array_agg(slot), array_agg(id) INTO old_slots, old_ids
-    FROM erase_tuples(of_run, ARRAY(SELECT slot FROM unnest(newer)));
+    FROM erase_slots(of_run, ARRAY(SELECT slot FROM unnest(newer)));
 
     INSERT INTO event (
         run_id, id, time_ns, dur_ns, seq, ref, value, kind, worker, data, peer, file, line, name,

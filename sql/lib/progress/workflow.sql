@@ -1,93 +1,39 @@
 -- ---
--- needs: [entities/attempt_stay, entities/task_release, entities/task_role, lib/graph/schedule]
+-- needs:
+--   - entities/attempt_stay
+--   - entities/task_role
+--   - lib/graph/schedule
+--   - lib/progress/forecast
+--   - lib/progress/open_work
+--   - lib/replay/exact
+--   - lib/replay/model
+--   - lib/replay/types
+--   - lib/util/runs
+--   - lib/util/thresholds
+-- guarded: [workflow_outlook]
 -- ---
 
 -- How far a run has come, and how long it will take. docs/guides/live.md describes the methods.
 
--- How far a workflow has come, by its graph and the mean time of each category.
+-- The longer of the longest chain that is left, and the work that is left over the slots. It stands
+-- in for a replay where that would take too long.
 --
 -- Arguments:
 --   of_run: The run's id.
---
--- Columns:
---   done_work_s: The work that is done, in seconds on one slot.
---   left_work_s: The work that is expected still.
---   eta_s: The time that it is expected to need still.
-CREATE FUNCTION workflow_outlook(
-    of_run integer, OUT done_work_s float8, OUT left_work_s float8, OUT eta_s float8
-)
+--   open: The tasks that are left.
+--   figure: Which of their `left_s` to take: 1, 2 or 3.
+CREATE FUNCTION rough_eta(of_run integer, open open_task[], figure integer) RETURNS float8
 LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
-    WITH latest_try AS MATERIALIZED (
+    WITH ahead AS MATERIALIZED (
         SELECT
             task_id,
-            coalesce(category, '') AS category,
-            state,
-            task.done_s,
-            ready_s,
-            cores,
-            least(prepare_s, ready_s) AS known_s,
-            CASE
-                WHEN state = 'succeeded' OR attempt.done_s IS NULL
-                    THEN arrived_s(attempt)
-            END AS from_s,
-            left_s(attempt) AS to_s
-        FROM task
-        LEFT JOIN attempt USING (run_id, task_id)
-        WHERE run_id = of_run AND is_work(role) AND coalesce(try, 0) = tries
+            left_s[figure] + held_s AS work_s,
+            latency_s
+        FROM unnest(open)
     ),
 
-    -- Work holds a slot. A task adds more to a chain: a wait before, even if it need not queue, and
-    -- the time after until it is done.
-    past AS MATERIALIZED (
-        SELECT
-            category,
-            to_s - from_s AS work_s,
-            greatest(0, from_s - coalesce(released_s, known_s)) AS before_s,
-            done_s - to_s AS after_s
-        FROM latest_try
-        LEFT JOIN task_release
-            ON task_release.run_id = of_run AND latest_try.task_id = task_release.task_id
-        WHERE state = 'succeeded' AND from_s IS NOT NULL
-    ),
-
-    expected AS MATERIALIZED (
-        SELECT
-            latest_try.*,
-            coalesce(mean.work_s, (SELECT avg(work_s) FROM past)) AS work_s,
-            coalesce((SELECT makespan_s FROM run WHERE run_id = of_run) - from_s, 0) AS spent_s,
-            coalesce(mean.after_s, (SELECT avg(after_s) FROM past)) + CASE
-                WHEN from_s IS NOT NULL THEN 0
-                ELSE (SELECT percentile_cont(0.25) WITHIN GROUP (ORDER BY before_s) FROM past)
-            END AS latency_s
-        FROM latest_try
-        LEFT JOIN (
-            SELECT
-                category,
-                avg(work_s) AS work_s,
-                avg(after_s) AS after_s
-            FROM past GROUP BY 1
-        ) AS mean USING (category)
-    ),
-
-    ahead AS MATERIALIZED (
-        SELECT
-            task_id,
-            cores,
-            from_s,
-            to_s,
-            latency_s,
-            -- One that is overdue is given half as long again as it is late.
-            CASE
-                WHEN to_s IS NULL OR from_s IS NULL
-                    THEN greatest(work_s - spent_s, (spent_s - work_s) / 2)
-                ELSE 0
-            END AS work_s
-        FROM expected
-        WHERE state = 'unfinished' AND work_s IS NOT NULL
-    ),
-
-    chain AS (
+    chain AS MATERIALIZED (
         SELECT
             array_agg(parent_id) AS parents,
             array_agg(child_id) AS children
@@ -97,48 +43,77 @@ BEGIN ATOMIC
             AND child_id IN (SELECT task_id FROM ahead)
     ),
 
-    -- The cores that are there now, or where the log does not say, the most that were ever in use.
-    slots AS (
-        SELECT coalesce(
-            (SELECT sum(cores) FROM worker
-                WHERE run_id = of_run AND join_s IS NOT NULL AND leave_s IS NULL)
-            / nullif((SELECT avg(cores) FROM latest_try WHERE from_s IS NOT NULL), 0),
-            (
-                SELECT max(running) FROM (
-                    SELECT sum(delta) OVER (ORDER BY at_s) AS running
-                    FROM (
-                        SELECT
-                            from_s AS at_s,
-                            1 AS delta
-                        FROM latest_try WHERE from_s IS NOT NULL
-                        UNION ALL
-                        SELECT
-                            to_s,
-                            -1
-                        FROM latest_try WHERE from_s IS NOT NULL AND to_s IS NOT NULL
-                    ) AS change
-                ) AS counted
-            )
-        ) AS slots
+    -- The engine may be what limits the run, so no slot is taken to be fuller than it has been.
+    filled AS (
+        SELECT sum(coalesce(left_s(attempt), (SELECT makespan_of(of_run))) - arrived_s(attempt))
+            / nullif((SELECT makespan_of(of_run)) - min(arrived_s(attempt)), 0) AS slots
+        FROM attempt INNER JOIN task USING (run_id, task_id)
+        WHERE run_id = of_run AND is_work(role)
     )
 
-    SELECT
-        (
-            SELECT sum(CASE WHEN state != 'unfinished' OR to_s > from_s THEN work_s ELSE spent_s END)
-            FROM expected
-            WHERE work_s IS NOT NULL
-        ),
-        sum(work_s),
-        CASE WHEN count(*) > 0 THEN greatest(
-            sum(work_s) / (SELECT greatest(1, slots) FROM slots),
-            longest_chain(
-                array_agg(task_id),
-                array_agg(work_s + coalesce(latency_s, 0)),
-                (SELECT parents FROM chain), (SELECT children FROM chain)
-            )
-            ) END
+    SELECT greatest(
+        sum(work_s) / CASE
+            WHEN figure = 1 THEN most_at_once(of_run) ELSE (SELECT nullif(slots, 0) FROM filled)
+        END,
+        longest_chain(
+            array_agg(task_id), array_agg(work_s + coalesce(latency_s, 0)),
+            (SELECT parents FROM chain), (SELECT children FROM chain)
+        )
+    )
     FROM ahead;
 END;
+
+-- How far a workflow has come, by a replay of what is left.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   now_s: The time to count from.
+--
+-- Columns:
+--   done_work_s: The work that is done, in seconds on one slot.
+--   left_work_s: The work that is expected still.
+--   etas_s: A low, the expected and a high figure for the time that it needs still.
+--   reason: Why those are null, if it has tasks left.
+CREATE FUNCTION workflow_outlook(
+    of_run integer, now_s float8,
+    OUT done_work_s float8, OUT left_work_s float8, OUT etas_s float8[], OUT reason text
+)
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
+AS $$
+DECLARE
+    open CONSTANT open_task[] := ARRAY(SELECT each FROM open_tasks(of_run, now_s) AS each);
+    -- There are three replays, and each task may be two attempts.
+    is_exact CONSTANT boolean := (
+        SELECT
+            tasks <= threshold('most_exact_attempts') / 2
+            AND (SELECT count(*) FROM edge WHERE run_id = of_run) <= 10 * threshold('most_exact_attempts')
+        FROM run_summary WHERE run_id = of_run
+    );
+    past replay_model;
+BEGIN
+    SELECT sum(left_s[2]), coalesce(sum(spent_s), 0) INTO left_work_s, done_work_s FROM unnest(open);
+    done_work_s := done_work_s + (
+        SELECT sum(execution_s) FROM attempt INNER JOIN task USING (run_id, task_id)
+        WHERE run_id = of_run AND outcome = 'succeeded' AND is_work(role)
+    );
+    IF open = '{}' THEN
+        RETURN;
+    ELSIF NOT is_exact THEN
+        etas_s := ARRAY(SELECT rough_eta(of_run, open, figure) FROM generate_series(1, 3) AS figure);
+        RETURN;
+    END IF;
+    past := model_of(of_run);
+    IF present_workers(of_run, past) = '{}' THEN
+        reason := 'no worker is connected';
+        RETURN;
+    END IF;
+    etas_s := ARRAY(
+        SELECT replay_exactly(forecast_model(of_run, past, open, figure), NULL)
+        FROM generate_series(1, 3) AS figure
+    );
+    reason := CASE WHEN etas_s[2] IS NULL THEN 'some tasks fit on no worker that is connected' END;
+END
+$$;
 
 -- Whether a run's program is still keeping a queue filled. If so, the log has shown only a small
 -- part of its work.

@@ -9,6 +9,7 @@ import pytest
 from support import calls, traces
 from support.harness import Runsilo, finish, wait_until
 from support.samples import EXAMPLES, LOOP, TINY, TINY_DAG, TINY_SPARK, unpack, write
+from support.samples import write_vine_chain
 
 STEPS = 6
 GROWING = ("transactions", "debug", "taskgraph", ".log", ".dagman.out", ".trc", ".json", ".msgpack")
@@ -194,3 +195,73 @@ def test_watch_counts_new_anomalies_and_sums_sub_workflows(silo, samples, tmp_pa
     ).stdout
     tasks = silo.value("SELECT count(*) FROM task")
     assert f"{tasks} of {tasks} tasks" in shown and "1 sub-workflow" in shown
+
+
+def named_rows(silo):
+    """The tuples and entities by their names, since a live run's ids are in another order."""
+    name = "(SELECT value FROM ident WHERE id = {})".format
+    events = ", ".join(f"{name('e.' + column)}" for column in ("task", "worker", "data", "peer"))
+    queries = [
+        f"SELECT (name, time_ns, dur_ns, seq, ref, value, line, attrs, {events}) FROM event AS e",
+        "SELECT (name, value) FROM ident",
+        "SELECT (file, line, reason) FROM load_problem",
+        "SELECT (name, category, role, state, tries, done_s, command) FROM task",
+        f"SELECT ({name('task_id')}, {name('worker_id')}, to_jsonb(a) - 'run_id' - 'task_id' "
+        "- 'worker_id') FROM attempt AS a",
+        f"SELECT ({name('parent_id')}, {name('child_id')}) FROM edge",
+        f"SELECT (name, size_bytes, created_s, {name('producer_id')}) FROM file",
+        "SELECT to_jsonb(run_summary) - 'run_id' FROM run_summary",
+    ]
+    return [silo.sql(f"SELECT r::text FROM ({query}) AS q (r) ORDER BY 1") for query in queries]
+
+
+@pytest.mark.parametrize("system", ["taskvine", "pegasus", "snailtrail", "chrome"])
+def test_each_tick_leaves_what_a_plain_load_would(cluster, silo, tmp_path, system):
+    files, folder = LOGS[system](tmp_path), tmp_path / "logs"
+    grow(folder, files, 1)
+    silo.start("load", "--follow", folder, "--idle", "100")
+    for step in range(2, STEPS):
+        grow(folder, files, step)
+        with cluster.database() as url:
+            plain = Runsilo(RUNSILO_DB=url)
+            plain.run("load", folder)
+            expected = named_rows(plain)
+        wait_until(lambda: state(silo) == ["live"] and named_rows(silo) == expected)
+
+
+def test_a_tick_leaves_settled_rows_alone(silo, tmp_path):
+    log = write_vine_chain(tmp_path, 100) / "vine-logs" / "transactions"
+    text = log.read_text()
+    half, most = (text.rindex("\n", 0, text.index(f"TASK {task} DONE")) + 1 for task in (50, 60))
+    log.write_text(text[:half])
+    silo.start("load", "--follow", tmp_path)
+    wait_until(lambda: state(silo) == ["live"])
+    versions = "SELECT ctid::text, xmin::text FROM {} WHERE {} = 5".format
+    queries = [
+        versions("event", "line"),
+        versions("attempt", "(SELECT ordinal FROM task WHERE task_id = attempt.task_id)"),
+    ]
+    before = [silo.sql(query) for query in queries]
+    with log.open("a") as file:
+        file.write(text[half:most])
+    wait_until(lambda: silo.summary()["succeeded"] == 59)
+    assert all(before) and [silo.sql(query) for query in queries] == before
+
+
+def test_a_parents_clock_goes_on_with_its_sub_workflow(silo, samples, tmp_path):
+    folder = unpack(samples / "pegasus" / "p5-subworkflow.tar.zst", tmp_path)
+    parent, child = sorted(folder.rglob("jobstate.log"), key=lambda path: len(path.parts))
+    lines = child.read_text().splitlines(keepends=True)
+    now = int(lines[-3].split()[0])
+    for path in list(folder.rglob("*")):
+        if path.name == "jobstate.log":
+            own = path.read_text().splitlines(keepends=True)
+            path.write_text("".join(line for line in own if int(line.split()[0]) < now))
+        elif path.is_file() and (".log" in path.name or ".out" in path.name):
+            path.unlink()
+    first = min(int(line.split()[0]) for line in parent.read_text().splitlines())
+    last = int(child.read_text().splitlines()[-1].split()[0])
+    assert last > int(parent.read_text().splitlines()[-1].split()[0])
+    silo.start("load", "--follow", folder)
+    makespan = "SELECT makespan_s FROM run WHERE child_uids IS NOT NULL"
+    wait_until(lambda: silo.sql(makespan) == [(last - first,)])

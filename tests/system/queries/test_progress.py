@@ -1,7 +1,7 @@
 """The ETA of workflows whose future is known."""
 import pytest
 
-from support.harness import picked
+from support.harness import picked, wait_until
 from support.samples import TINY_SPARK, write, write_vine_chain
 
 START = 900_000_000
@@ -72,3 +72,45 @@ def test_no_eta_while_a_program_keeps_submitting(silo, tmp_path):
     silo.run("load", tmp_path)
     assert progress(silo) == (None, None)
     assert "still being submitted" in silo.report("progress")[0]["reason"]
+
+
+def vine_log(folder, until, memory_mb=100):
+    """Eight tasks of 10 s for one worker of four cores and 1000 MB, cut after `until` seconds."""
+    at_once = min(4, 1000 // memory_mb)
+    asked = f'{{"memory":[{memory_mb},"MB"],"cores":[1,"cores"]}}'
+    lines = [(0, "MANAGER 7 START 0"), (0, "WORKER w CONNECTION 10.0.0.1:1")]
+    lines.append((0, 'WORKER w RESOURCES {"memory":[1000,"MB"],"cores":[4,"cores"]}'))
+    lines += [(0, f"TASK {task} READY a FIRST_RESOURCES 1 {asked}") for task in range(1, 9)]
+    for task in range(1, 9):
+        start = (task - 1) // at_once * 10
+        lines.append((start + 1e-3, f"TASK {task} RUNNING w FIRST_RESOURCES {asked}"))
+        for step in "WAITING_RETRIEVAL w ", "RETRIEVED SUCCESS 0 {} {}", "DONE SUCCESS 0 ":
+            lines.append((start + 10, f"TASK {task} {step}"))
+    lines.sort(key=lambda line: line[0])
+    text = "".join(f"{int((START + at) * 1e6)} 7 {line}\n" for at, line in lines if at <= until)
+    return write(folder, {"transactions": text})
+
+
+def test_the_replay_knows_what_fits_on_a_worker(silo, tmp_path):
+    """Two at a time, so three more rounds. The cores alone would allow four."""
+    silo.run("load", vine_log(tmp_path, 11, memory_mb=500))
+    [row] = silo.report("progress")
+    assert row["eta_s"] == pytest.approx(30, abs=0.1)
+    assert 15 < row["eta_low_s"] < 30 < row["eta_high_s"] < 60
+
+
+def test_a_live_run_says_what_holds_it_up_and_loses_its_eta(silo, tmp_path):
+    following = silo.start("load", "--follow", vine_log(tmp_path / "w", 11, memory_mb=500))
+    wait_until(lambda: silo.sql("SELECT state FROM run") == [("live",)])
+    told = silo.rows("explain")[0]["message"]
+    assert "Now 2 cores are idle although 4 tasks are ready, asking for 500.0 MiB" in told
+    assert picked(silo.report("progress")[0], "is_quiet", "reason") == (False, None)
+
+    silo.run("sql", "UPDATE run SET loaded_at = now() - interval '190 s'")
+    [row] = silo.report("progress")
+    assert row["eta_s"] is None and row["is_quiet"] and "quiet for 3 min" in row["reason"]
+
+    following.kill()
+    wait_until(lambda: silo.rows("runs")[0]["state"] == "incomplete")
+    [row] = silo.report("progress")
+    assert row["eta_s"] is None and "stopped before the run had ended" in row["reason"]

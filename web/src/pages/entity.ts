@@ -5,8 +5,10 @@ import { label } from "../format";
 import { Page } from "../panel/page";
 import { Panel } from "../panel/panel";
 import { querySource } from "../panel/source";
+import { isExport } from "../snapshot";
 import { change, href, markedTasks, zoomAround } from "../view";
 import { canFill, entriesOfPage, getCatalog, panelsOf, queryNamed } from "./layout";
+import { keepUp } from "./live";
 import { lastAddress } from "./run";
 
 interface Facts {
@@ -43,6 +45,7 @@ export async function entityPage(
   kind: string,
   name: string,
   signal: AbortSignal,
+  rebuild: () => void,
 ): Promise<Node[]> {
   const [runs, catalog] = await Promise.all([
     get<Run[]>("runs", ofRuns([id]), signal),
@@ -70,6 +73,9 @@ export async function entityPage(
   if (context) {
     const params = context.params.filter((param) => ["call", "method"].includes(param.name));
     panels.push(panelOf({ ...context, params }, { call: name }));
+  }
+  if (!isExport) {
+    void keepUp(page, rebuild);
   }
   document.title = `${label(kind)} ${name} · ${page.subtitle} · runsilo`;
   return [

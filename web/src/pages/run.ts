@@ -9,6 +9,7 @@ import { evidenceShower } from "./evidence";
 import { heading, loadingWarnings } from "./heading";
 import { type Catalog, canFill, entriesOfPage, getCatalog, queryNamed } from "./layout";
 import { keepUp } from "./live";
+import { progressBar } from "./progress";
 import { sectionElements } from "./sections";
 import { search, toolbar } from "./toolbar";
 
@@ -61,14 +62,17 @@ export async function runPage(
   if (!isExport) {
     void keepUp(page, rebuild);
   }
+  const bar = toolbar(sections, signal, searchBox);
+  bar.append(
+    ...runs.filter((run) => run.state === "live" && !isExport).map((run) => progressBar(run, page)),
+  );
   document.title = `${page.subtitle} · runsilo`;
   return [
     !isAlone && h("h1", {}, `${runs.length} runs overlaid`),
     ...runs.map((run) => heading(run, isAlone)),
-    toolbar(sections, signal, searchBox),
+    bar,
     found ?? false,
     isAlone ? h("div", { class: "glance" }, verdict, panelOf("run.headline")) : panelOf("summary"),
-    runs.some((run) => run.state === "live") && panelOf("progress"),
     h(
       "div",
       { class: "overview" },

@@ -1,0 +1,70 @@
+/*
+ * loader/ledger.h: what a follower remembers of the tuples that it has stored for a run, so that
+ * after the next parse it stores only those that differ. An event is known by a hash of its
+ * content, so a late fact that revises old ones needs no special care.
+ */
+#ifndef LOADER_LEDGER_H
+#define LOADER_LEDGER_H
+
+#include "base/buffer.h"
+#include "base/dict.h"
+#include "parsers/api/tuple.h"
+
+typedef struct {
+    uint64_t hash; /* 0 if the entry is free */
+    int32_t id;
+    Ident task, data;
+} LedgerEntry;
+
+/* A hash table, with a power of two of entries. */
+typedef struct {
+    LedgerEntry *entries;
+    size_t size, count;
+} LedgerPage;
+
+typedef struct {
+    bool is_stored;
+    bool is_used, is_touched; /* in this parse */
+} LedgerIdent;
+
+/* Zeroed is empty. */
+typedef struct {
+    int32_t run_id;
+    char version[64]; /* of the run's row, which changes if anyone else loads it */
+    int32_t last_event_id;
+
+    LedgerPage stored, parsed;
+    Dict ident_keys; /* numbers them as the warehouse does */
+    ARRAY(LedgerIdent) idents;
+    ARRAY(Ident) ids; /* by the number that this parse gives them */
+    Buffer key;
+} Ledger;
+
+/* Forgets any parse that was not committed. */
+void ledger_begin(Ledger *ledger);
+
+/* Takes the parse's next ident. Gives its id in the warehouse, or 0 if it is there already. */
+Ident ledger_add_ident(Ledger *ledger, Span domain, Span value);
+
+/* Gives an event the warehouse's ids. */
+void ledger_translate(const Ledger *ledger, Event *event);
+
+/* Takes an event whose row is `content`. Gives its new id, or 0 if it is stored already. */
+int32_t ledger_add_event(Ledger *ledger, const Event *event, Span content);
+
+/* As SQL arrays. */
+typedef struct {
+    Buffer events, idents; /* that are stored, and that this parse has not given */
+    Buffer touched;        /* the idents whose entities may have changed */
+} LedgerChanges;
+
+LedgerChanges ledger_changes(Ledger *ledger);
+void ledger_changes_free(LedgerChanges *changes);
+
+/* This parse is now what is stored. */
+void ledger_commit(Ledger *ledger);
+
+/* Leaves it empty. */
+void ledger_free(Ledger *ledger);
+
+#endif
