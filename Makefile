@@ -19,7 +19,7 @@ JOBS := $(shell nproc)
 # msgpack-c took this name in version 6.
 MSGPACK = $(shell $(PKG_CONFIG) --exists msgpack-c && echo msgpack-c || echo msgpack)
 LIBRARIES = libpq libarchive libpcre2-8 yaml-0.1 libxxhash libmicrohttpd zlib libzstd expat \
-	liblzf libutf8proc $(MSGPACK)
+	liblzf libutf8proc sqlite3 $(MSGPACK)
 COMPAT := nl_parser nl_loader nl_dbquery vine_parse vine_report
 FOLDERS := base input parsers db loader report export server cli compat
 

@@ -32,7 +32,7 @@ rules:
     outcome: $status
     exit_code: $exit
     cores: $cpus
-    request: {cores: $cpus, memory_bytes: $memory, disk_bytes: $disk, wall_s: $time}
+    request: {cores: $cpus, memory_bytes: $memory, disk_bytes: $disk, wall_s: $time, gpus: $accelerator}
     usage:
       cpu_pct: ${%cpu}
       memory_bytes: ${peak_rss|rss}

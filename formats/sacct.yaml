@@ -51,6 +51,7 @@ rules:
       JobID|JobIDRaw: '\d\S*'
       ExitCode: '0:125|0:(?<signal>[1-9]\d*)|(?<code>\d+)(?::\d*)?|.*'
       ReqMem: '0\D*|(?<per_core>[\d.]+[KMGTP])c|(?<per_node>[\d.]+[KMGTP])n|(?<memory>[\d.]+[KMGTP])|.*'
+      AllocTRES|ReqTRES: '.*gres/gpu=(?<gpus>\d+).*|.*'
     kind: attempt
     name: slurm.job
     task: ${JobID|JobIDRaw}
@@ -69,6 +70,7 @@ rules:
       cores: $ReqCPUS
       memory_bytes: [$memory, '$per_core * ${AllocCPUS|NCPUS|ReqCPUS}', $per_node * $NNodes, $per_node]
       wall_s: $Timelimit
+      gpus: $gpus
     usage: {cpu_s: $TotalCPU}
     attrs: *attrs
 

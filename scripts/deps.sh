@@ -25,6 +25,7 @@ build header   yajl/yajl_parse.h libyajl-dev  yajl
 build library  expat       libexpat1-dev      expat
 build library  liblzf      liblzf-dev         liblzf
 build library  libutf8proc libutf8proc-dev    libutf8proc
+build library  sqlite3     libsqlite3-dev     libsqlite
 build header   msgpack.h   libmsgpack-dev     msgpack-c
 codec header   lz4.h       liblz4-dev         lz4-c
 codec header   snappy-c.h  libsnappy-dev      snappy

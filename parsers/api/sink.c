@@ -275,6 +275,14 @@ Ident sink_ident(Sink *sink, const char *domain, Span value)
     return ident;
 }
 
+Ident sink_numbered(Sink *sink, const char *domain, int64_t number)
+{
+    char digits[24];
+
+    snprintf(digits, sizeof(digits), "%" PRId64, number);
+    return sink_ident(sink, domain, span_of(digits));
+}
+
 static Span split_ident(const Sink *sink, Ident ident, Span *domain)
 {
     Span value = dict_key(&sink->idents, ident);

@@ -54,6 +54,7 @@ void sink_reject_value(Sink *sink, const SourceFile *file, Line line, const char
 
 /* The dictionary entry for `value` in a domain such as "task". Stored once an event uses it. */
 Ident sink_ident(Sink *sink, const char *domain, Span value);
+Ident sink_numbered(Sink *sink, const char *domain, int64_t number);
 Span sink_ident_value(const Sink *sink, Ident ident);
 
 /* The output's number for an ident, which from now on counts as used. */

@@ -33,6 +33,7 @@ typedef struct {
     int64_t bytes;         /* of all files, decompressed */
     Strings tags;          /* keys and values in turn, which the logs or their folder imply */
     int64_t tuples_format; /* if it is an export of tuples, the format version of its maker */
+    int64_t started_ns;    /* if its parser is an executor's, and its logs say; else 0 */
     bool is_piped;         /* so `bytes` is unknown */
     bool is_alone;         /* no other run has its location */
     bool owns_subfolders;  /* stray logs below its folder are its own, not further runs */

@@ -1,5 +1,6 @@
 #include "parsers/discover/parsers.h"
 
+#include "parsers/api/beneath.h"
 #include "parsers/chrome/chrome.h"
 #include "parsers/dagman/workflow.h"
 #include "parsers/described/described.h"
@@ -7,15 +8,21 @@
 #include "parsers/kepler/kepler.h"
 #include "parsers/netlogger/netlogger.h"
 #include "parsers/otf2/otf2.h"
+#include "parsers/parsl/parsl.h"
 #include "parsers/snailtrail/snailtrail.h"
+#include "parsers/snakemake/snakemake.h"
 #include "parsers/spark/spark.h"
 #include "parsers/taskvine/taskvine.h"
 #include "parsers/tau/tau.h"
 #include "parsers/tensorflow/xplane.h"
 #include "parsers/wfformat/wfformat.h"
+#include "parsers/workqueue/workqueue.h"
 
 const Parser *const parsers[] = {&own_formats_parser,
                                  &dagman_parser,
+                                 &parsl_parser,
+                                 &snakemake_parser,
+                                 &workqueue_parser,
                                  &taskvine_parser,
                                  &spark_parser,
                                  &tau_parser,
@@ -29,6 +36,8 @@ const Parser *const parsers[] = {&own_formats_parser,
                                  &kepler_parser,
                                  &built_in_formats_parser,
                                  NULL};
+
+const Parser *const executor_parsers[] = {&workqueue_parser, &taskvine_parser, NULL};
 
 const DatabaseForm *const database_form = &kepler_database;
 

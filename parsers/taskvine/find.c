@@ -71,9 +71,7 @@ bool vine_explain(Span name, Span head, Buffer *why)
 {
     DebugLine stamped = {0};
 
-    if (span_contains(head, " TASK taskid "))
-        buffer_add(why, "it is a transactions log of Work Queue's, not TaskVine's");
-    else if (span_starts_with(head, "# time manager_pid "))
+    if (span_starts_with(head, "# time manager_pid "))
         buffer_add(why, "it is a transactions log with no record after its legend");
     else if (debug_line_read(&stamped, span_until(head, "\n")) && span_contains(head, "vine: "))
         buffer_add(why, "it is a TaskVine debug log with no \"manager start\" line, such as a "
@@ -176,6 +174,8 @@ static void add_run(Folder *into, Folder *from, Entry *entries[], Span name, con
         ok = folder_add_file(into, source, (int)log, entries[log]->name);
         if (!ok || !is_recognised)
             continue;
+        if (log == VINE_TRANSACTIONS)
+            find_first_record(head, &source->started_ns, &(int64_t){0});
 
         char *uid = log == VINE_DEBUG && entries[VINE_TRANSACTIONS] != NULL
                         ? debug_uid_beside(head, folder_head(from, entries[VINE_TRANSACTIONS]))

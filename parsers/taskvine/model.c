@@ -88,6 +88,21 @@ void vine_rewind_tasks(VineRun *run)
         task->current_attempt = 0;
 }
 
+/* A function call is granted no cores of its own, and its command is its function's name. */
+static Ident category_of(VineRun *run, const Task *task, Span command)
+{
+    const Attempt *first = task->first_attempt ? vine_attempt(run, task->first_attempt) : NULL;
+    Allocation granted = UNKNOWN_ALLOCATION;
+
+    if (first != NULL && first->granted != 0)
+        memcpy(&granted, dict_key(&run->allocations, first->granted).data, sizeof(granted));
+    if (granted.cores == 0 && task->role == ROLE_USER && !span_is_empty(command) &&
+        (task->category == 0 ||
+         span_equals(sink_ident_value(run->sink, task->category), "default")))
+        return sink_ident(run->sink, "category", command);
+    return task->category;
+}
+
 void vine_define_task(VineRun *run, int32_t number, Span command)
 {
     Task *task = vine_task(run, number);
@@ -98,7 +113,7 @@ void vine_define_task(VineRun *run, int32_t number, Span command)
 
     Event event = event_new("taskvine.task", KIND_TASK_DEF, NONE, task->place);
     event.task = task->ident;
-    event.data = task->category;
+    event.data = category_of(run, task, command);
     event.seq = task->id;
     if (task->role != ROLE_USER)
         sink_text(run->sink, span_of("role"),
@@ -272,7 +287,16 @@ Ident vine_category(VineRun *run, Span name)
 {
     static const char before_address[] = "_at_0x";
     Buffer stable = {0};
+    Span function = name, after;
 
+    /* As in functools.partial(<function_main.<locals>.load_at_0x7f48>,_axis=0) */
+    if (span_skip_past(&function, "<function_") &&
+        (after = function, span_skip_past(&after, before_address))) {
+        function.length -= after.length + strlen(before_address);
+        while (span_skip_past(&function, "<locals>."))
+            continue;
+        return sink_ident(run->sink, "category", function);
+    }
     for (Span rest = name; span_skip_past(&rest, before_address); name = rest) {
         buffer_add_bytes(&stable, name.data, name.length - rest.length - strlen(before_address));
         while (!span_is_empty(rest) && isxdigit((unsigned char)rest.data[0]))

@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "base/dict.h"
 #include "input/spill.h"
-#include "parsers/taskvine/resources.h"
+#include "parsers/common/cctools.h"
 #include "parsers/taskvine/taskvine.h"
 
 /* An instant on the manager's clock and the line that gives it. Zeroed is "not seen". */
@@ -218,7 +218,7 @@ Ident vine_worker_ident(VineRun *run, int32_t number);
 /* "released", "idle" or "lost", of a worker that has left. */
 const char *vine_leave_reason(const Worker *worker);
 
-/* DaskVine names categories as Python prints a function, so any memory address is left out. */
+/* DaskVine names categories as Python prints a function, so only its name is kept. */
 Ident vine_category(VineRun *run, Span name);
 
 Ident vine_file_ident(VineRun *run, Span name);

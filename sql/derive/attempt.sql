@@ -5,7 +5,7 @@ INSERT INTO attempt (
     run_id, task_id, try, worker_id,
     prepare_s, ready_s, dispatch_s, sent_s, start_s, requeue_s, resume_s, end_s, abort_s,
     reported_s, collected_s, done_s, execution_s, cores, memory_bytes, disk_bytes,
-    exit_code, outcome, reason, request, usage, attrs
+    exit_code, outcome, reason, request, usage, attrs, gpus
 )
 WITH step AS (
     SELECT
@@ -83,7 +83,8 @@ SELECT
         ELSE step.asked
     END,
     step.usage,
-    step.attrs
+    step.attrs,
+    coalesce(step.given -> 'gpus', step.asked -> 'gpus')::float8
 FROM step
 LEFT JOIN word AS outcome ON step.outcome = outcome.id
 LEFT JOIN word AS reason ON coalesce(step.done_reason, step.abort_reason) = reason.id;

@@ -3,7 +3,7 @@
 -- ---
 INSERT INTO worker (
     run_id, worker_id, name, host, cores, memory_bytes, disk_bytes,
-    join_s, leave_s, from_s, to_s, leave_reason, leave_detail, attrs
+    join_s, leave_s, from_s, to_s, leave_reason, leave_detail, attrs, gpus
 )
 WITH stay AS (
     SELECT
@@ -54,7 +54,8 @@ SELECT
     coalesce(seconds(stay.leave_ns - :origin_ns), nullif(used.to_s, 'infinity')),
     reason.value,
     detail.value,
-    stay.attrs - 'memory_bytes' - 'disk_bytes'
+    stay.attrs - 'memory_bytes' - 'disk_bytes',
+    CASE WHEN jsonb_typeof(stay.attrs -> 'gpus') = 'number' THEN (stay.attrs -> 'gpus')::float8 END
 FROM word AS named
 LEFT JOIN stay ON named.id = stay.worker
 LEFT JOIN used ON named.id = used.worker_id

@@ -4,8 +4,8 @@
 #include "input/reader.h"
 #include "input/spill.h"
 #include "parsers/api/folder.h"
+#include "parsers/common/cctools.h"
 #include "parsers/taskvine/debug_line.h"
-#include "parsers/taskvine/resources.h"
 #include "tests/unit/unit.h"
 
 /* Each line of a file with these bytes as "NUMBER:LENGTH:FIRST_BYTES ", and "!" if unterminated. */

@@ -25,7 +25,11 @@ CREATE FUNCTION replay_refusal(of_run integer) RETURNS text
 LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     WITH sent AS NOT MATERIALIZED (
-        SELECT worker_id FROM attempt WHERE run_id = of_run AND arrived_s(attempt) IS NOT NULL
+        -- One that holds no cores and has no worker was run by the program itself.
+        SELECT worker_id FROM attempt
+        WHERE
+            run_id = of_run AND arrived_s(attempt) IS NOT NULL
+            AND (cores = 0 AND worker_id IS NULL) IS NOT TRUE
     )
 
     SELECT CASE

@@ -1,6 +1,9 @@
 """A random workflow gives the same known answers, whichever engine is made to have logged it."""
+import collections
+import contextlib
 import json
 import random
+import sqlite3
 from datetime import datetime, timezone
 
 import pytest
@@ -10,6 +13,19 @@ from support.samples import write
 from support.workflows import START, Try, write_vine_run
 
 SEEDS = range(6)
+
+PARSL_TABLES = """
+    CREATE TABLE workflow (run_id, workflow_name, rundir, time_began, time_completed);
+    CREATE TABLE task (run_id, task_id, task_func_name, task_depends);
+    CREATE TABLE try (
+        run_id, task_id, try_id, task_try_time_launched, task_try_time_running,
+        task_try_time_returned, task_executor, hostname, block_id, task_fail_history, task_joins);
+    CREATE TABLE status (run_id, task_id, try_id, task_status_name, timestamp);
+    CREATE TABLE node (run_id, hostname, block_id, uid, worker_count, timestamp, total_memory);
+    CREATE TABLE resource (
+        run_id, task_id, try_id, timestamp, resource_monitoring_interval, psutil_process_time_user,
+        psutil_process_time_system, psutil_process_memory_resident);
+"""
 
 
 def generate(seed):
@@ -100,6 +116,67 @@ def slurm(folder, tries):
     write(folder, {"jobs.txt": "\n".join(["JobID|State|ExitCode|Submit|Start|End", *rows, ""])})
 
 
+def workqueue(folder, tries):
+    records = [(0, "MANAGER START"), (0, "WORKER w 10.0.0.1:1  CONNECTION")]
+    records.append((0, 'WORKER w RESOURCES {"cores":[64,"cores"]}'))
+    for own in tries:
+        task, asked = f"TASK {own.task}", 'FIRST_RESOURCES {"cores":[1,"cores"]}'
+        records.append((own.ready, f"{task} WAITING {own.category} {asked}"))
+        records += [(own.start, f"TRANSFER INPUT {own.task} 0 1 0 {p}.out") for p in own.parents]
+        records.append((own.start, f"{task} RUNNING 10.0.0.1:1  {asked}"))
+        records.append((own.end, f"{task} WAITING_RETRIEVAL 10.0.0.1:1 "))
+        records += [(own.end, f"TRANSFER OUTPUT {own.task} 0 1 0 {own.task}.out")] * (
+            not own.exit_code
+        )
+        for step in "RETRIEVED", "DONE":
+            records.append((own.end, f"{task} {step} SUCCESS  {own.exit_code}  {{}} {{}}"))
+    records.append((end_of(tries), "MANAGER END"))
+    write(
+        folder, {"log": in_order((at, f"{(START + at) * 10**6} 7 {text}") for at, text in records)}
+    )
+
+
+def parsl(folder, tries):
+    def local(at):
+        return stamp(at).replace("T", " ").removesuffix("Z")
+
+    folder.mkdir()
+    with contextlib.closing(sqlite3.connect(folder / "monitoring.db")) as db, db:
+        db.executescript(PARSL_TABLES)
+        times = (local(0), local(end_of(tries)))
+        db.execute(
+            "INSERT INTO workflow VALUES ('r' || ?, 'w', '000', ?, ?)", (folder.name, *times)
+        )
+        run, numbers = f"r{folder.name}", collections.Counter()
+        for task, own in last_tries(tries).items():
+            row = (run, task, own.category, ",".join(map(str, own.parents)))
+            db.execute("INSERT INTO task VALUES (?, ?, ?, ?)", row)
+        for own in tries:
+            key = (run, own.task, numbers[own.task])
+            numbers[own.task] += 1
+            row = (*key, *map(local, (own.ready, own.start, own.end)))
+            db.execute("INSERT INTO try VALUES (?, ?, ?, ?, ?, ?, 'htex', 'h', '0', '', NULL)", row)
+            row = (*key, "fail_retryable" if own.exit_code else "exec_done", local(own.end))
+            db.execute("INSERT INTO status VALUES (?, ?, ?, ?, ?)", row)
+
+
+def snakemake(folder, tries):
+    def block(at, text):
+        return at, datetime.fromtimestamp(START + at, timezone.utc).strftime("[%c]\n") + text
+
+    records = [(0, "Building DAG of jobs...\nProvided cores: 64")]
+    for own in tries:
+        inputs = ", ".join(f"{parent}.out" for parent in own.parents)
+        job = f"    jobid: {own.task}\n"
+        fields = f"    input: {inputs}\n" * bool(inputs) + f"    output: {own.task}.out\n" + job
+        records.append(block(own.start, f"rule {own.task}:\n{fields}"))
+        ending = f"Error in rule x:\n{job}" if own.exit_code else f"Finished job {own.task}."
+        records.append(block(own.end, ending))
+    records.append((end_of(tries), "Complete log: x"))
+    name = stamp(0).replace(":", "").replace("Z", ".000000.snakemake.log")
+    write(folder, {f".snakemake/log/{name}": in_order(records)})
+
+
 def wfformat(folder, tries):
     """It has no place for a failed try."""
     last = last_tries(tries).values()
@@ -129,7 +206,9 @@ def critical_tasks(tries):
     return [own.task for own in path]
 
 
-@pytest.mark.parametrize("engine", [taskvine, dagman, makeflow, nextflow, slurm, wfformat])
+@pytest.mark.parametrize(
+    "engine", [taskvine, dagman, makeflow, nextflow, slurm, wfformat, workqueue, parsl, snakemake]
+)
 def test_every_format_gives_the_known_answers(silo, tmp_path, engine):
     for seed in SEEDS:
         tries = generate(seed)

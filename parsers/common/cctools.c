@@ -1,4 +1,4 @@
-#include "parsers/taskvine/resources.h"
+#include "parsers/common/cctools.h"
 
 #include "base/clock.h"
 
@@ -56,7 +56,7 @@ static int64_t *instant_named(Resources *resources, Span key)
 
 bool resources_read(Span text, Resources *resources)
 {
-    *resources = (Resources){.allocation = UNKNOWN_ALLOCATION};
+    *resources = (Resources){.allocation = UNKNOWN_ALLOCATION, .monitor_start_s = NAN};
     if (!take_braces(&text))
         return false;
     while (!span_is_empty(text)) {
@@ -69,6 +69,8 @@ bool resources_read(Span text, Resources *resources)
         int64_t *instant = instant_named(resources, key);
         if (instant == NULL) {
             allocation_set(&resources->allocation, key, number);
+            if (span_equals(key, "start"))
+                resources->monitor_start_s = scaled(number, 1);
             resources->is_measured = resources->is_measured || span_equals(key, "cpu_time");
         } else if (!span_to_scaled(number, 6, &microseconds)) {
             return false;

@@ -1,15 +1,15 @@
 /*
- * parsers/taskvine/resources.h: the resource summaries in transactions, which are JSON of one
- * shape:
+ * parsers/common/cctools.h: the resource summaries in the transactions logs of TaskVine and Work
+ * Queue, which are JSON of one shape:
  *
  *     {"memory":[50,"MB"],"time_input_mgr":[7.7e-05,"s"]}
  */
-#ifndef PARSERS_TASKVINE_RESOURCES_H
-#define PARSERS_TASKVINE_RESOURCES_H
+#ifndef PARSERS_COMMON_CCTOOLS_H
+#define PARSERS_COMMON_CCTOOLS_H
 
 #include "parsers/api/sink.h"
 
-/* What TaskVine calls MB. */
+/* What they call MB. */
 #define MEBIBYTE 1048576.0
 
 /* What a task asks for or is given, or what a worker has. NAN where the log does not say. */
@@ -23,6 +23,7 @@ typedef struct {
     Allocation allocation;
     int64_t commit_start_ns, commit_end_ns;
     int64_t worker_start_ns, worker_end_ns; /* these four are 0 if absent */
+    double monitor_start_s;                 /* NAN if absent */
     bool is_measured; /* by the resource monitor; otherwise cores and so on repeat the allocation */
 } Resources;
 
