@@ -37,7 +37,8 @@ static bool read_panel(void *context, const yaml_node_t *node)
 
 static bool read_page(Reading *reading, const yaml_node_t *node)
 {
-    static const char *const pages[] = {"overview", "compare", "task", "worker", "file", "call"};
+    static const char *const pages[] = {"overview", "compare", "task",      "worker",
+                                        "file",     "call",    "right_size"};
 
     if (!yaml_read_text(&reading->file, node, &reading->dashboard.page))
         return false;
@@ -45,9 +46,10 @@ static bool read_page(Reading *reading, const yaml_node_t *node)
         if (strcmp(reading->dashboard.page, pages[i]) == 0)
             return true;
     }
-    return yaml_reject(&reading->file, node,
-                       "a page is overview, compare, task, worker, file or call, not \"%s\"",
-                       reading->dashboard.page);
+    return yaml_reject(
+        &reading->file, node,
+        "a page is overview, compare, task, worker, file, call or right_size, not \"%s\"",
+        reading->dashboard.page);
 }
 
 static bool read_systems(Reading *reading, const yaml_node_t *node)

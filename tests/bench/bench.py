@@ -10,6 +10,7 @@ import dashboard
 import dataflow
 import estimate
 import eta
+import forecast
 import formats
 import functions
 import growth
@@ -37,6 +38,7 @@ SECTIONS = {
     "following": live.following,
     "collectors": live.collectors,
     "eta": eta.run,
+    "forecast": forecast.run,
     "estimate": estimate.run,
     "twins": twins.run,
 }

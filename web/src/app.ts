@@ -19,6 +19,7 @@ const PAGES = {
   Trend: "/report/trend",
   Scaling: "/report/scaling",
   Hosts: "/report/hosts",
+  Requests: "/report/right_size",
   SQL: "/sql",
 };
 

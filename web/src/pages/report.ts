@@ -6,7 +6,7 @@ import { Page } from "../panel/page";
 import { Panel } from "../panel/panel";
 import { paramValue, querySource } from "../panel/source";
 import { change, setting } from "../view";
-import { getCatalog } from "./layout";
+import { entriesOfPage, getCatalog, panelsOf } from "./layout";
 
 /** Buttons that choose the runs of one workflow. */
 function studies(query: Query, signal: AbortSignal): HTMLElement {
@@ -34,7 +34,8 @@ function subjectOf(query: Query): string {
 }
 
 export async function reportPage(name: string, signal: AbortSignal): Promise<(Node | false)[]> {
-  const query = (await getCatalog()).queries.find((each) => each.name === name);
+  const catalog = await getCatalog();
+  const query = catalog.queries.find((each) => each.name === name);
   const runId = setting("run");
   if (!query || query.error || (query.is_per_run && !runId)) {
     throw new Failure(
@@ -49,6 +50,10 @@ export async function reportPage(name: string, signal: AbortSignal): Promise<(No
   const source = querySource(query, runs);
   const rows = { ...query, caption: undefined, chart: {} };
   const hasChart = !["table", "figures"].includes(query.chart.type ?? "table");
+  const others = panelsOf(catalog, entriesOfPage(catalog, name, runs), (other, fixed) => {
+    const options = { key: other.name, isFollower: true };
+    return new Panel(other, querySource(other, runs, fixed, query), page, options).element;
+  });
   document.title = `${query.title} · runsilo`;
   return [
     h(
@@ -65,6 +70,7 @@ export async function reportPage(name: string, signal: AbortSignal): Promise<(No
       hasChart &&
         new Panel(rows, source, page, { key: `${name}-rows`, title: "Its rows", isFollower: true })
           .element,
+      ...others,
     ),
   ];
 }

@@ -44,11 +44,17 @@ function runnable(query: Query, values: Map<string, string | undefined>): string
   return `-- ${query.title.replace(/\s+/g, " ")}\n${filled}`;
 }
 
-export function querySource(query: Query, runs: Run[], fixed: Record<string, string> = {}): Source {
+/** The reader sets the parameters of `leader`, which are the query's own unless it follows another. */
+export function querySource(
+  query: Query,
+  runs: Run[],
+  fixed: Record<string, string> = {},
+  leader = query,
+): Source {
   const values = (): Map<string, string | undefined> =>
     new Map([
       ...Object.entries(fixed),
-      ...query.params.map(({ name }) => [name, fixed[name] ?? paramValue(query, name)] as const),
+      ...query.params.map(({ name }) => [name, fixed[name] ?? paramValue(leader, name)] as const),
     ]);
 
   function ask<T>(view: URLSearchParams, signal?: AbortSignal): Promise<T> {
