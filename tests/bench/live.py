@@ -1,12 +1,10 @@
 """Collectors at full speed, and a TaskVine run that is followed at its real pace."""
-import os
 import re
 import subprocess
 import time
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import psycopg2
 
@@ -83,8 +81,8 @@ def long_trace(runsilo: str, warehouse: Warehouse, scratch: Path) -> None:
     ), folder / "tautrace.0.0.0.trc"
     trace.touch()
     warehouse.value("SELECT pg_stat_reset()")
-    with mock.patch.dict(os.environ, PGOPTIONS="-c track_functions=pl"):
-        process = start_collector(runsilo, "long", trace)
+    warehouse.connection.cursor().execute("ALTER DATABASE runsilo SET track_functions = 'pl'")
+    process = start_collector(runsilo, "long", trace)
     with open(whole, "rb") as source:
         for label, calls, skipped in ("start", 10_000, 1), ("end", CALLS - 10_000, 0):
             with open(trace, "ab") as file:
