@@ -193,6 +193,9 @@ BEGIN
     THEN
         RETURN;
     END IF;
+    -- What runs with its owner's rights names our functions in full, so that none of a user's stands
+    -- in for one. The private schema may be another.
+    rest := replace(rest, 'runsilo_lib.', format('%I.', current_schema));
     -- Citus takes a view over a function that is bound to a table for a circle, so there such a
     -- function gets its body in quotes.
     IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL

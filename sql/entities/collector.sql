@@ -37,6 +37,28 @@ FROM event
 -- An upgrade cannot name a kind in the transaction that adds it, so this is cast when it is read.
 WHERE kind = 'collector'::text::event_kind;
 
+-- One run's rows of `collector`, for a body in quotes: a user may have taken that name.
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   name: As in `collector`.
+--   rank: As there.
+--   state: As there.
+--   ranks: As there.
+CREATE FUNCTION collectors_of(of_run integer)
+RETURNS TABLE (name text, rank text, state text, ranks integer)
+LANGUAGE sql STABLE PARALLEL RESTRICTED
+BEGIN ATOMIC
+    SELECT
+        name,
+        rank,
+        state,
+        ranks
+    FROM collector WHERE run_id = of_run;
+END;
+
 -- The ranks of a collected run whose calls are not all there.
 --
 -- Example: SELECT * FROM missing_ranks(1)
@@ -55,7 +77,7 @@ AS $$
 DECLARE
     most_ranks CONSTANT integer := 1000000;
     started CONSTANT integer := (
-        SELECT max(coalesce(ranks, 0)) FROM public.collector WHERE run_id = of_run
+        SELECT max(coalesce(ranks, 0)) FROM runsilo_lib.collectors_of(of_run)
     );
     joined integer[];
 BEGIN
@@ -64,13 +86,13 @@ BEGIN
     END IF;
     RETURN QUERY
     SELECT DISTINCT coalesce('rank ' || rank, name), state
-    FROM public.collector
-    WHERE run_id = of_run AND state IN ('missing', 'cut');
+    FROM runsilo_lib.collectors_of(of_run)
+    WHERE state IN ('missing', 'cut');
 
     joined := ARRAY(
         SELECT rank::integer
         FROM (
-            SELECT rank FROM public.collector WHERE run_id = of_run
+            SELECT rank FROM runsilo_lib.collectors_of(of_run)
             UNION
             SELECT attrs ->> 'rank' FROM public.worker WHERE run_id = of_run
         ) AS known

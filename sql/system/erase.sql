@@ -1,6 +1,6 @@
 -- ---
 -- needs: [system/locks, system/run_tables]
--- public: [lock_own_run, erase_tuples, erase_slots, erase_run, erase_entities]
+-- public: [erase_run]
 -- ---
 
 -- Whether a role may change the runs of everyone.
@@ -14,8 +14,6 @@ RETURN pg_has_role(
 );
 
 -- Locks a run that you may change. False if there is no such run.
---
--- Example: SELECT lock_own_run(run_id) FROM run WHERE owner = current_user
 --
 -- Arguments:
 --   of_run: The run's id.
@@ -47,8 +45,6 @@ $$;
 
 -- Deletes some tuples of one of your runs.
 --
--- Example: SELECT erase_tuples(0, '{}', '{}')
---
 -- Arguments:
 --   of_run: The run's id.
 --   events: The `id` of each event.
@@ -58,7 +54,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 SET plan_cache_mode = force_custom_plan -- so that the arrays are hashed
 AS $$
 BEGIN
-    IF public.lock_own_run(of_run) THEN
+    IF runsilo_lib.lock_own_run(of_run) THEN
         DELETE FROM public.event WHERE events <> '{}' AND run_id = of_run AND id = ANY(events);
         DELETE FROM public.ident WHERE idents <> '{}' AND run_id = of_run AND id = ANY(idents);
     END IF;
@@ -66,8 +62,6 @@ END
 $$;
 
 -- Deletes the events in some slots of one of your runs.
---
--- Example: SELECT * FROM erase_slots(0, '{}')
 --
 -- Arguments:
 --   of_run: The run's id.
@@ -81,7 +75,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enab
 AS $$
 #variable_conflict use_column
 BEGIN
-    IF public.lock_own_run(of_run) THEN
+    IF runsilo_lib.lock_own_run(of_run) THEN
         RETURN QUERY
         DELETE FROM public.event WHERE run_id::bigint = of_run AND slot = ANY(slots)
         RETURNING slot, id;
@@ -106,7 +100,7 @@ BEGIN
     IF part NOT IN ('problems', 'summaries', 'entities', 'contents', 'all') THEN
         RAISE 'part must be problems, summaries, entities, contents or all, not %', part;
     END IF;
-    IF NOT public.lock_own_run(of_run) THEN
+    IF NOT runsilo_lib.lock_own_run(of_run) THEN
         RETURN FALSE;
     END IF;
     -- Citus lets only one role write to a shard in a transaction, and this function acts as
@@ -139,8 +133,6 @@ END
 $$;
 
 -- Deletes what is derived of some tasks and files of one of your runs, and of the run as a whole.
---
--- Example: SELECT erase_entities(0, '{}')
 --
 -- Arguments:
 --   of_run: The run's id.

@@ -1,14 +1,12 @@
 -- ---
 -- needs: [entities/collector, lib/util/words, system/locks]
--- public: [live_run_notes, sweep_live_runs]
+-- public: [sweep_live_runs]
 -- ---
 
 -- A follower that is killed cannot say so. Its lock goes with its session, and whoever looks next
 -- corrects its run.
 
 -- What is to be said of a run's followers and collectors, by topic, as in `run.notes`.
---
--- Example: SELECT live_run_notes(1)
 --
 -- Arguments:
 --   of_run: The run's id.
@@ -52,12 +50,12 @@ BEGIN
         SELECT run_id, notes FROM public.run
         WHERE state = 'live' AND current_setting('transaction_read_only') = 'off'
     LOOP
-        told := public.live_run_notes(live.run_id);
+        told := runsilo_lib.live_run_notes(live.run_id);
         CONTINUE WHEN live.notes - 'ranks' || told = live.notes;
         -- A follower that starts takes its lock before it changes the row, so look again.
         PERFORM FROM public.run WHERE run_id = live.run_id AND state = 'live' FOR UPDATE SKIP LOCKED;
         CONTINUE WHEN NOT FOUND;
-        told := public.live_run_notes(live.run_id);
+        told := runsilo_lib.live_run_notes(live.run_id);
         UPDATE public.run
         SET
             notes = notes - 'ranks' || told,

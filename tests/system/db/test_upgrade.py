@@ -142,7 +142,8 @@ def test_a_user_may_have_taken_any_of_the_new_names(stored, silo):
     theirs = "SELECT count(*) FROM pg_proc WHERE pg_get_function_sqlbody(oid) LIKE '%''mine''%'"
     count = psql(upgraded, theirs)
 
-    assert "public.task_release is not runsilo's" in upgraded.run("runs").stderr
+    told = upgraded.run("runs").stderr
+    assert "public.task_release is not runsilo's" in told and "keeps the entities" not in told
     check_golden_cases(upgraded)
     assert upgraded.rows("explain", "taskvine-tiny")
     assert psql(upgraded, theirs) == count and int(count) > 50
