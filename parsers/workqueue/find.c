@@ -28,6 +28,9 @@ static bool is_transactions(Span head)
 {
     int64_t ns, pid;
 
+    /* TaskVine's of January 2023 differs only in its legend. Work Queue's has "taskid". */
+    if (span_contains(head, " TASK task_id "))
+        return false;
     for (Span line; span_next_line(&head, &line);) {
         if (!span_is_empty(span_trim(line)) && !span_starts_with(line, "#"))
             return starts_manager(line, &ns, &pid);

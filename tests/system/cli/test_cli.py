@@ -74,7 +74,7 @@ def test_each_command_has_help_with_examples(silo, command):
         (["load", "x", "--tag-from", "w(\\d+)"], 2, "has no named group"),
         (["load", "x", "--tag-from", "(?<a>x"], 2, "missing closing parenthesis"),
         (["load", "x", "--tz", "Mars/Olympus"], 2, 'unknown time zone "Mars/Olympus"'),
-        (["load", "x", "--parser", "nope"], 2, "the parsers are: dagman, taskvine, spark"),
+        (["load", "x", "--parser", "nope"], 2, "the parsers are: dagman, parsl, snakemake"),
         (["runs", "--format", "xml"], 2, "--format is table, csv or json"),
         (["db", "statsu"], 2, "did you mean status"),
         (["sql"], 2, "sql needs either a QUERY or -f FILE"),
