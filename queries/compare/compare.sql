@@ -114,6 +114,26 @@ worst_setback AS (
     ORDER BY compared.side ASC, own.is_recovery ASC, own.kind ASC, own.path_s DESC, own.lost_s DESC
 ),
 
+every_measure AS MATERIALIZED (SELECT * FROM measure_changes(:'a', :'b', :'since', :last)),
+
+-- One category for another of as many tasks, as when tasks have become function calls.
+swapped AS (
+    SELECT
+        came.kind,
+        came.name,
+        ', and is ' || CASE WHEN came.mean_b > went.mean_a THEN 'slower' ELSE 'faster' END
+        || ' than ' || short_text(went.name) || ', which is gone' AS versus,
+        count_text(went.count_a::numeric, 'task') || ' of ' || time_text(went.mean_a) AS replaced
+    FROM every_measure AS came
+    INNER JOIN every_measure AS went ON came.kind = went.kind AND came.count_b = went.count_a
+    WHERE
+        came.kind = 'category' AND came.verdict = 'new' AND went.verdict = 'gone'
+        AND verdict(
+            went.count_a, went.mean_a, went.deviation_a, came.count_b, came.mean_b, came.deviation_b
+        ) NOT IN ('same', 'noise', 'untested')
+        AND (SELECT count(*) = 2 FROM every_measure WHERE kind = 'category' AND verdict IN ('new', 'gone'))
+),
+
 measured AS (
     SELECT
         *,
@@ -124,7 +144,8 @@ measured AS (
         CASE kind WHEN 'counter' THEN mean_a::real::text ELSE time_text(mean_a) END AS was,
         CASE kind WHEN 'counter' THEN mean_b::real::text ELSE time_text(mean_b) END AS becomes,
         abs(count_b - count_a) > 0.02 * count_a AS is_recounted
-    FROM measure_changes(:'a', :'b', :'since', :last)
+    FROM every_measure
+    LEFT JOIN swapped USING (kind, name)
     WHERE
         kind = 'counter'
         OR abs(effect_s) > threshold('least_measure_share') * (SELECT a_s FROM overall)
@@ -207,7 +228,7 @@ change AS (
         sentence(
             CASE WHEN starts_with(name, kind) THEN '' ELSE kind || ' ' END, short_text(name),
             CASE
-                WHEN verdict IN ('new', 'gone') THEN ' is ' || verdict
+                WHEN verdict IN ('new', 'gone') THEN concat(' is ', verdict, versus)
                 WHEN verdict IN ('same', 'noise') THEN ' has another count'
                 WHEN kind = 'counter' AND mean_b > mean_a THEN ' is higher'
                 WHEN kind = 'counter' THEN ' is lower'
@@ -216,7 +237,7 @@ change AS (
             END,
             ': ' || concat_ws(
                 ' became ',
-                count_text(count_a::numeric, unit) || ' of ' || was,
+                coalesce(replaced, count_text(count_a::numeric, unit) || ' of ' || was),
                 count_text(count_b::numeric, unit) || ' of ' || becomes
             ),
             CASE WHEN verdict = 'untested' THEN ', with no spread to tell that from noise' END

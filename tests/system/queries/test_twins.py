@@ -111,6 +111,7 @@ def test_compare_shows_requests_grants_and_workers(twins):
 def test_compare_shows_start_up_that_lies_inside_execution(twins):
     first = twins.rows("compare", "pytask-fix", "pytask-bad")[0]
     assert first["kind"] == "category" and "is slower" in first["message"]
+    assert "which is gone: 80 tasks of " in first["message"]
 
 
 def test_two_runs_of_one_dask_program_have_the_same_categories(twins):
