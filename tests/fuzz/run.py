@@ -16,7 +16,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from support import calls, traces
+from support import calls, engines, traces
 from support.harness import ROOT
 from support.samples import DATA, EXAMPLES, FAULTS, TINY, TINY_DAG, TINY_SPARK
 
@@ -27,6 +27,20 @@ XML_EVENT = """<c>
     <a n="EventTime"><s>2026-07-01T10:00:00</s></a><a n="TerminatedNormally"><b v="t"/></a>
 </c>
 """
+PARSL_LOG = "".join(
+    f"170000000{at} 2023-11-14 22:13:2{at} P-1 T-1 parsl.x:1 f INFO: {message}\n"
+    for at, message in enumerate(
+        [
+            "Run id is: abc",
+            "Task 0 submitted for App fit, not waiting on any dependency",
+            "Task 1 submitted for App sum, waiting on task 0",
+            "Parsl task 0 try 0 launched on executor htex with executor id 1",
+            "Task 0 try 0 failed",
+            "Task 0 completed (launched -> exec_done)",
+            "DFK cleanup complete",
+        ]
+    )
+)
 
 
 def packed(files):
@@ -43,6 +57,12 @@ def folder(path):
 
 def lone(*paths):
     return [packed({path.name: path.read_bytes()}) for path in paths]
+
+
+def written_by(engine):
+    with tempfile.TemporaryDirectory() as scratch:
+        engine(Path(scratch) / "runinfo", engines.generate(1)[:4])
+        return folder(Path(scratch))
 
 
 def field(number, value):
@@ -111,6 +131,9 @@ def seeds(runsilo):
             *lone(TINY_DAG / "tiny-0.static.bp"),
         ],
         "spark": [*lone(TINY_SPARK), folder(FAULTS / "spark-missing-part")],
+        "parsl": [packed({"runinfo/000/parsl.log": PARSL_LOG}), written_by(engines.parsl)],
+        "snakemake": [written_by(engines.snakemake)],
+        "workqueue": [written_by(engines.workqueue)],
         "flink": lone(DATA / "flink" / "tiny" / "job"),
         "chrome": lone(*DATA.glob("chrome/*/*.json"), *FAULTS.glob("chrome-*/*.json")),
         "xplane": [packed({"a.xplane.pb": xplane()})],
