@@ -22,12 +22,12 @@
 --   used_cores: {description: "The most CPU time over running time, of any."}
 --   suggested_cores: {description: Never more than was asked for.}
 --   setting: {description: "The suggestion, in the engine's own words."}
+--   note: {description: "Why there is no suggestion, or what it allows for."}
 --   saved_core_hours: {description: What these attempts would not have held.}
 --   saved_gb_hours: {description: "The same for memory, in 10^9 bytes. Below 0 if it needs more."}
 --   makespan_s: {unit: seconds, description: Of the latest run of its system.}
 --   estimate_s: {unit: seconds, description: "That run with all suggestions, if it can be replayed."}
 --   system: {description: The engine.}
---   note: {description: "Why there is no suggestion, or what it allows for."}
 -- chart: {type: table}
 -- ---
 WITH chosen AS MATERIALIZED (
@@ -214,11 +214,6 @@ SELECT
             concat_ws(', ', '"memory": ' || mebibytes, '"cores": ' || whole_cores)
         )
     END AS setting,
-    rounded(saved.core_hours) AS saved_core_hours,
-    rounded(saved.gb_hours) AS saved_gb_hours,
-    replayed.makespan_s,
-    replayed.estimate_s,
-    system,
     CASE
         WHEN killed > 0 THEN sentence(
             count_text(killed, 'attempt was', 'attempts were'),
@@ -243,7 +238,12 @@ SELECT
             'memory was measured for only ' || count_text(with_memory, 'task'),
             ', which says little; choose more runs'
         )
-    END AS note
+    END AS note,
+    rounded(saved.core_hours) AS saved_core_hours,
+    rounded(saved.gb_hours) AS saved_gb_hours,
+    replayed.makespan_s,
+    replayed.estimate_s,
+    system
 FROM worded
 INNER JOIN saved USING (system, category)
 INNER JOIN replayed USING (system)

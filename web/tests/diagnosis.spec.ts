@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { panel, RUN, spot, test, visit } from "./page";
+import { panel, RUN, spot, test, visit, visitSample } from "./page";
 import { MARKUP } from "./setup";
 
 test("a run's page says where the makespan went", async ({ page }) => {
@@ -53,4 +53,15 @@ test("reports across runs have pages, which say what is left out", async ({ page
   await expect(own.locator(".legend")).toContainText("Ideal");
   await page.getByRole("link", { name: "Hosts" }).click();
   await expect(await panel(page, "hosts")).toContainText("beta");
+});
+
+test("the page of requests has the line to paste in sight, and every attempt", async ({ page }) => {
+  await visitSample(page, "/");
+  await page.getByRole("link", { name: "Requests" }).click();
+  const sizes = await panel(page, "right_size");
+  await sizes.getByLabel("Runs").fill("sized");
+  await sizes.getByLabel("Runs").press("Enter");
+  await expect(sizes.locator("tbody tr")).toHaveCount(2);
+  await expect(sizes.getByText("memory = 1792.MB; cpus = 2")).toBeInViewport({ ratio: 0.99 });
+  await expect((await panel(page, "request_and_use")).locator(".legend")).toHaveText("ALIGNSUM");
 });

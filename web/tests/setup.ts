@@ -74,6 +74,7 @@ function loadSamples(): void {
     runsilo("load", join(SAMPLES, path));
   }
   runsilo("load", join(ROOT, "examples/scaling.tar.zst"));
+  runsilo("load", join(ROOT, "tests/golden/right_size/input"), "--name", "sized");
 }
 
 /** Gives the address of a new warehouse's page, and what stops both. */
