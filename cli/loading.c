@@ -54,7 +54,7 @@ static bool connect_once(Loading *loading, Error *error)
     return loading->db != NULL && loader_admit(loading->db, error);
 }
 
-static bool load(void *context, const Source *source, Ledger *ledger, LoadResult *result,
+static bool load(void *context, const Source *source, Tracking *tracking, LoadResult *result,
                  Error *error)
 {
     Loading *loading = context;
@@ -64,9 +64,9 @@ static bool load(void *context, const Source *source, Ledger *ledger, LoadResult
 
     options.name = name;
     options.tags = &tags;
-    options.ledger = ledger;
+    options.tracking = tracking;
     /* A line that is half written is no fault yet. */
-    options.parse.is_strict &= ledger == NULL;
+    options.parse.is_strict &= tracking == NULL;
     if (options.reduces && !source->parser->has_calls)
         say("%s is no trace of function calls, so all of it is kept", source->shown);
 
@@ -115,11 +115,31 @@ static bool on_run(void *context, const Source *source)
     return is_dry || PQstatus(loading->db) == CONNECTION_OK;
 }
 
+static bool read_following(Loading *loading, Error *error)
+{
+    const Args *args = loading->args;
+    const char *idle = args_value(args, "idle"), *into = args_value(args, "into");
+    const char *keep = args_value(args, "keep");
+
+    if ((args_flag(args, "jobs") || loading->options.is_forced) && loading->follows)
+        return fail_usage(error, "--jobs and --force do not go with --follow");
+    if ((idle != NULL || into != NULL) && !loading->follows)
+        return fail_usage(error, "--idle and --into go with --follow");
+    if (idle != NULL &&
+        (!span_to_scaled(span_of(idle), 9, &loading->idle_ns) || loading->idle_ns <= 0))
+        return fail_usage(error, "--idle is a number of seconds above 0, not \"%s\"", idle);
+    if (into != NULL && (into[0] == '\0' || !text_is_clean(span_of(into))))
+        return fail_usage(error, "--into is the name of a run");
+    if (into != NULL && (loading->options.name != NULL || args_value(args, "tag-from") != NULL ||
+                         (keep && !loading->options.reduces)))
+        return fail_usage(error, "--name, --tag-from and --keep all do not go with --into");
+    return true;
+}
+
 static bool read_options(Loading *loading, Discovery *discovery, Error *error)
 {
     const Args *args = loading->args;
     const char *pattern = args_value(args, "tag-from"), *keep = args_value(args, "keep");
-    const char *idle = args_value(args, "idle"), *into = args_value(args, "into");
     Words pairs = args_values(args, "tag");
     bool ok = cli_prepare_parsing(args, discovery, &loading->options.parse, error);
 
@@ -136,18 +156,7 @@ static bool read_options(Loading *loading, Discovery *discovery, Error *error)
     if (ok && args_flag(args, "dry-run") && (loading->follows || loading->options.reduces))
         return fail_usage(error,
                           "--follow and --keep need the database, which --dry-run does not use");
-    if (ok && (args_flag(args, "jobs") || loading->options.is_forced) && loading->follows)
-        return fail_usage(error, "--jobs and --force do not go with --follow");
-    if (ok && (idle != NULL || into != NULL) && !loading->follows)
-        return fail_usage(error, "--idle and --into go with --follow");
-    if (ok && idle != NULL &&
-        (!span_to_scaled(span_of(idle), 9, &loading->idle_ns) || loading->idle_ns <= 0))
-        return fail_usage(error, "--idle is a number of seconds above 0, not \"%s\"", idle);
-    if (ok && into != NULL && (into[0] == '\0' || !text_is_clean(span_of(into))))
-        return fail_usage(error, "--into is the name of a run");
-    if (ok && into != NULL &&
-        (loading->options.name != NULL || pattern != NULL || (keep && !loading->options.reduces)))
-        return fail_usage(error, "--name, --tag-from and --keep all do not go with --into");
+    ok = ok && read_following(loading, error);
     return ok && (pattern == NULL || (loading->pattern = tag_pattern_new(pattern, error)) != NULL);
 }
 

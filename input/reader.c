@@ -25,6 +25,7 @@ struct Reader {
     int64_t position; /* of the buffer's end */
     int64_t end;      /* of the selected range, or 0 */
     int32_t line_number;
+    size_t line_length; /* of the last, with its ending */
     bool has_peeked, has_read, has_waited, ends_lines_with_cr;
     bool failed;
     Error error;
@@ -192,6 +193,7 @@ bool reader_next_line(Reader *reader, Line *line)
 
     Span text = {unread(reader).data, length};
     reader->consumed += length;
+    reader->line_length = length;
     line->number = ++reader->line_number;
     line->is_unterminated = !span_drop(&text, "\n");
     span_skip(&text, BYTE_ORDER_MARK); /* on any line, since logs get concatenated */
@@ -201,6 +203,12 @@ bool reader_next_line(Reader *reader, Line *line)
         text.length--;
     line->text = text;
     return true;
+}
+
+void reader_unread_line(Reader *reader)
+{
+    reader->consumed -= reader->line_length;
+    reader->line_number--;
 }
 
 int64_t reader_position(const Reader *reader)
@@ -289,6 +297,16 @@ bool reader_await(Reader *reader, Tail tail)
     }
     tail.awaits_more(tail.context, 0);
     return true;
+}
+
+bool reader_reopen(Reader *reader, const char *path)
+{
+    if (reader->decoder != NULL || reader->decompressor != NULL)
+        return false;
+    close(reader->fd);
+    reader->fd = open(path, O_RDONLY | O_CLOEXEC);
+    return lseek(reader->fd, 0, SEEK_END) >= reader->position &&
+           lseek(reader->fd, reader->position, SEEK_SET) >= 0;
 }
 
 bool reader_was_cut(const Reader *reader)

@@ -39,6 +39,9 @@ Span reader_peek(Reader *reader, size_t count);
 /* False at the end of the file, and after a failure, which reader_close() reports. */
 bool reader_next_line(Reader *reader, Line *line);
 
+/* The line that was read last will be the next as well. */
+void reader_unread_line(Reader *reader);
+
 /* Where the next line starts, in bytes after decompression. */
 int64_t reader_position(const Reader *reader);
 
@@ -63,6 +66,10 @@ typedef struct {
 
 /* Returns once reading would not block or end early. False if the tail has given up. */
 bool reader_await(Reader *reader, Tail tail);
+
+/* Goes on in the file that is now at `path`. False if that is compressed, or shorter than before.
+ */
+bool reader_reopen(Reader *reader, const char *path);
 
 /* Whether its compressed data stopped short. All before that was read. */
 bool reader_was_cut(const Reader *reader);

@@ -31,12 +31,15 @@ bool amend_entities(Db *db, Ledger *ledger, RunSpan *span, Error *error)
     const Param *params =
         PARAMS({"run_id", SQL_INTEGER, INT_TEXT(ledger->run_id)},
                {"events", SQL_TEXT, sql_array_text(&changes.events)},
+               {"slots", SQL_TEXT, sql_array_text(&changes.slots)},
                {"idents", SQL_TEXT, sql_array_text(&changes.idents)},
                {"touched", SQL_TEXT, touched}, {"origin_ns", SQL_TEXT, span->origin_ns});
     bool ok =
         db_run(db, "SELECT erase_tuples(:run_id, :events::integer[], :idents::integer[])", params,
                error) &&
-        derive_span(db, ledger->run_id, span, error) &&
+        db_run(db, "SELECT count(*) FROM erase_slots(:run_id, :slots::bigint[])", params, error) &&
+        derive_span(db, ledger->run_id, ledger->end_ns == NONE ? NULL : INT_TEXT(ledger->end_ns),
+                    span, error) &&
         db_ask(db,
                "SELECT coalesce(origin_ns::text, '') = :origin_ns FROM run WHERE run_id = :run_id",
                params, &keeps_origin, error);

@@ -16,7 +16,7 @@
 
 static const char event_target[] =
     "event (run_id, time_ns, dur_ns, seq, ref, value, kind,"
-    " task, worker, data, peer, file, line, name, attrs, pairs, path, id)";
+    " task, worker, data, peer, file, line, name, attrs, pairs, path, id, slot)";
 
 typedef struct {
     CopyStream stream;
@@ -33,19 +33,33 @@ static bool send_if_full(Copier *copier, CopyTable *table, size_t batch, Error *
            (interrupt_check(error) && copy_send(&copier->stream, table, error));
 }
 
-static bool add_ident(void *context, Ident id, Span domain, Span value, Error *error)
+static bool copy_ident(Copier *copier, Ident id, Span domain, Span value, Error *error)
 {
-    Copier *copier = context;
     CopyTable *table = &copier->idents;
 
-    if (copier->ledger != NULL && (id = ledger_add_ident(copier->ledger, domain, value)) == 0)
-        return true;
     copy_row(table, 4);
     copy_integer(table, copier->run_id);
     copy_integer(table, id);
     copy_bytes(table, domain);
     copy_bytes(table, value);
     return send_if_full(copier, table, OTHER_BATCH, error);
+}
+
+static bool use_ident(Copier *copier, Ident *ident, bool is_settled, Error *error)
+{
+    Span value = ledger_use_ident(copier->ledger, ident, is_settled), domain;
+
+    return !span_split(&value, ' ', &domain) || copy_ident(copier, *ident, domain, value, error);
+}
+
+static bool add_ident(void *context, Ident id, Span domain, Span value, Error *error)
+{
+    Copier *copier = context;
+
+    if (copier->ledger == NULL)
+        return copy_ident(copier, id, domain, value, error);
+    ledger_add_ident(copier->ledger, domain, value);
+    return use_ident(copier, &id, false, error);
 }
 
 static bool add_problem(void *context, const Problem *problem, Error *error)
@@ -134,10 +148,13 @@ static bool add_event(void *context, const Event *given, Error *error)
     Event event = *given;
     CopyTable *table = &copier->events[event.kind];
     size_t row_start = table->rows.length;
+    Ident *idents[] = {&event.task, &event.worker, &event.data, &event.peer, &event.place.file};
 
-    if (ledger != NULL)
-        ledger_translate(ledger, &event);
-    copy_row(table, 18);
+    for (size_t i = 0; ledger != NULL && i < LENGTH(idents); i++) {
+        if (!use_ident(copier, idents[i], event.is_settled, error))
+            return false;
+    }
+    copy_row(table, 19);
     copy_integer(table, copier->run_id);
 
     size_t start = table->rows.length;
@@ -150,6 +167,7 @@ static bool add_event(void *context, const Event *given, Error *error)
         return true;
     }
     copy_integer(table, id);
+    add_optional_bigint(table, ledger && ledger_gives_slot(ledger, &event) ? id : NONE);
     return send_if_full(copier, table, EVENT_BATCH, error);
 }
 
@@ -166,7 +184,7 @@ bool copy_tuples(Db *db, CopyTarget target, const Source *source, ParseOptions o
     Copier copier = {
         .stream = {db},
         .run_id = target.run_id,
-        .ledger = target.ledger,
+        .ledger = target.tracking ? &target.tracking->ledger : NULL,
         .idents = {"ident (run_id, id, name, value)"},
         .problems = {"load_problem (run_id, file, line, reason, content)"},
     };
@@ -175,11 +193,11 @@ bool copy_tuples(Db *db, CopyTarget target, const Source *source, ParseOptions o
 
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         copier.events[kind].target = event_target;
-    if (target.ledger != NULL)
-        ledger_begin(target.ledger);
     options.screen = target.reduces ? &screen : NULL;
 
-    bool ok = parser_run(source, &options, output, totals, error);
+    bool ok = target.tracking
+                  ? tracking_parse(target.tracking, source, &options, output, totals, error)
+                  : parser_run(source, &options, output, totals, error);
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         ok = send_rest(&copier, &copier.events[kind], ok, error);
     ok = send_rest(&copier, &copier.idents, ok, error);

@@ -3,13 +3,12 @@
 #define LOADER_COPY_OUTPUT_H
 
 #include "db/connection.h"
-#include "loader/ledger.h"
-#include "parsers/api/parser.h"
+#include "loader/tracking.h"
 
 typedef struct {
     int32_t run_id;
-    bool reduces;   /* of a trace of calls, keeps only the anomalies */
-    Ledger *ledger; /* if given, only the events and idents that it lacks are sent */
+    bool reduces;       /* of a trace of calls, keeps only the anomalies */
+    Tracking *tracking; /* if given, only the tuples that its ledger lacks are sent */
 } CopyTarget;
 
 /* Parses a source into the tuple tables, inside the caller's transaction. */

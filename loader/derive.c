@@ -22,11 +22,12 @@ static PGresult *query_with_span(Db *db, const char *sql, const RunSpan *span, c
                     error);
 }
 
-bool derive_span(Db *db, int32_t run_id, RunSpan *span, Error *error)
+bool derive_span(Db *db, int32_t run_id, const char *latest_ns, RunSpan *span, Error *error)
 {
-    PGresult *result =
-        db_query(db, asset_text("loader/run_span.sql"),
-                 PARAMS({"run_id", SQL_INTEGER, int_text(span->run_id, run_id)}), error);
+    PGresult *result = db_query(db, asset_text("loader/run_span.sql"),
+                                PARAMS({"run_id", SQL_INTEGER, int_text(span->run_id, run_id)},
+                                       {"latest_ns", SQL_BIGINT, latest_ns}),
+                                error);
 
     if (result == NULL)
         return false;
@@ -39,7 +40,7 @@ bool derive_span(Db *db, int32_t run_id, RunSpan *span, Error *error)
 
 bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error)
 {
-    return db_guard_planner(db, error) && derive_span(db, run_id, span, error) &&
+    return db_guard_planner(db, error) && derive_span(db, run_id, NULL, span, error) &&
            derive_entities_of(db, NULL, span, error);
 }
 

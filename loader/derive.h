@@ -14,7 +14,8 @@ typedef struct {
 
 /* These work in the caller's transaction, which must hold the run's lock. */
 
-bool derive_span(Db *db, int32_t run_id, RunSpan *span, Error *error);
+/* If the caller knows the latest time of the run's events, they are not searched for it. */
+bool derive_span(Db *db, int32_t run_id, const char *latest_ns, RunSpan *span, Error *error);
 
 /* The run must have no entities yet. It need not have its own row. */
 bool derive_entities(Db *db, int32_t run_id, RunSpan *span, Error *error);

@@ -28,7 +28,7 @@ typedef struct {
     int64_t changed_ns;
     int32_t run_id;
     LogEnd end;
-    Ledger ledger;
+    Tracking tracking;
     bool is_live, is_found;
 } Followed;
 
@@ -44,6 +44,7 @@ typedef struct {
     uint64_t walk_hash;
     int64_t next_walk_ns;
     bool has_searched, had_live_runs, is_last_pass, has_changed, has_failed;
+    int64_t costs_ns[2]; /* of the last updates */
     int64_t pace_told_ns, unvacuumed_ns, vacuum_ns;
 } Following;
 
@@ -157,14 +158,14 @@ static bool is_over(const Following *following, const Followed *run)
     return idle_ns > 0 && still_ns >= idle_ns;
 }
 
-static bool load(Following *following, const Source *source, Ledger *ledger, LoadResult *result)
+static bool load(Following *following, const Source *source, Tracking *tracking, LoadResult *result)
 {
     const Follower *follower = following->follower;
     Error error;
 
     message_mute(!following->is_last_pass);
 
-    bool ok = follower->load(follower->context, source, ledger, result, &error);
+    bool ok = follower->load(follower->context, source, tracking, result, &error);
     message_mute(false);
     if (!ok && !interrupted()) {
         error_context(&error, "cannot load %s", source->shown);
@@ -186,9 +187,9 @@ static void load_changed(Following *following, Followed *run, const Source *sour
 {
     LoadResult result = {0};
 
-    if (load(following, source, &run->ledger, &result)) {
+    if (load(following, source, &run->tracking, &result)) {
         if (result.end == LOG_ENDED)
-            ledger_free(&run->ledger);
+            tracking_free(&run->tracking);
         run->run_id = result.run_id;
         run->end = result.end;
         run->is_live = result.end != LOG_ENDED;
@@ -281,13 +282,25 @@ static void vacuum_if_due(Following *following, int64_t cost_ns)
     following->vacuum_ns = clock_monotonic() - start_ns;
 }
 
-static void tell_pace(Following *following, int64_t cost_ns)
+/* The first two updates catch up with what is there, so they say nothing of the pace. */
+static void tell_pace(Following *following, int64_t latest_ns)
 {
+    int64_t *costs_ns = following->costs_ns;
+    int64_t cost_ns = earlier(latest_ns, earlier(costs_ns[0], costs_ns[1]));
+
+    costs_ns[0] = costs_ns[1];
+    costs_ns[1] = latest_ns;
     if (3 * cost_ns > later(PROMISED_DELAY, 2 * following->pace_told_ns)) {
         say("an update takes %.1f s, so new events may take %.0f s to show", (double)cost_ns / 1e9,
             ceil(3 * (double)cost_ns / 1e9));
         following->pace_told_ns = 3 * cost_ns;
     }
+}
+
+/* Updates get a tenth of the time, or up to half where that keeps them a second apart. */
+static int64_t period_for(int64_t cost_ns)
+{
+    return later(2 * cost_ns, earlier(10 * cost_ns, SECOND));
 }
 
 static bool all_are_over(const Following *following)
@@ -329,10 +342,10 @@ static void poll_until_over(Following *following)
             seen = stamp;
 
             int64_t cost_ns = clock_monotonic() - start_ns;
-            next_ns = start_ns + 2 * cost_ns;
+            next_ns = start_ns + period_for(cost_ns);
             if (!following->has_changed && all_are_over(following))
                 return;
-            if (!all_are_over(following))
+            if (following->has_changed && !all_are_over(following))
                 tell_pace(following, cost_ns);
             if (following->has_changed)
                 vacuum_if_due(following, cost_ns);
@@ -371,7 +384,7 @@ bool follow(const Follower *follower, Error *error)
     array_each(run, &following.runs) {
         if (run->is_live)
             settle_run(follower->db, run->run_id, &(Error){0});
-        ledger_free(&run->ledger);
+        tracking_free(&run->tracking);
     }
     interrupt_hold(false);
     if (ok)

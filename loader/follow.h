@@ -17,9 +17,9 @@ typedef struct {
     int64_t idle_ns;     /* if not 0, any log that is still for so long is over */
     void *context;
 
-    /* Loads a run with the caller's options. The last time has no ledger, and only then is it
+    /* Loads a run with the caller's options. The last time has no tracking, and only then is it
      * heard. */
-    bool (*load)(void *context, const Source *source, Ledger *ledger, LoadResult *result,
+    bool (*load)(void *context, const Source *source, Tracking *tracking, LoadResult *result,
                  Error *error);
 
     /* Called once for each run, at the end. */

@@ -1,5 +1,6 @@
 #include "loader/ledger.h"
 
+#include "base/clock.h"
 #include "db/bind.h"
 
 #define SMALLEST_PAGE 1024
@@ -32,19 +33,26 @@ static void resize(LedgerPage *page, size_t size)
     free(old.entries);
 }
 
-void ledger_begin(Ledger *ledger)
+void ledger_begin(Ledger *ledger, bool is_resumed)
 {
     free(ledger->parsed.entries);
     ledger->parsed = (LedgerPage){0};
     resize(&ledger->parsed, ledger->stored.size ? ledger->stored.size : SMALLEST_PAGE);
-    ledger->ids.count = 0;
-    array_push(&ledger->ids, 0);
+    if (!ledger->is_resumed) {
+        ledger->ids.count = 0;
+        array_push(&ledger->ids, 0);
+        ledger->settled_end_ns = NONE;
+    }
+    ledger->will_be_resumed = is_resumed;
+    ledger->end_ns = ledger->settled_end_ns;
     array_reach(&ledger->idents, 0, (LedgerIdent){0});
-    array_each(ident, &ledger->idents)
-        ident->is_used = ident->is_touched = false;
+    array_each(ident, &ledger->idents) {
+        ident->is_used = ident->is_settled = ident->is_settled && ledger->is_resumed;
+        ident->is_touched = false;
+    }
 }
 
-Ident ledger_add_ident(Ledger *ledger, Span domain, Span value)
+void ledger_add_ident(Ledger *ledger, Span domain, Span value)
 {
     ledger->key.length = 0;
     buffer_add_span(&ledger->key, domain);
@@ -54,21 +62,36 @@ Ident ledger_add_ident(Ledger *ledger, Span domain, Span value)
     Ident id = dict_add(&ledger->ident_keys, buffer_span(&ledger->key), NULL);
     array_reach(&ledger->idents, id, (LedgerIdent){0});
     array_push(&ledger->ids, id);
-
-    LedgerIdent *ident = &ledger->idents.items[id];
-    bool is_new = !ident->is_stored && !ident->is_used;
-    ident->is_used = true;
-    ident->is_touched |= is_new;
-    return is_new ? id : 0;
 }
 
-void ledger_translate(const Ledger *ledger, Event *event)
+Span ledger_use_ident(Ledger *ledger, Ident *ident, bool is_settled)
 {
-    Ident *idents[] = {&event->task, &event->worker, &event->data, &event->peer,
-                       &event->place.file};
+    *ident = ledger->ids.items[*ident];
 
-    for (size_t i = 0; i < LENGTH(idents); i++)
-        *idents[i] = ledger->ids.items[*idents[i]];
+    LedgerIdent *own = &ledger->idents.items[*ident];
+    bool is_new = *ident != 0 && !own->is_stored && !own->is_used;
+
+    own->is_used = true;
+    own->is_settled |= is_settled;
+    own->is_touched |= is_new;
+    return is_new ? dict_key(&ledger->ident_keys, *ident) : (Span){0};
+}
+
+bool ledger_gives_slot(const Ledger *ledger, const Event *event)
+{
+    return ledger->will_be_resumed && !event->is_settled;
+}
+
+static void note_time(Ledger *ledger, const Event *event)
+{
+    if (event->time_ns == NONE)
+        return;
+
+    int64_t end_ns =
+        (int64_t)((uint64_t)event->time_ns + (event->dur_ns == NONE ? 0 : (uint64_t)event->dur_ns));
+    ledger->end_ns = later(ledger->end_ns, end_ns);
+    if (event->is_settled)
+        ledger->settled_end_ns = later(ledger->settled_end_ns, end_ns);
 }
 
 static void touch(Ledger *ledger, const LedgerEntry *entry)
@@ -80,8 +103,14 @@ static void touch(Ledger *ledger, const LedgerEntry *entry)
 int32_t ledger_add_event(Ledger *ledger, const Event *event, Span content)
 {
     LedgerPage *parsed = &ledger->parsed;
-    LedgerEntry entry = {hash_bytes(content), .task = event->task, .data = event->data};
+    LedgerEntry entry = {hash_bytes(content), .task = event->task, .data = event->data,
+                         .has_slot = ledger_gives_slot(ledger, event)};
 
+    note_time(ledger, event);
+    if (event->is_settled && !has(&ledger->stored, entry.hash)) {
+        touch(ledger, &entry);
+        return ++ledger->last_event_id;
+    }
     /* An event that repeats another has a number too, which sets it apart. */
     for (uint64_t repeat[] = {entry.hash, ledger->parsed.count};
          !entry.hash || has(parsed, entry.hash); repeat[1]++)
@@ -90,7 +119,11 @@ int32_t ledger_add_event(Ledger *ledger, const Event *event, Span content)
         resize(parsed, 2 * parsed->size);
 
     bool is_stored = has(&ledger->stored, entry.hash);
-    entry.id = is_stored ? entry_for(&ledger->stored, entry.hash)->id : ++ledger->last_event_id;
+    if (is_stored)
+        entry = *entry_for(&ledger->stored, entry.hash);
+    else
+        entry.id = ++ledger->last_event_id;
+    entry.is_settled = event->is_settled;
     *entry_for(parsed, entry.hash) = entry;
     if (is_stored)
         return 0;
@@ -106,7 +139,7 @@ LedgerChanges ledger_changes(Ledger *ledger)
         const LedgerEntry *entry = &ledger->stored.entries[i];
 
         if (entry->hash != 0 && !has(&ledger->parsed, entry->hash)) {
-            sql_add_item(&changes.events, entry->id);
+            sql_add_item(entry->has_slot ? &changes.slots : &changes.events, entry->id);
             touch(ledger, entry);
         }
     }
@@ -124,12 +157,29 @@ LedgerChanges ledger_changes(Ledger *ledger)
 void ledger_changes_free(LedgerChanges *changes)
 {
     buffer_free(&changes->events);
+    buffer_free(&changes->slots);
     buffer_free(&changes->idents);
     buffer_free(&changes->touched);
 }
 
+static void forget_settled(LedgerPage *page)
+{
+    size_t size = SMALLEST_PAGE;
+
+    for (size_t i = 0; i < page->size; i++) {
+        page->count -= page->entries[i].is_settled;
+        page->entries[i].hash = page->entries[i].is_settled ? 0 : page->entries[i].hash;
+    }
+    while (size < 2 * page->count)
+        size *= 2;
+    resize(page, size);
+}
+
 void ledger_commit(Ledger *ledger)
 {
+    ledger->is_resumed = ledger->will_be_resumed;
+    if (ledger->is_resumed)
+        forget_settled(&ledger->parsed);
     free(ledger->stored.entries);
     ledger->stored = ledger->parsed;
     ledger->parsed = (LedgerPage){0};

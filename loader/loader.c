@@ -16,9 +16,11 @@ typedef struct {
     LoadResult *result;
     const char *zone; /* the user's, or else the one that the stored run was loaded with */
     bool reduces;
-    Ledger *ledger; /* null unless it is followed */
-    bool amends;    /* the stored run is as the ledger has it, and only the difference is stored */
-    char *logs;     /* their digests */
+    Tracking *tracking;    /* null unless it is followed */
+    Ledger *ledger;        /* of that */
+    DigestMemory *digests; /* likewise */
+    bool amends; /* the stored run is as the ledger has it, and only the difference is stored */
+    char *logs;  /* their digests */
     Buffer known_as;
     Strings texts; /* paths and names, made valid UTF-8 */
 } Load;
@@ -98,7 +100,8 @@ enum {
 static LogChange change_since(const Load *load, const PGresult *stored, int row)
 {
     const Source *source = load->source;
-    LogChange change = log_digests_compare(source, load->logs, db_text(stored, row, STORED_LOGS));
+    LogChange change =
+        log_digests_compare(load->digests, source, load->logs, db_text(stored, row, STORED_LOGS));
     int64_t growth = source->bytes - db_int(stored, row, STORED_BYTES);
 
     if (load->options->extends_stored && db_int(stored, row, STORED_IS_PROVEN))
@@ -163,11 +166,23 @@ static bool recognise(Load *load, const char *uid, Error *error)
 
 /* ---- Storing ---- */
 
+/* The ledger has forgotten what a resumed parse had settled, so all of the run is stored anew. */
+static bool start_over(Load *load, Error *error)
+{
+    bool existed;
+
+    ledger_free(load->ledger);
+    load->amends = false;
+    return db_run(load->db, "ROLLBACK TO unparsed", NULL, error) &&
+           erase(load->db, load->result->run_id, "contents", &existed, error) &&
+           db_run(load->db, "SAVEPOINT unparsed", NULL, error);
+}
+
 /* What shows only at the end of a parse, such as an absurd time, takes another to put right. */
 static bool copy_in(Load *load, SinkTotals *totals, Error *error)
 {
     ParseOptions options = load->options->parse;
-    CopyTarget target = {load->result->run_id, load->reduces, load->ledger};
+    CopyTarget target = {load->result->run_id, load->reduces, load->tracking};
 
     options.zone = load->zone;
     if (!db_run(load->db, "SAVEPOINT unparsed", NULL, error))
@@ -175,12 +190,17 @@ static bool copy_in(Load *load, SinkTotals *totals, Error *error)
     do {
         bool ok = copy_tuples(load->db, target, load->source, options, totals, error);
 
-        if (!ok && totals->needs_sorting && !options.sorts_first)
+        if (totals->must_start_over) {
+            if (load->ledger->is_resumed && !start_over(load, error))
+                return false;
+        } else if (!ok && totals->needs_sorting && !options.sorts_first) {
             options.sorts_first = true;
-        else if (ok && totals->era.is_bounded && !options.era.is_bounded && !load->source->is_piped)
+        } else if (ok && totals->era.is_bounded && !options.era.is_bounded &&
+                   !load->source->is_piped) {
             options.era = totals->era;
-        else
+        } else {
             return ok && db_run(load->db, "RELEASE unparsed", NULL, error);
+        }
     } while (db_run(load->db, "ROLLBACK TO unparsed", NULL, error));
     return false;
 }
@@ -196,7 +216,7 @@ static bool store(Load *load, const char *row_statement, Error *error)
 
     if (!old_tuples_begin(load->db, &old, error) || !copy_in(load, &totals, error) ||
         !old_tuples_end(load->db, &old, error) ||
-        !log_digests_check(load->source, load->logs, error))
+        !log_digests_check(load->digests, load->source, load->logs, error))
         return false;
     totals.events += old.added_events;
     load->result->events = totals.events;
@@ -223,7 +243,12 @@ static bool replace(Load *load, Error *error)
     if (load->ledger != NULL &&
         !amend_is_possible(load->db, load->ledger, run_id, &load->amends, error))
         return false;
-    return erase(load->db, run_id, load->amends ? "problems" : "contents", &existed, error) &&
+
+    /* A parse that is resumed does not repeat its problems. */
+    const char *outdated = !load->amends              ? "contents"
+                           : load->ledger->is_resumed ? "summaries"
+                                                      : "problems";
+    return erase(load->db, run_id, outdated, &existed, error) &&
            store(load, "loader/replace_run.sql", error) &&
            (load->amends ? link_run : complete_run)(load->db, run_id, error);
 }
@@ -286,7 +311,7 @@ static bool rederive_run_row(Db *db, int32_t run_id, Error *error)
 
     return db_run(db, "SELECT lock_run(owner, uid) FROM run WHERE run_id = :run_id",
                   PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), error) &&
-           db_guard_planner(db, error) && derive_span(db, run_id, &span, error) &&
+           db_guard_planner(db, error) && derive_span(db, run_id, NULL, &span, error) &&
            derive_run_row(db, &span, error);
 }
 
@@ -331,7 +356,8 @@ static bool load_in_transaction(Load *load, Error *error)
     *result = (LoadResult){.action = LOAD_ADDED};
     load->zone = options->parse.zone;
     load->amends = false;
-    load->ledger = load->source->tuples_format == 0 ? options->ledger : NULL;
+    load->tracking = load->source->tuples_format == 0 ? options->tracking : NULL;
+    load->ledger = load->tracking ? &load->tracking->ledger : NULL;
     load->reduces = options->reduces && load->source->parser->has_calls;
 
     bool ok = db_begin(load->db, DB_WRITE, error) && db_guard_planner(load->db, error) &&
@@ -342,7 +368,7 @@ static bool load_in_transaction(Load *load, Error *error)
         ok = replace(load, error);
     else if (ok)
         ok = parser_check_skipped(&options->parse, result->skipped_lines, error);
-    if (options->ledger != NULL)
+    if (options->tracking != NULL)
         ok = ok && mark_live(load, error);
     if (load->ledger != NULL && result->action <= LOAD_REPLACED)
         ok = ok && amend_remember(load->db, load->ledger, result->run_id, error);
@@ -358,14 +384,19 @@ static bool load_in_transaction(Load *load, Error *error)
 bool load_run(Db *db, const Source *source, const LoadOptions *options, LoadResult *result,
               Error *error)
 {
-    Load load = {.db = db, .source = source, .options = options, .result = result};
+    Load load = {.db = db,
+                 .source = source,
+                 .options = options,
+                 .result = result,
+                 .digests = options->tracking ? &options->tracking->digests : NULL};
 
     *result = (LoadResult){0};
     array_each(uid, &source->known_as)
         clean(&load, *uid);
     sql_add_array(&load.known_as, (const char *const *)load.texts.items, load.texts.count);
 
-    bool ok = log_digests_take(source, &load.logs, error) && load_in_transaction(&load, error);
+    bool ok = log_digests_take(load.digests, source, &load.logs, error) &&
+              load_in_transaction(&load, error);
     /* Two accounts of one run that are loaded at once can each hold a lock that the other needs. */
     if (!ok && strcmp(error->sqlstate, DEADLOCK_DETECTED) == 0 && !source->is_piped) {
         free(result->name);

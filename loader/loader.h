@@ -5,8 +5,8 @@
 #ifndef LOADER_LOADER_H
 #define LOADER_LOADER_H
 
-#include "loader/ledger.h"
 #include "loader/tags.h"
+#include "loader/tracking.h"
 #include "parsers/api/parser.h"
 
 typedef enum {
@@ -21,7 +21,7 @@ typedef struct {
     bool extends_stored; /* the source is known to hold all that is stored under its uid */
     bool reduces;        /* of a trace of calls, keeps only the anomalies */
     /* If it is being followed. It is then provisional, and live unless its log shows its end. */
-    Ledger *ledger;
+    Tracking *tracking;
     const TagChanges *tags;
     ParseOptions parse;
 } LoadOptions;

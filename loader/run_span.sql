@@ -13,6 +13,7 @@ SELECT
     coalesce(first_start_ns, (SELECT min(time_ns) FROM event WHERE run_id = :run_id)) AS origin_ns,
     coalesce(
         CASE WHEN last_stop_ns >= coalesce(last_start_ns, last_stop_ns) THEN last_stop_ns END,
+        :latest_ns,
         (SELECT max(time_ns + coalesce(dur_ns, 0)) FROM event WHERE run_id = :run_id)
     ) AS end_ns
 FROM engine;

@@ -36,8 +36,10 @@ static void hold_levels(Plot *plot)
         array_reach(&ends, series->run, -INFINITY);
         ends.items[series->run] = fmax(ends.items[series->run], series->last[0]);
     }
-    array_each(series, &plot->series)
+    array_each(series, &plot->series) {
+        array_reach(&ends, series->run, -INFINITY);
         series_add_point(series, (double[]){ends.items[series->run], series->last[1]}, 2);
+    }
     free(ends.items);
 }
 

@@ -19,7 +19,7 @@ static bool find_column(const Plot *plot, const char *name, int *column, Error *
 static bool is_listed(const Words *words, const char *word)
 {
     array_each(each, words) {
-        if (strcmp(*each, word) == 0)
+        if (span_equals(span_of(word), *each))
             return true;
     }
     return false;

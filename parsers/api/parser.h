@@ -15,7 +15,18 @@ typedef struct {
     Feed *feed;         /* if given, with a screen, its one file is read as it grows */
     bool sorts_first;   /* even then, it is sorted on disk before it is judged */
     Era era;            /* of the run's real times, if an earlier parse found absurd ones */
+    int restarts;       /* of a resumed parse: how often it has had to start over */
 } ParseOptions;
+
+/* What a format adds so that its parse can be resumed: see resumed.h. */
+typedef struct {
+    bool (*suits)(const Source *source);
+    void *(*start)(const ParseOptions *options, Sink *sink); /* makes the `state` of the rest */
+
+    /* Reads what the files have gained. It emits what is settled, and drafts what is open. */
+    void (*read_on)(void *state, const Source *source);
+    void (*finish)(void *state); /* frees it; whatever this emits is dropped */
+} Resuming;
 
 /* A format that is also the tables of a live database. Parsers connect to none themselves. */
 typedef struct {
@@ -48,6 +59,8 @@ struct Parser {
 
     /* If it can feed a file with this name and these first bytes, gives its role, and true. */
     bool (*feeds)(Span name, Span head, int *role);
+
+    const Resuming *resuming; /* if null, a follower parses its logs whole each time */
 
     bool has_calls;   /* it heeds ParseOptions.screen */
     bool reads_pipes; /* it reads its one file once, from start to end */

@@ -38,6 +38,10 @@ struct Sink {
     Progress progress;
     int64_t bytes_read;
 
+    bool is_resumed, is_drafting;
+    ARRAY(Reader *) readers; /* of a resumed parse, by file */
+    int64_t drafts;          /* among the events of its totals */
+
     Dict idents;             /* "DOMAIN VALUE" */
     ARRAY(Ident) stored_ids; /* for each of those, the output's number or 0 */
     Ident stored_count;
@@ -88,6 +92,13 @@ void sink_fail_unsorted(Sink *sink)
     sink->failed = true;
 }
 
+void sink_start_over(Sink *sink)
+{
+    if (!sink->failed)
+        sink->totals.must_start_over = !fail(&sink->error, "it must be read from its start");
+    sink->failed = true;
+}
+
 bool sink_has_failed(const Sink *sink)
 {
     return sink->failed;
@@ -104,9 +115,22 @@ static void close_file(Sink *sink)
         sink_note(sink, "cut", "%s stops inside its compressed data; all before that is read",
                   sink->file->name);
     }
-    if (!(sink->file->pipe ? reader_check : reader_close)(sink->reader, &error))
+    if (!(sink->file->pipe || sink->is_resumed ? reader_check : reader_close)(sink->reader, &error))
         sink_fail(sink, &error);
     sink->reader = NULL;
+}
+
+static void reopen(Sink *sink, const SourceFile *file)
+{
+    size_t index = (size_t)(file - sink->source->files.items);
+
+    array_reach(&sink->readers, index, NULL);
+    if (sink->readers.items[index] == NULL)
+        sink->readers.items[index] = reader_open(file->path, &sink->error);
+    sink->reader = sink->readers.items[index];
+    sink->failed = sink->reader == NULL;
+    if (!sink->failed && !reader_reopen(sink->reader, file->path))
+        sink_start_over(sink);
 }
 
 void sink_open(Sink *sink, const SourceFile *file)
@@ -115,7 +139,9 @@ void sink_open(Sink *sink, const SourceFile *file)
     sink->file = file;
     sink->file_ident = sink_ident(sink, "log", span_of(file->name));
     sink->line = (Line){0};
-    if (!sink->failed) {
+    if (!sink->failed && sink->is_resumed) {
+        reopen(sink, file);
+    } else if (!sink->failed) {
         sink->reader = file->pipe ? file->pipe : reader_open(file->path, &sink->error);
         sink->failed = sink->reader == NULL;
     }
@@ -127,11 +153,20 @@ bool sink_next_line(Sink *sink, Line *line)
         sink->line.text = (Span){0};
         return false;
     }
+    if (sink->is_resumed && sink->line.is_unterminated) {
+        sink_unread_line(sink);
+        return false;
+    }
     sink->bytes_read += (int64_t)sink->line.text.length + 1;
     if (sink->line.number % LINES_BETWEEN_PROGRESS == 1)
         progress_show(&sink->progress, sink->bytes_read);
     *line = sink->line;
     return true;
+}
+
+void sink_unread_line(Sink *sink)
+{
+    reader_unread_line(sink->reader);
 }
 
 void sink_select(Sink *sink, LineRange range)
@@ -221,7 +256,7 @@ void sink_problem(Sink *sink, Problem problem)
 static void reject(Sink *sink, const SourceFile *file, Line line, const char *what,
                    const char *reason)
 {
-    if (sink->failed)
+    if (sink->failed || sink->is_drafting)
         return;
 
     Span shown_reason = masked(sink, span_of(reason));
@@ -459,6 +494,8 @@ static void emit_one(Sink *sink, const Event *event)
     }
     out.attrs = sink->attrs.items;
     out.attr_count = sink->attrs.count;
+    out.is_settled = sink->is_resumed && !sink->is_drafting;
+    sink->drafts += sink->is_drafting;
     clean_name_and_pairs(sink, &out);
 
     if (!sink->failed && ++sink->totals.events == INT32_MAX)
@@ -559,6 +596,55 @@ static void name_any_cycle(Sink *sink)
     free(sink->edges.items);
 }
 
+bool sink_is_resumed(const Sink *sink)
+{
+    return sink->is_resumed;
+}
+
+void sink_draft(Sink *sink, bool is_drafting)
+{
+    sink->is_drafting = is_drafting;
+}
+
+bool sink_is_drafting(const Sink *sink)
+{
+    return sink->is_drafting;
+}
+
+void sink_resume(Sink *sink, const Source *source, SinkOutput output)
+{
+    sink->source = source;
+    sink->output = output;
+    sink->progress = progress_start(source->name, source->bytes);
+    sink->totals.events -= sink->drafts;
+    sink->drafts = 0;
+    sink->is_resumed = true;
+    sink->is_drafting = false;
+}
+
+static bool tell_totals(const Sink *sink, SinkTotals *totals, Error *error)
+{
+    if (sink->failed)
+        *error = sink->error;
+    *totals = sink->totals;
+    totals->bytes = sink->bytes_read;
+    totals->era = era_of(&sink->census);
+    return !sink->failed;
+}
+
+bool sink_pause(Sink *sink, SinkTotals *totals, Error *error)
+{
+    static const Source none = {.name = "", .shown = ""};
+
+    close_file(sink);
+    status_clear();
+    if (era_of(&sink->census).is_bounded)
+        sink_start_over(sink);
+    sink->source = &none;
+    sink->file = NULL;
+    return tell_totals(sink, totals, error);
+}
+
 bool sink_finish(Sink *sink, SinkTotals *totals, Error *error)
 {
     close_file(sink);
@@ -569,12 +655,12 @@ bool sink_finish(Sink *sink, SinkTotals *totals, Error *error)
         say("warning: %s: %" PRId64 " more lines skipped", sink->source->name,
             sink->rejected_lines - PROBLEMS_SHOWN);
 
-    bool ok = !sink->failed;
-    if (!ok)
-        *error = sink->error;
-    *totals = sink->totals;
-    totals->bytes = sink->bytes_read;
-    totals->era = era_of(&sink->census);
+    bool ok = tell_totals(sink, totals, error);
+    array_each(reader, &sink->readers) {
+        if (*reader != NULL)
+            reader_close(*reader, &(Error){0});
+    }
+    free(sink->readers.items);
     dict_free(&sink->idents);
     free(sink->stored_ids.items);
     free(sink->attrs.items);

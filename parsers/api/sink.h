@@ -100,6 +100,22 @@ typedef struct {
 /* Passes on a problem that an earlier parse recorded. */
 void sink_problem(Sink *sink, Problem problem);
 
+/* ---- For a parse that is resumed: see resumed.h ---- */
+
+/* In such a parse, a file is opened where it was left, and a line is given only once it has ended.
+ */
+bool sink_is_resumed(const Sink *sink);
+
+/* The line that was read last is left for the next reading. */
+void sink_unread_line(Sink *sink);
+
+/* Whether the events from now on are drafts. Problems are not recorded meanwhile. */
+void sink_draft(Sink *sink, bool is_drafting);
+bool sink_is_drafting(const Sink *sink);
+
+/* Gives up, since the logs cannot be read in this way, or revise what was given as settled. */
+void sink_start_over(Sink *sink);
+
 /* ---- For outputs ---- */
 
 /*
@@ -116,9 +132,10 @@ typedef struct {
 typedef struct {
     int64_t events;
     int64_t problems;
-    int64_t bytes;      /* that were read */
-    bool needs_sorting; /* it failed only for want of ParseOptions.sorts_first */
-    Era era;            /* if it is bounded, parse again with this as ParseOptions.era */
+    int64_t bytes;        /* that were read */
+    bool needs_sorting;   /* it failed only for want of ParseOptions.sorts_first */
+    bool must_start_over; /* or only by sink_start_over() */
+    Era era;              /* if it is bounded, parse again with this as ParseOptions.era */
 } SinkTotals;
 
 /* Notes, the first problems and a progress bar go to standard error. */
@@ -126,6 +143,10 @@ Sink *sink_new(const Source *source, SinkOutput output);
 
 /* From now on, a time outside the era is left out and recorded as a problem. */
 void sink_keep_to_era(Sink *sink, Era era);
+
+/* Each reading of a resumed parse lies between these two. The totals are of all so far. */
+void sink_resume(Sink *sink, const Source *source, SinkOutput output);
+bool sink_pause(Sink *sink, SinkTotals *totals, Error *error);
 
 /* Frees the sink. False if anything failed since it was made. */
 bool sink_finish(Sink *sink, SinkTotals *totals, Error *error);

@@ -119,8 +119,9 @@ typedef struct {
     int64_t seq;
     int64_t ref;
     double value;
-    int32_t path; /* of a call: the seq of its span.path, or 0 */
-    int64_t slot; /* see feed.h; 0 for a fact about the whole run */
+    int32_t path;    /* of a call: the seq of its span.path, or 0 */
+    int64_t slot;    /* see feed.h; 0 for a fact about the whole run */
+    bool is_settled; /* set by the sink: a resumed parse will neither repeat nor revise it */
     const Attr *attrs;
     size_t attr_count;
     const Pair *pairs; /* of the NetLogger line that it is, as clean text; null if it is none */

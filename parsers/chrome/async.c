@@ -37,6 +37,11 @@ void async_add(Async *async, Record record)
     async_add_summary(async, record);
 }
 
+bool async_is_empty(const Async *async)
+{
+    return async->count == 0;
+}
+
 static void emit(Tracer *tracer, const Record *start, const Record *end)
 {
     Event event = tracer_event(tracer, start, KIND_SPAN);

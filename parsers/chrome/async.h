@@ -17,6 +17,8 @@ void async_add(Async *async, Record record);
 /* Adds a slice that only sums up others, and so does not make the run longer. */
 void async_add_summary(Async *async, Record record);
 
+bool async_is_empty(const Async *async);
+
 /* Emits the spans and frees it. Call it once the tracer has all its records and its offset. */
 void async_finish(Async *async);
 

@@ -49,6 +49,7 @@ typedef struct {
     Async *async;
     ARRAY(Record) calls; /* that are written as async events, and have not ended yet */
     JsonReader *json;
+    JsonList list; /* of a parse that is resumed */
     const SourceFile *file;
     Place place;
     Span rank; /* of the file, if the run has several */
@@ -373,39 +374,86 @@ static void read_file(Reading *reading, const SourceFile *file)
         tracer->ending = own;
 }
 
+static void *start(const ParseOptions *options, Sink *sink)
+{
+    Reading *reading = xcalloc(1, sizeof(*reading));
+
+    *reading = (Reading){
+        {sink, "chrome", .is_whole_run = true, .lanes = &reading->lanes, .screen = options->screen,
+         .feed = options->feed, .order = options->sorts_first ? ORDER_ANY : ORDER_HOPED,
+         .renames_ends = true, .ending = END_SEEN, .drafting.restarts = options->restarts},
+        .json = json_reader_new()};
+    tracer_start(&reading->tracer);
+    reading->async = async_new(&reading->tracer);
+    return reading;
+}
+
+/* Some writers give a base, and then count from 1970 all the same. */
+static void settle_base(Reading *reading)
+{
+    if (tracer_counts_from_1970(&reading->tracer))
+        reading->tracer.offset_ns = 0;
+}
+
+static void finish(void *state)
+{
+    Reading *reading = state;
+
+    ops_finish(&reading->ops, &reading->lanes, &reading->tracer);
+    settle_base(reading);
+    async_finish(reading->async);
+    tracer_finish(&reading->tracer);
+    tell_unused(reading);
+    json_reader_free(reading->json);
+    json_list_free(&reading->list);
+    buffer_free(&reading->scratch);
+    buffer_free(&reading->pid);
+    free(reading->calls.items);
+    free(reading);
+}
+
 static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 {
-    Reading reading = {{sink, "chrome", .is_whole_run = true, .lanes = &reading.lanes,
-                        .screen = options->screen, .feed = options->feed,
-                        .is_piped = source->is_piped,
-                        .order = source->is_piped || options->feed ? ORDER_PIPED
-                                 : options->sorts_first            ? ORDER_ANY
-                                                                   : ORDER_HOPED,
-                        .renames_ends = true, .ending = END_SEEN},
-                       .json = json_reader_new()};
+    Reading *reading = start(options, sink);
 
-    tracer_start(&reading.tracer);
-    reading.async = async_new(&reading.tracer);
+    reading->tracer.is_piped = source->is_piped;
+    if (source->is_piped || options->feed != NULL)
+        reading->tracer.order = ORDER_PIPED;
     if (options->feed != NULL) {
-        reading.rank = options->feed->rank;
-        sink_tail(sink, (Tail){&reading, awaits_more});
+        reading->rank = options->feed->rank;
+        sink_tail(sink, (Tail){reading, awaits_more});
     }
     array_each(file, &source->files) {
         if (source->files.count > 1)
-            reading.rank = rank_in(span_of(file->name));
-        read_file(&reading, file);
+            reading->rank = rank_in(span_of(file->name));
+        read_file(reading, file);
     }
-    ops_finish(&reading.ops, &reading.lanes, &reading.tracer);
-    /* Some writers give a base, and then count from 1970 all the same. */
-    if (tracer_counts_from_1970(&reading.tracer))
-        reading.tracer.offset_ns = 0;
-    async_finish(reading.async);
-    tracer_finish(&reading.tracer);
-    tell_unused(&reading);
-    json_reader_free(reading.json);
-    buffer_free(&reading.scratch);
-    buffer_free(&reading.pid);
-    free(reading.calls.items);
+    finish(reading);
+}
+
+static bool is_one_file(const Source *source)
+{
+    return source->files.count == 1;
+}
+
+static void read_on(void *state, const Source *source)
+{
+    Reading *reading = state;
+    Sink *sink = reading->tracer.sink;
+
+    reading->file = source->files.items;
+    reading->place = sink_place_in(sink, reading->file, 0);
+    if (!reading->list.has_begun)
+        json_start(reading->json, (JsonVisitor){LIST_KEY, reading, add_event, add_member});
+    json_list_read_on(sink, reading->file, reading->json, &reading->list);
+    /* These are paired only at the end. */
+    if (reading->ops.uses.count > 0 || !async_is_empty(reading->async))
+        sink_start_over(sink);
+    reading->tracer.ending = ending_at(json_place(reading->json));
+    settle_base(reading);
+    tracer_emit_so_far(&reading->tracer);
+    json_list_check_end(sink, reading->file, reading->json);
+    tell_unused(reading);
 }
 
 const Parser chrome_parser = {
@@ -415,6 +463,7 @@ const Parser chrome_parser = {
     find,
     parse,
     .feeds = feeds,
+    .resuming = &(Resuming){is_one_file, start, read_on, finish},
     .has_calls = true,
     .reads_pipes = true,
     .known_by = "the member \"traceEvents\", or a list of events with \"ph\", in their first MiB",

@@ -118,6 +118,8 @@ typedef struct {
     Place place;
     Ident types[ACTIVITY_TYPES];
     Buffer digits;
+    Span rest; /* the bytes that are no whole record */
+    ReadEnd end;
 } Reading;
 
 static Ident numbered(Reading *reading, Numbering *numbering, int64_t number)
@@ -179,40 +181,83 @@ static void add_record(Reading *reading, const int64_t fields[FIELDS])
     tracer_add(&reading->tracer, record);
 }
 
+static void *start(const ParseOptions *options, Sink *sink)
+{
+    Reading *reading = xcalloc(1, sizeof(*reading));
+
+    *reading = (Reading){{sink, "snailtrail", .overlaps = true, .is_whole_run = true,
+                          .drafting.restarts = options->restarts},
+                         .workers = {"worker"},
+                         .operators = {"operator"},
+                         .place.line = 1,
+                         .end = READ_CUT};
+    tracer_start(&reading->tracer);
+    for (int i = 0; i < ACTIVITY_TYPES; i++)
+        reading->types[i] = sink_ident(sink, "activity", span_of(activity_types[i]));
+    return reading;
+}
+
+static void read_records(Reading *reading, const SourceFile *file)
+{
+    Sink *sink = reading->tracer.sink;
+    int64_t fields[FIELDS];
+
+    reading->file = reading->tracer.rejects_in = file;
+    reading->place = sink_place_in(sink, file, reading->place.line);
+    sink_open(sink, file);
+    while (reading->end == READ_CUT && sink_more_bytes(sink, &reading->rest)) {
+        for (; (reading->end = read_record(&reading->rest, fields)) == READ_WHOLE;
+             reading->place.line++)
+            add_record(reading, fields);
+    }
+}
+
+static void check_end(Reading *reading)
+{
+    char reason[128];
+
+    if (span_is_empty(reading->rest))
+        return;
+    snprintf(reason, sizeof(reason),
+             "byte 0x%02x does not begin an integer, so nothing after it can be read",
+             (uint8_t)reading->rest.data[0]);
+    reject(reading, reading->end == READ_BAD ? reason : "cut-off last record", NULL);
+    sink_setting(reading->tracer.sink, "log_stops_short", span_of("1"));
+}
+
+static void finish(void *state)
+{
+    Reading *reading = state;
+
+    tracer_finish(&reading->tracer);
+    sink_setting(reading->tracer.sink, "has_all_messages", span_of("1"));
+    buffer_free(&reading->digits);
+    free(reading);
+}
+
 static void parse(const Source *source, const ParseOptions *options, Sink *sink)
 {
-    const SourceFile *file = source->files.items;
-    Reading reading = {
-        {sink, "snailtrail", .overlaps = true, .is_whole_run = true, .rejects_in = file},
-        file,
-        {"worker"},
-        {"operator"}};
-    ReadEnd end = READ_CUT;
-    int64_t fields[FIELDS];
-    Span rest = {0};
+    Reading *reading = start(options, sink);
 
-    (void)options;
-    tracer_start(&reading.tracer);
-    sink_open(sink, file);
-    reading.place = sink_place_in(sink, file, 1);
-    for (int i = 0; i < ACTIVITY_TYPES; i++)
-        reading.types[i] = sink_ident(sink, "activity", span_of(activity_types[i]));
-    while (end == READ_CUT && sink_more_bytes(sink, &rest)) {
-        for (; (end = read_record(&rest, fields)) == READ_WHOLE; reading.place.line++)
-            add_record(&reading, fields);
-    }
-    if (rest.length > 0) {
-        char reason[128];
+    read_records(reading, source->files.items);
+    check_end(reading);
+    finish(reading);
+}
 
-        snprintf(reason, sizeof(reason),
-                 "byte 0x%02x does not begin an integer, so nothing after it can be read",
-                 (uint8_t)rest.data[0]);
-        reject(&reading, end == READ_BAD ? reason : "cut-off last record", NULL);
-        sink_setting(sink, "log_stops_short", span_of("1"));
-    }
-    tracer_finish(&reading.tracer);
-    sink_setting(sink, "has_all_messages", span_of("1"));
-    buffer_free(&reading.digits);
+static bool is_any_trace(const Source *source)
+{
+    (void)source;
+    return true;
+}
+
+static void read_on(void *state, const Source *source)
+{
+    Reading *reading = state;
+
+    read_records(reading, source->files.items);
+    tracer_emit_so_far(&reading->tracer);
+    check_end(reading);
+    sink_setting(reading->tracer.sink, "has_all_messages", span_of("1"));
 }
 
 const Parser snailtrail_parser = {
@@ -221,6 +266,7 @@ const Parser snailtrail_parser = {
     wants,
     find,
     parse,
+    .resuming = &(Resuming){is_any_trace, start, read_on, finish},
     .reads_pipes = true,
     .known_by = "records of seven MessagePack integers, with known types of activity and event",
 };

@@ -35,30 +35,26 @@ static int64_t heard_ns(const VineRun *run, const Attempt *attempt)
  */
 void vine_settle_clocks(VineRun *run)
 {
-    struct Bounds {
-        int64_t least, most;
-    } *bounds = xcalloc(run->workers.count, sizeof(*bounds));
-
-    for (size_t i = 0; i < run->workers.count; i++)
-        bounds[i] = (struct Bounds){INT64_MIN, INT64_MAX};
-    for (size_t i = 0; i < run->attempts.count; i++) {
+    for (size_t i = run->settled_attempts; i < run->attempts.count; i++) {
         const Attempt *attempt = spilling_at(&run->attempts, i);
 
+        run->last_sent_ns = later(run->last_sent_ns, attempt->entered[STATE_RUNNING].ns);
         if (attempt->worker == 0 || attempt->start_ns == 0 || attempt->end_ns < attempt->start_ns ||
             heard_ns(run, attempt) == 0)
             continue;
 
-        struct Bounds *own = &bounds[attempt->worker - 1];
-        own->least = later(own->least, attempt->end_ns - heard_ns(run, attempt));
-        own->most = earlier(own->most, attempt->start_ns - dispatch_ns(attempt));
+        Worker *own = vine_worker(run, attempt->worker);
+        own->least_offset_ns =
+            later(own->least_offset_ns, attempt->end_ns - heard_ns(run, attempt));
+        own->most_offset_ns =
+            earlier(own->most_offset_ns, attempt->start_ns - dispatch_ns(attempt));
     }
-    for (size_t i = 0; i < run->workers.count; i++) {
-        bool can_be_right = bounds[i].least <= 0 && bounds[i].most >= 0;
-        int64_t middle_us = bounds[i].least / 2 / MICROSECOND + bounds[i].most / 2 / MICROSECOND;
+    array_each(worker, &run->workers) {
+        int64_t least_ns = worker->least_offset_ns, most_ns = worker->most_offset_ns;
+        int64_t middle_us = least_ns / 2 / MICROSECOND + most_ns / 2 / MICROSECOND;
 
-        run->workers.items[i].clock_offset_ns = can_be_right ? 0 : middle_us * MICROSECOND;
+        worker->clock_offset_ns = least_ns <= 0 && most_ns >= 0 ? 0 : middle_us * MICROSECOND;
     }
-    free(bounds);
 }
 
 /*
@@ -95,15 +91,14 @@ static bool is_released(const Worker *worker)
 }
 
 /* A closing manager releases its workers and puts what they ran back in a queue that is dead. */
-static bool is_requeued_at_shutdown(const VineRun *run, const Attempt *attempt,
-                                    int64_t last_sent_ns)
+static bool is_requeued_at_shutdown(const VineRun *run, const Attempt *attempt)
 {
     if (attempt->next == 0 || attempt->entered[STATE_DONE].ns != 0)
         return false;
 
     const Attempt *next = vine_attempt(run, attempt->next);
     const Worker *worker = worker_gone(run, attempt, next->entered[STATE_READY]);
-    return is_released(worker) && worker->left.ns >= last_sent_ns &&
+    return is_released(worker) && worker->left.ns >= run->last_sent_ns &&
            next->entered[STATE_RUNNING].ns == 0 && next->entered[STATE_RETRIEVED].ns == 0;
 }
 
@@ -156,7 +151,7 @@ static Ending end_by_result(const Attempt *attempt, const char *result)
     return (Ending){"succeeded", NULL, {0}, done};
 }
 
-static Ending settle(const VineRun *run, Attempt *attempt, int64_t last_sent_ns)
+static Ending settle(const VineRun *run, Attempt *attempt)
 {
     const char *result = attempt->result ? sink_ident_value(run->sink, attempt->result).data : NULL;
 
@@ -168,7 +163,7 @@ static Ending settle(const VineRun *run, Attempt *attempt, int64_t last_sent_ns)
     }
     place_execution(run, attempt);
 
-    if (is_requeued_at_shutdown(run, attempt, last_sent_ns)) {
+    if (is_requeued_at_shutdown(run, attempt)) {
         attempt->next = 0;
         return (Ending){.reason = "SHUTDOWN", .aborted = vine_worker(run, attempt->worker)->left};
     }
@@ -350,23 +345,57 @@ void vine_emit_success(VineRun *run, Attempt *attempt)
     attempt->is_ending_out = true;
 }
 
+static void emit_task(VineRun *run, int32_t number)
+{
+    int64_t try_number = 1;
+
+    vine_define_task(run, number, (Span){0});
+    for (int32_t at = vine_task(run, number)->first_attempt; at != 0; try_number++) {
+        Attempt attempt = *vine_attempt(run, at);
+        Ending ending = settle(run, &attempt);
+
+        if (!attempt.is_settled)
+            emit_attempt(&(Emitter){run, &attempt, try_number, 0}, ending);
+        vine_attempt(run, at)->is_settled |= !sink_is_drafting(run->sink);
+        at = attempt.next;
+    }
+}
+
 void vine_emit_attempts(VineRun *run)
 {
-    int64_t last_sent_ns = 0;
-
-    for (int32_t at = 1; (size_t)at <= run->attempts.count; at++)
-        last_sent_ns = later(last_sent_ns, vine_attempt(run, at)->entered[STATE_RUNNING].ns);
-
-    for (int32_t task = 1; (size_t)task <= run->tasks.count; task++) {
-        int64_t try_number = 1;
-
-        vine_define_task(run, task, (Span){0});
-        for (int32_t at = vine_task(run, task)->first_attempt; at != 0; try_number++) {
-            Attempt *attempt = vine_attempt(run, at);
-            Ending ending = settle(run, attempt, last_sent_ns);
-
-            emit_attempt(&(Emitter){run, attempt, try_number, 0}, ending);
-            at = attempt->next;
-        }
+    for (int32_t number = 1; (size_t)number <= run->tasks.count; number++) {
+        if (!vine_task(run, number)->is_settled)
+            emit_task(run, number);
     }
+}
+
+void vine_settle_tasks(VineRun *run)
+{
+    for (int32_t number = 1; (size_t)number <= run->tasks.count; number++) {
+        Task *task = vine_task(run, number);
+
+        if (task->is_settled || task->in_transactions.state != STATE_DONE)
+            continue;
+        task->is_settled = run->debug != NULL ? vine_logs_agree_on(run, task->id)
+                                              : task->has_files || !run->has_taskgraph;
+        if (task->is_settled)
+            emit_task(run, number);
+    }
+    while (run->settled_attempts < run->attempts.count &&
+           spilling_at(&run->attempts, run->settled_attempts)->is_settled)
+        run->settled_attempts++;
+}
+
+int64_t vine_unretrieved_since(const VineRun *run)
+{
+    int64_t since_ns = run->latest_ns;
+
+    for (size_t i = run->settled_attempts; i < run->attempts.count; i++) {
+        const Attempt *attempt = spilling_at(&run->attempts, i);
+        int64_t reported_ns = attempt->entered[STATE_WAITING_RETRIEVAL].ns;
+
+        if (reported_ns != 0 && attempt->entered[STATE_RETRIEVED].ns == 0 && attempt->next == 0)
+            since_ns = earlier(since_ns, reported_ns);
+    }
+    return since_ns;
 }

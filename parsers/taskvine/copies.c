@@ -387,15 +387,46 @@ const Movement *copies_take_arrival(VineRun *run, int32_t worker, Ident file, in
     return NULL;
 }
 
+/* An attempt that was open when it was indexed had no start yet. */
+void copies_resume(VineRun *run)
+{
+    run->copies->indexed =
+        (size_t)earlier((int64_t)run->copies->indexed, (int64_t)run->settled_attempts);
+}
+
+/* Whether no record that is yet to come can say which attempt a movement was for. */
+static bool is_explained(VineRun *run, const Movement *movement)
+{
+    if (movement->type != MOVEMENT_ARRIVAL)
+        return movement->type == MOVEMENT_LEAVE || movement->attempt != 0;
+    return vine_file(run, movement->file)->copies != 0 ||
+           attempt_started(run, movement->worker, movement->start_ns) != 0;
+}
+
+void copies_replay_before(VineRun *run, int64_t ns)
+{
+    while (run->copies->replayed < run->movements.count &&
+           (run->movements.items[run->copies->replayed].at.ns < ns ||
+            is_explained(run, &run->movements.items[run->copies->replayed])))
+        replay_next(run);
+}
+
+void copies_draft(VineRun *run)
+{
+    array_each(kept, &run->copies->all) {
+        Copy copy = *kept;
+
+        abandon_fetch(run, &copy, NONE, (Span){0});
+        end_stay(run, &copy, NONE);
+    }
+}
+
 void copies_finish(VineRun *run)
 {
     Copies *copies = run->copies;
 
     copies_replay(run, INT32_MAX);
-    array_each(copy, &copies->all) {
-        abandon_fetch(run, copy, NONE, (Span){0});
-        end_stay(run, copy, NONE);
-    }
+    copies_draft(run);
     free(copies->all.items);
     free(copies->attempt_of_start.items);
     dict_free(&copies->starts);

@@ -35,6 +35,15 @@ void copies_fail(VineRun *run, int32_t worker, Ident file, Span cause, Stamp at)
 void copies_unlink(VineRun *run, int32_t worker, Ident file, Stamp at);
 void copies_leave(VineRun *run, int32_t worker, Stamp at);
 
+/* For a resumed parse. Each reading starts with the first of these. */
+void copies_resume(VineRun *run);
+
+/* Replays those before a time, and later ones for as long as they need no more records. */
+void copies_replay_before(VineRun *run, int64_t ns);
+
+/* Emits what is in flight as open, and keeps it. */
+void copies_draft(VineRun *run);
+
 /* Replays the rest, emits what is still in flight as open, and frees run->copies. */
 void copies_finish(VineRun *run);
 

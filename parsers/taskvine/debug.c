@@ -23,6 +23,13 @@ bool debug_stamp(Debug *log, Stamp *stamp)
     return false;
 }
 
+bool debug_awaits_twin(Debug *log)
+{
+    log->is_ahead = sink_is_resumed(log->run->sink) &&
+                    log->line.local_ns - log->clock.offset_ns > log->run->latest_ns - SECOND;
+    return log->is_ahead;
+}
+
 int32_t debug_worker(const Debug *log, Span address)
 {
     int32_t index = dict_find(&log->addresses, address);
@@ -102,6 +109,8 @@ static void read_state_change(Debug *log, int64_t id, Span rest)
             sink_reject(run->sink, "expected Task n state change: STATE (n) to STATE (n)");
         return;
     }
+    if (sink_is_resumed(run->sink) && vine_logs_agree_on(run, id) && debug_awaits_twin(log))
+        return;
 
     int32_t task = vine_task_number(run, id), number = vine_change_state(run, task, state);
     Attempt *attempt = vine_attempt(run, number);
@@ -155,7 +164,7 @@ static void read_removal(Debug *log, Span text)
         return;
 
     int32_t worker = debug_worker(log, address);
-    if (worker == 0)
+    if (worker == 0 || (vine_worker(log->run, worker)->left.ns == 0 && debug_awaits_twin(log)))
         return;
     if (debug_stamp(log, &vine_worker(log->run, worker)->left))
         copies_leave(log->run, worker, vine_worker(log->run, worker)->left);
@@ -182,7 +191,8 @@ static void read_remark(Debug *log, Span text)
     } else if (span_skip(&text, "Failed to send task ")) {
         if (span_to_int(span_next_word(&text), &id))
             set_result(log, id, "INPUT_MISSING");
-    } else if (span_equals(text, "manager end")) {
+    } else if (span_equals(text, "manager end") &&
+               (run->ended.ns != 0 || !debug_awaits_twin(log))) {
         debug_stamp(log, &run->ended);
         log->has_ended = true;
     }
@@ -298,32 +308,59 @@ static void report_other_managers(const Debug *log)
                   log->other_managers, plural(log->other_managers));
 }
 
+/* False if the line is left for the next reading. */
+static bool read_line_in_step(Debug *log, Line line)
+{
+    DebugLine before = log->line;
+    Next next = log->next;
+
+    log->is_ahead = false;
+    read_line(log, line);
+    if (log->is_ahead) {
+        log->line = before;
+        log->next = next;
+        sink_unread_line(log->run->sink);
+    }
+    return !log->is_ahead;
+}
+
 void vine_read_debug(VineRun *run, const SourceFile *file)
 {
-    Debug log = {.run = run, .clock = debug_clock_start(run, file)};
-    Line line;
-
-    for (int32_t at = 1; (size_t)at <= run->movements.count; at++)
-        log.has_sandbox_names |= vine_movement(run, at)->sandbox_name != 0;
-    vine_rewind_tasks(run);
+    if (run->debug == NULL) {
+        run->debug = xcalloc(1, sizeof(Debug));
+        *run->debug = (Debug){.run = run, .clock = debug_clock_start(run, file)};
+    }
     sink_open(run->sink, file);
     run->debug_log = sink_place(run->sink).file;
-    while (sink_next_line(run->sink, &line))
-        read_line(&log, line);
-    report_other_managers(&log);
-    if (log.clock.first_line != 0 && run->ended.ns != 0 && !log.has_ended)
+    run->is_reading_debug = true;
+    for (Line line; sink_next_line(run->sink, &line) && read_line_in_step(run->debug, line);)
+        continue;
+    run->is_reading_debug = false;
+    if (run->version == NULL)
+        run->version = run->debug->handshake_version;
+    if (sink_is_resumed(run->sink) && run->debug->clock.first_line == 0)
+        sink_start_over(run->sink);
+}
+
+void vine_close_debug(VineRun *run)
+{
+    Debug *log = run->debug;
+
+    if (log == NULL)
+        return;
+    report_other_managers(log);
+    if (log->clock.first_line != 0 && run->ended.ns != 0 && !log->has_ended)
         sink_note(run->sink, "short_debug",
                   "debug stops before transactions does, so later file removals, transfer sources "
                   "and failed transfers are unknown");
-    if (run->version == NULL)
-        run->version = log.handshake_version;
-
-    debug_clock_free(&log.clock);
-    dict_free(&log.addresses);
-    dict_free(&log.transfer_addresses);
-    buffer_free(&log.dispatch.command);
-    free(log.worker_at_address.items);
-    free(log.worker_serving.items);
-    free(log.dispatch.mounts.items);
-    free(log.transfers.items);
+    debug_clock_free(&log->clock);
+    dict_free(&log->addresses);
+    dict_free(&log->transfer_addresses);
+    buffer_free(&log->dispatch.command);
+    free(log->worker_at_address.items);
+    free(log->worker_serving.items);
+    free(log->dispatch.mounts.items);
+    free(log->transfers.items);
+    free(log);
+    run->debug = NULL;
 }

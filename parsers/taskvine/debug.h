@@ -40,7 +40,7 @@ typedef enum {
 
 typedef ARRAY(int32_t) WorkerList;
 
-typedef struct {
+struct Debug {
     VineRun *run;
     DebugClock clock;
     DebugLine line;
@@ -49,7 +49,7 @@ typedef struct {
     bool has_ended;
     size_t other_managers;
     const char *banner_version, *handshake_version;
-    bool has_sandbox_names;
+    bool is_ahead; /* the line being read must wait for its twin */
 
     Dict addresses;
     WorkerList worker_at_address; /* the one connected now */
@@ -61,7 +61,7 @@ typedef struct {
     ARRAY(Movement) transfers; /* puts and gets, in case transactions does not have them */
     int32_t subject;           /* the worker that `next` is about */
     Ident failed_file;
-} Debug;
+};
 
 /* The time and place of the line being read, if it has no twin in transactions. */
 Stamp debug_now(Debug *log);
@@ -71,6 +71,12 @@ Stamp debug_now(Debug *log);
  * replays the files' movements up to there. True in the first case.
  */
 bool debug_stamp(Debug *log, Stamp *stamp);
+
+/*
+ * For a line whose twin transactions lacks. True if that may be about to be written, and the line
+ * is then left for the next reading of a resumed parse.
+ */
+bool debug_awaits_twin(Debug *log);
 
 /* The worker connected from that address, or 0. */
 int32_t debug_worker(const Debug *log, Span address);

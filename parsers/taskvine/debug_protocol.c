@@ -44,7 +44,7 @@ static void read_mount(Debug *log, Kind kind, Span fields)
                    .kind = kind,
                    .is_of_mini_task = log->dispatch.task_id == 0,
                    .place = sink_place(run->sink)};
-    if (log->has_sandbox_names)
+    if (run->has_sandbox_names)
         mount.sandbox_name = vine_sandbox_name(run, sandbox_name);
     array_push(&log->dispatch.mounts, mount);
 }
@@ -179,6 +179,8 @@ static void read_introduction(Debug *log, Span host, Span address, Span id)
 
     while (number != 0 && vine_worker(run, number)->host != NULL)
         number = vine_worker(run, number)->next_at_address;
+    if (number == 0 && debug_awaits_twin(log))
+        return;
     if (number == 0)
         number = vine_add_worker(run, id, address, (Stamp){0});
 
@@ -222,6 +224,8 @@ static void read_arrival(Debug *log, int32_t worker, Span fields)
     arrival.file = vine_file_ident(run, words[0]);
 
     const Movement *twin = copies_take_arrival(run, worker, arrival.file, arrival.start_ns);
+    if (twin == NULL && debug_awaits_twin(log))
+        return;
     if (twin != NULL)
         arrival.at = twin->at;
     debug_stamp(log, &arrival.at);

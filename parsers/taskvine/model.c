@@ -35,12 +35,26 @@ int32_t vine_task_number(VineRun *run, int64_t id)
     return number;
 }
 
+static Cursor *cursor_of(const VineRun *run, Task *task)
+{
+    return run->is_reading_debug ? &task->in_debug : &task->in_transactions;
+}
+
 Attempt *vine_current_attempt(VineRun *run, int64_t id)
 {
     int32_t task = dict_find(&run->task_ids, DICT_KEY(id));
-    int32_t attempt = task ? vine_task(run, task)->current_attempt : 0;
+    int32_t attempt = task ? cursor_of(run, vine_task(run, task))->attempt : 0;
 
     return attempt ? vine_attempt(run, attempt) : NULL;
+}
+
+bool vine_logs_agree_on(const VineRun *run, int64_t id)
+{
+    int32_t number = dict_find(&run->task_ids, DICT_KEY(id));
+    const Task *task = number ? vine_task(run, number) : NULL;
+
+    return task == NULL || (task->in_debug.attempt == task->in_transactions.attempt &&
+                            task->in_debug.state == task->in_transactions.state);
 }
 
 bool vine_state_named(Span word, TaskState *state)
@@ -55,37 +69,33 @@ bool vine_state_named(Span word, TaskState *state)
     return false;
 }
 
-static bool opens_attempt(const Task *task, TaskState state)
+static bool opens_attempt(const Cursor *cursor, TaskState state)
 {
-    if (task->current_attempt == 0)
+    if (cursor->attempt == 0)
         return true;
     /* READY does, and so does a RUNNING whose READY was lost. */
-    return (state == STATE_READY || state == STATE_RUNNING) && task->state > STATE_READY;
+    return (state == STATE_READY || state == STATE_RUNNING) && cursor->state > STATE_READY;
 }
 
 int32_t vine_change_state(VineRun *run, int32_t number, TaskState state)
 {
     Task *task = vine_task(run, number);
+    Cursor *cursor = cursor_of(run, task);
 
-    if (opens_attempt(task, state)) {
-        int32_t before = task->current_attempt;
+    if (opens_attempt(cursor, state)) {
+        int32_t before = cursor->attempt;
         int32_t next = before ? vine_attempt(run, before)->next : task->first_attempt;
 
         if (next == 0) {
             spilling_push(&run->attempts, (Attempt){.task = number, .exit_code = NO_EXIT_CODE});
             next = (int32_t)run->attempts.count;
+            task->is_settled = false;
             *(before ? &vine_attempt(run, before)->next : &task->first_attempt) = next;
         }
-        task->current_attempt = next;
+        cursor->attempt = next;
     }
-    task->state = (int8_t)state;
-    return task->current_attempt;
-}
-
-void vine_rewind_tasks(VineRun *run)
-{
-    array_each(task, &run->tasks)
-        task->current_attempt = 0;
+    cursor->state = (int8_t)state;
+    return cursor->attempt;
 }
 
 /* A function call is granted no cores of its own, and its command is its function's name. */
@@ -109,7 +119,7 @@ void vine_define_task(VineRun *run, int32_t number, Span command)
 
     if (task->is_defined)
         return;
-    task->is_defined = true;
+    task->is_defined = !sink_is_drafting(run->sink);
 
     Event event = event_new("taskvine.task", KIND_TASK_DEF, NONE, task->place);
     event.task = task->ident;
@@ -205,6 +215,8 @@ int32_t vine_add_worker(VineRun *run, Span id, Span address, Stamp joined)
     Worker worker = {.id = arena_copy(&run->arena, id),
                      .address = dict_key(&run->addresses, index).data,
                      .joined = joined,
+                     .least_offset_ns = INT64_MIN,
+                     .most_offset_ns = INT64_MAX,
                      .size = UNKNOWN_ALLOCATION};
 
     array_push(&run->workers, worker);
@@ -232,6 +244,9 @@ Ident vine_worker_ident(VineRun *run, int32_t number)
     Worker *worker = vine_worker(run, number);
     if (worker->ident != 0)
         return worker->ident;
+    /* A debug that lags behind has its host yet to come. */
+    if (worker->host == NULL && run->debug != NULL && sink_is_drafting(run->sink))
+        return sink_ident(run->sink, "worker", span_of(worker->address));
 
     /* HOST:PORT, and then HOST:PORT#2 should a port come round again. */
     const char *port = strrchr(worker->address, ':');
@@ -269,6 +284,8 @@ const char *vine_leave_reason(const Worker *worker)
 void vine_run_free(VineRun *run)
 {
     arena_free(&run->arena);
+    buffer_free(&run->performance_header);
+    buffer_free(&run->performance_row);
     dict_free(&run->task_ids);
     dict_free(&run->allocations);
     dict_free(&run->addresses);

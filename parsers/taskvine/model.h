@@ -45,7 +45,7 @@ typedef struct {
     int32_t usage;              /* in VineRun.usages */
     int32_t movement;           /* its first put or get */
     int32_t sandbox_mb;         /* the disk that it had filled, if it was stopped for that */
-    bool is_ending_out;
+    bool is_ending_out, is_settled;
 } Attempt;
 
 typedef enum {
@@ -54,18 +54,24 @@ typedef enum {
     ROLE_LIBRARY,
 } Role;
 
+/* How far one log has come with a task. */
+typedef struct {
+    int32_t attempt;
+    int8_t state;
+} Cursor;
+
 typedef struct {
     int64_t id;
     Ident ident;
     Ident category;
     Place place;
     int32_t first_attempt;
-    int32_t current_attempt; /* as far as the log being read has come */
-    int8_t state;            /* likewise */
+    Cursor in_transactions, in_debug;
     uint8_t role;
     bool is_defined : 1; /* its task.def is out */
     bool has_files : 1;  /* so are its task.reads and task.writes */
     bool is_broken_library : 1;
+    bool is_settled : 1; /* all its attempts are out for good */
 } Task;
 
 typedef enum {
@@ -84,7 +90,8 @@ typedef struct {
     Farewell farewell; /* as debug tells it */
     Allocation size;
     int32_t next_at_address;
-    int32_t copies; /* the first of those that it holds or awaits */
+    int32_t copies;                          /* the first of those that it holds or awaits */
+    int64_t least_offset_ns, most_offset_ns; /* how far its clock can be ahead */
     int64_t clock_offset_ns;
 } Worker;
 
@@ -97,7 +104,7 @@ typedef struct {
     int32_t maker;  /* the attempt that was last sent to write it */
     int32_t copies; /* the first of those that exist or are awaited */
     int32_t copy_count;
-    bool is_known;
+    bool is_known, is_settled;
     bool has_typed_writer; /* a task.writes has told its type */
 } File;
 
@@ -124,12 +131,30 @@ typedef struct {
 
 typedef struct Copies Copies;
 
+/* Where each reader has come to. */
+typedef struct Transactions Transactions;
+typedef struct Debug Debug;
+
+typedef struct {
+    bool expects_mini_task;
+    int32_t task;         /* being described; 0 for a mini-task */
+    bool debug_had_files; /* of that task */
+    bool is_in_program;   /* whose name has a newline in it */
+} TaskgraphPlace;
+
 typedef struct {
     Sink *sink;
     const ParseOptions *options;
     Arena arena;
 
-    int64_t pid; /* 0 if not known yet */
+    Transactions *transactions;
+    Debug *debug;
+    TaskgraphPlace taskgraph;
+    Buffer performance_header, performance_row;
+    bool is_reading_debug, has_taskgraph;
+
+    int64_t pid;                     /* 0 if not known yet */
+    int64_t latest_ns, last_sent_ns; /* the last record of transactions; the last dispatch */
     Stamp started, ended;
     const char *version;
     bool has_own_times;             /* the performance log gave these two */
@@ -137,12 +162,14 @@ typedef struct {
     Ident debug_log;                /* the file of stamps that are cut to 10 ms */
     bool debug_outlasts;            /* debug goes on where transactions stops */
     bool logs_output_sizes;         /* 7.10 gives every new output's size as 0 */
+    bool has_sandbox_names;         /* before 7.15.6, transfers give no others */
     SPILLING(int64_t) milestones;   /* when transactions saw a task change state */
 
     Dict task_ids;
     ARRAY(Task) tasks;
     SPILLING(Attempt) attempts;
-    Dict allocations; /* keys are Allocations */
+    size_t settled_attempts; /* the first so many are */
+    Dict allocations;        /* keys are Allocations */
     ARRAY(const char *) usages;
 
     ARRAY(Worker) workers;
@@ -192,10 +219,10 @@ bool vine_state_named(Span word, TaskState *state);
  */
 int32_t vine_change_state(VineRun *run, int32_t number, TaskState state);
 
-/* Before a second log tells the same story from its start. */
-void vine_rewind_tasks(VineRun *run);
+/* Whether debug has told all of a task that transactions has. */
+bool vine_logs_agree_on(const VineRun *run, int64_t id);
 
-/* Emits the task's task.def, unless that is done. */
+/* Emits the task's task.def, unless that is done for good. */
 void vine_define_task(VineRun *run, int32_t number, Span command);
 
 /* The ident of what its name starts with, such as temp, or 0. */
@@ -239,12 +266,22 @@ void vine_run_free(VineRun *run);
  */
 void vine_emit_success(VineRun *run, Attempt *attempt);
 
-/* The steps of a parse, in order. */
+/* The steps of a parse, in order. In one that is resumed, each goes on where it stopped. */
 void vine_read_transactions(VineRun *run, const SourceFile *file);
 void vine_read_debug(VineRun *run, const SourceFile *file);
 void vine_read_taskgraph(VineRun *run, const SourceFile *file);
 void vine_read_performance(VineRun *run, const SourceFile *file);
 void vine_settle_clocks(VineRun *run);
-void vine_emit_attempts(VineRun *run);
+void vine_emit_attempts(VineRun *run); /* of the tasks that are not settled */
+
+/* For a resumed parse: emits for good the tasks of which no log has more to say. */
+void vine_settle_tasks(VineRun *run);
+
+/* The time from which transactions may still have records to come about finished attempts. */
+int64_t vine_unretrieved_since(const VineRun *run);
+
+/* Each notes what only the end of its log shows, and frees its reader. */
+void vine_close_transactions(VineRun *run);
+void vine_close_debug(VineRun *run);
 
 #endif

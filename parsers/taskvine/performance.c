@@ -25,22 +25,21 @@ static bool add_column(Span header, Span row, const char *name, int64_t *total_n
 
 void vine_read_performance(VineRun *run, const SourceFile *file)
 {
-    Buffer header = {0}, row = {0};
+    Buffer *header = &run->performance_header, *row = &run->performance_row;
 
     sink_open(run->sink, file);
     for (Line line; sink_next_line(run->sink, &line);) {
         Span text = span_trim(line.text);
-        Buffer *latest = span_skip(&text, "#") ? &header : &row;
+        Buffer *latest = span_skip(&text, "#") ? header : row;
 
-        if (span_is_empty(text) || (line.is_unterminated && row.length > 0))
+        if (span_is_empty(text) || (line.is_unterminated && row->length > 0))
             continue;
         latest->length = 0;
         buffer_add_span(latest, text);
     }
+    run->program_ns = run->manager_ns = 0;
     run->has_own_times =
-        add_column(buffer_span(&header), buffer_span(&row), "time_application", &run->program_ns);
+        add_column(buffer_span(header), buffer_span(row), "time_application", &run->program_ns);
     for (size_t i = 0; i < LENGTH(managers_columns); i++)
-        add_column(buffer_span(&header), buffer_span(&row), managers_columns[i], &run->manager_ns);
-    buffer_free(&header);
-    buffer_free(&row);
+        add_column(buffer_span(header), buffer_span(row), managers_columns[i], &run->manager_ns);
 }

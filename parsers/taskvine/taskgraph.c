@@ -16,21 +16,14 @@
  */
 #include "parsers/taskvine/model.h"
 
-typedef struct {
-    VineRun *run;
-    bool expects_mini_task;
-    int32_t task;         /* being described; 0 for a mini-task */
-    bool debug_had_files; /* of that task */
-    bool is_in_program;   /* whose name has a newline in it */
-} Taskgraph;
-
-static void start_task(Taskgraph *log, int64_t id)
+static void start_task(VineRun *run, int64_t id)
 {
-    log->task = log->expects_mini_task || id < 0 ? 0 : vine_task_number(log->run, id);
-    log->expects_mini_task = false;
-    if (log->task != 0) {
-        log->debug_had_files = vine_task(log->run, log->task)->has_files;
-        vine_task(log->run, log->task)->has_files = true;
+    run->taskgraph.task =
+        run->taskgraph.expects_mini_task || id < 0 ? 0 : vine_task_number(run, id);
+    run->taskgraph.expects_mini_task = false;
+    if (run->taskgraph.task != 0) {
+        run->taskgraph.debug_had_files = vine_task(run, run->taskgraph.task)->has_files;
+        vine_task(run, run->taskgraph.task)->has_files = true;
     }
 }
 
@@ -52,26 +45,24 @@ static void offer_to_transfers(VineRun *run, const Task *task, Ident file, Movem
     }
 }
 
-static void link_file(Taskgraph *log, Span name, Kind kind)
+static void link_file(VineRun *run, Span name, Kind kind)
 {
-    VineRun *run = log->run;
-
-    if (log->task == 0 || log->debug_had_files)
+    if (run->taskgraph.task == 0 || run->taskgraph.debug_had_files)
         return;
 
     Ident file = vine_file_ident(run, name);
-    vine_link_file(run, log->task, file, kind, sink_place(run->sink));
-    offer_to_transfers(run, vine_task(run, log->task), file,
+    vine_link_file(run, run->taskgraph.task, file, kind, sink_place(run->sink));
+    offer_to_transfers(run, vine_task(run, run->taskgraph.task), file,
                        kind == KIND_TASK_READS ? MOVEMENT_PUT : MOVEMENT_GET);
 }
 
-static File *declare_file(Taskgraph *log, Span name)
+static File *declare_file(VineRun *run, Span name)
 {
-    log->expects_mini_task = span_starts_with(name, "task-");
-    return vine_file(log->run, vine_file_ident(log->run, name));
+    run->taskgraph.expects_mini_task = span_starts_with(name, "task-");
+    return vine_file(run, vine_file_ident(run, name));
 }
 
-static bool read_file(Taskgraph *log, Span rest)
+static bool read_file(VineRun *run, Span rest)
 {
     Span name = span_next_word(&rest), size = span_last_word(&rest), source = span_trim(rest);
     int64_t bytes;
@@ -79,16 +70,16 @@ static bool read_file(Taskgraph *log, Span rest)
     if (!span_to_int(size, &bytes) || !span_skip(&source, "\"") || !span_drop(&source, "\""))
         return false;
 
-    File *file = declare_file(log, name);
+    File *file = declare_file(run, name);
     if (file->bytes == 0 && bytes > 0)
         file->bytes = bytes;
     if (!span_starts_with(name, "temp-") && !span_is_empty(source))
-        file->source = arena_copy(&log->run->arena, source);
+        file->source = arena_copy(&run->arena, source);
     return true;
 }
 
 /* The program's name is not escaped and can even hold a newline, so the lists are found by name. */
-static bool read_task_files(Taskgraph *log, Span rest)
+static bool read_task_files(VineRun *run, Span rest)
 {
     const char *lists = memmem(rest.data, rest.length, "\" INPUTS ", strlen("\" INPUTS "));
     Kind kind = KIND_TASK_READS;
@@ -100,12 +91,12 @@ static bool read_task_files(Taskgraph *log, Span rest)
         if (span_equals(word, "OUTPUTS"))
             kind = KIND_TASK_WRITES;
         else
-            link_file(log, word, kind);
+            link_file(run, word, kind);
     }
     return true;
 }
 
-static bool read_task(Taskgraph *log, Span rest)
+static bool read_task(VineRun *run, Span rest)
 {
     Span word = span_next_word(&rest);
     int64_t id = -1;
@@ -113,8 +104,8 @@ static bool read_task(Taskgraph *log, Span rest)
     if (!span_skip(&word, "T") || (!span_skip(&word, "-") && !span_to_int(word, &id)) ||
         !span_starts_with(rest, " \""))
         return false;
-    start_task(log, id);
-    log->is_in_program = !read_task_files(log, rest);
+    start_task(run, id);
+    run->taskgraph.is_in_program = !read_task_files(run, rest);
     return true;
 }
 
@@ -123,7 +114,7 @@ static bool take_node(Span *rest, Span *node)
     return span_skip(rest, "\"") && span_split(rest, '"', node);
 }
 
-static bool read_graphviz(Taskgraph *log, Span rest)
+static bool read_graphviz(VineRun *run, Span rest)
 {
     Span from, to;
     int64_t id;
@@ -136,38 +127,38 @@ static bool read_graphviz(Taskgraph *log, Span rest)
         return false;
     if (!span_skip(&rest, " -> ")) {
         if (is_from_file)
-            declare_file(log, from);
+            declare_file(run, from);
         else
-            start_task(log, id);
+            start_task(run, id);
         return true;
     }
     if (!take_node(&rest, &to) || !span_skip(&to, is_from_file ? "task-" : "file-"))
         return false;
-    link_file(log, is_from_file ? from : to, is_from_file ? KIND_TASK_READS : KIND_TASK_WRITES);
+    link_file(run, is_from_file ? from : to, is_from_file ? KIND_TASK_READS : KIND_TASK_WRITES);
     return true;
 }
 
-static bool read_line(Taskgraph *log, Span text)
+static bool read_line(VineRun *run, Span text)
 {
     if (span_skip(&text, "FILE "))
-        return read_file(log, text);
+        return read_file(run, text);
     if (span_skip(&text, "TASK "))
-        return read_task(log, text);
-    if (log->is_in_program) {
-        log->is_in_program = span_is_empty(text) || !read_task_files(log, text);
+        return read_task(run, text);
+    if (run->taskgraph.is_in_program) {
+        run->taskgraph.is_in_program = span_is_empty(text) || !read_task_files(run, text);
         return true;
     }
     if (span_starts_with(text, "\""))
-        return read_graphviz(log, text);
+        return read_graphviz(run, text);
     return span_is_empty(text) || span_starts_with(text, "#") || span_equals(text, "}") ||
            span_starts_with(text, "digraph ") || span_starts_with(text, "node ");
 }
 
 void vine_read_taskgraph(VineRun *run, const SourceFile *file)
 {
-    Taskgraph log = {.run = run};
     Line line;
 
+    run->has_taskgraph = true;
     sink_open(run->sink, file);
     while (sink_next_line(run->sink, &line)) {
         Span text = span_trim(line.text);
@@ -176,7 +167,7 @@ void vine_read_taskgraph(VineRun *run, const SourceFile *file)
 
         if (line.is_unterminated && !shows_its_end)
             sink_reject(run->sink, "the log stops in the middle of this line");
-        else if (!read_line(&log, text))
+        else if (!read_line(run, text))
             sink_reject(run->sink, "expected a FILE or TASK line, or a Graphviz node or edge");
     }
 }

@@ -120,38 +120,110 @@ static void emit_file(VineRun *run, Ident ident)
     sink_emit(run->sink, &event);
 }
 
-static void parse(const Source *source, const ParseOptions *options, Sink *sink)
+static void *start(const ParseOptions *options, Sink *sink)
 {
-    VineRun run = {.sink = sink, .options = options, .copies = copies_new()};
+    VineRun *run = xcalloc(1, sizeof(*run));
+
+    *run = (VineRun){.sink = sink, .options = options, .copies = copies_new()};
+    return run;
+}
+
+static void read_logs(VineRun *run, const Source *source)
+{
     const SourceFile *file;
 
-    note_missing_logs(source, sink);
     if ((file = source_file(source, VINE_TRANSACTIONS)) != NULL)
-        vine_read_transactions(&run, file);
+        vine_read_transactions(run, file);
     if ((file = source_file(source, VINE_DEBUG)) != NULL)
-        vine_read_debug(&run, file);
+        vine_read_debug(run, file);
     if ((file = source_file(source, VINE_TASKGRAPH)) != NULL)
-        vine_read_taskgraph(&run, file);
+        vine_read_taskgraph(run, file);
     if ((file = source_file(source, VINE_PERFORMANCE)) != NULL)
-        vine_read_performance(&run, file);
-    vine_settle_clocks(&run);
-    copies_finish(&run);
+        vine_read_performance(run, file);
+    vine_settle_clocks(run);
+}
 
-    if (run.version != NULL)
-        check_version(&run);
-    sink_setting(sink, "submitted_by", span_of("program"));
-    emit_manager(&run, "taskvine.manager.start", KIND_ENGINE_START, run.started);
-    for (int32_t worker = 1; (size_t)worker <= run.workers.count; worker++)
-        emit_worker(&run, worker);
-    for (Ident ident = 1; (size_t)ident <= run.files.count; ident++) {
-        if (vine_file(&run, ident)->is_known)
-            emit_file(&run, ident);
+static void emit_unsettled(VineRun *run)
+{
+    if (run->version != NULL)
+        check_version(run);
+    sink_setting(run->sink, "submitted_by", span_of("program"));
+    emit_manager(run, "taskvine.manager.start", KIND_ENGINE_START, run->started);
+    for (int32_t worker = 1; (size_t)worker <= run->workers.count; worker++)
+        emit_worker(run, worker);
+    for (Ident ident = 1; (size_t)ident <= run->files.count; ident++) {
+        if (vine_file(run, ident)->is_known && !vine_file(run, ident)->is_settled)
+            emit_file(run, ident);
     }
-    vine_emit_attempts(&run);
-    emit_manager(&run, "taskvine.manager.end", KIND_ENGINE_STOP, run.ended);
-    if (run.ended.ns == 0)
-        sink_setting(sink, "log_stops_short", span_of("yes"));
-    vine_run_free(&run);
+    vine_emit_attempts(run);
+    emit_manager(run, "taskvine.manager.end", KIND_ENGINE_STOP, run->ended);
+    if (run->ended.ns == 0)
+        sink_setting(run->sink, "log_stops_short", span_of("yes"));
+}
+
+static void finish(void *state)
+{
+    VineRun *run = state;
+
+    vine_close_transactions(run);
+    vine_close_debug(run);
+    copies_finish(run);
+    emit_unsettled(run);
+    vine_run_free(run);
+    free(run);
+}
+
+static void parse(const Source *source, const ParseOptions *options, Sink *sink)
+{
+    VineRun *run = start(options, sink);
+
+    note_missing_logs(source, sink);
+    read_logs(run, source);
+    finish(run);
+}
+
+/* ---- Resuming ---- */
+
+/* Without transactions, the times of debug's first lines depend on its later ones. */
+static bool has_exact_times(const Source *source)
+{
+    return source_file(source, VINE_TRANSACTIONS) != NULL;
+}
+
+/* A file's size is known once it has been somewhere, and taskgraph tells of it only later. */
+static void settle_files(VineRun *run)
+{
+    for (Ident ident = 1; (size_t)ident <= run->files.count; ident++) {
+        File *file = vine_file(run, ident);
+        bool awaits_source = run->has_taskgraph && file->source == NULL;
+
+        if (file->is_settled || file->copy_count == 0 || (file->copies != 0 && file->bytes == 0) ||
+            (awaits_source && !vine_file_is(run, ident, "temp-")))
+            continue;
+        file->is_settled = file->copies == 0 || !vine_file_is(run, ident, "temp-");
+        if (file->is_settled)
+            emit_file(run, ident);
+    }
+}
+
+static void read_on(void *state, const Source *source)
+{
+    VineRun *run = state;
+
+    copies_resume(run);
+    read_logs(run, source);
+    /* What file such a name means is told by lines that were read long before. */
+    if (run->has_sandbox_names)
+        sink_start_over(run->sink);
+    /* An output arrives just before its task reports, and its maker is known on retrieval. */
+    if (run->debug == NULL)
+        copies_replay_before(run, vine_unretrieved_since(run) - SECOND);
+    vine_settle_tasks(run);
+    settle_files(run);
+    sink_draft(run->sink, true);
+    note_missing_logs(source, run->sink);
+    copies_draft(run);
+    emit_unsettled(run);
 }
 
 const Parser taskvine_parser = {
@@ -160,6 +232,7 @@ const Parser taskvine_parser = {
     .wants = vine_wants,
     .find = vine_find,
     .parse = parse,
+    .resuming = &(Resuming){has_exact_times, start, read_on, finish},
     .known_by = "records of TIME PID MANAGER, TASK or WORKER; a debug log's line \"manager "
                 "start\"; or the first line of a taskgraph",
     .explain = vine_explain,

@@ -5,7 +5,7 @@
 #include "parsers/taskvine/early_records.h"
 #include "parsers/taskvine/model.h"
 
-typedef struct {
+struct Transactions {
     VineRun *run;
     Stamp now;
     Dict worker_ids;
@@ -13,7 +13,7 @@ typedef struct {
     ARRAY(int32_t) unowned; /* puts and gets that wait for the record that names their task */
     bool is_another_manager;
     EarlyRecords early;
-} Transactions;
+};
 
 /* A reader returns null, or what it expected to find. */
 typedef const char *Expected;
@@ -255,6 +255,7 @@ static bool read_movement(Transactions *log, MovementType type, Span worker, Spa
         movement.file = vine_file_ident(run, name);
     else
         movement.sandbox_name = sink_ident(run->sink, "sandbox_name", name);
+    run->has_sandbox_names |= movement.sandbox_name != 0;
     movement.worker = worker_with_id(log, worker);
     spilling_push(&run->movements, movement);
     if (type != MOVEMENT_ARRIVAL)
@@ -427,9 +428,13 @@ static bool may_be_cut(Line line)
 
 void vine_read_transactions(VineRun *run, const SourceFile *file)
 {
-    Transactions log = {.run = run};
     Line line;
 
+    if (run->transactions == NULL)
+        run->transactions = xcalloc(1, sizeof(Transactions));
+
+    Transactions *log = run->transactions;
+    log->run = run;
     sink_open(run->sink, file);
     while (sink_next_line(run->sink, &line)) {
         Span text = span_trim(line.text);
@@ -439,14 +444,25 @@ void vine_read_transactions(VineRun *run, const SourceFile *file)
             continue;
         if (may_be_cut(line))
             sink_reject(run->sink, "the log stops in the middle of this record");
-        else if (!log.is_another_manager && (expected = read_line(&log, text)) != NULL)
+        else if (!log->is_another_manager && (expected = read_line(log, text)) != NULL)
             sink_reject(run->sink, "expected %s", expected);
-        else if (log.is_another_manager)
+        else if (log->is_another_manager)
             sink_reject(run->sink,
                         "a second manager's record; give each manager a file of its own");
     }
-    early_records_free(&log.early);
-    dict_free(&log.worker_ids);
-    free(log.connection_of_id.items);
-    free(log.unowned.items);
+    run->latest_ns = log->now.ns;
+}
+
+void vine_close_transactions(VineRun *run)
+{
+    Transactions *log = run->transactions;
+
+    if (log == NULL)
+        return;
+    early_records_free(&log->early);
+    dict_free(&log->worker_ids);
+    free(log->connection_of_id.items);
+    free(log->unowned.items);
+    free(log);
+    run->transactions = NULL;
 }

@@ -185,6 +185,7 @@ static void emit_files(const QueueRun *run)
         dict_add(&links, DICT_KEY(key), &is_new);
         event.task = run->tasks.items[transfer->task - 1].ident;
         event.data = transfer->file;
+        array_reach(&files, transfer->file, (FileUse){0});
         if (is_new && !files.items[transfer->file].is_ambiguous)
             sink_emit(run->sink, &event);
     }

@@ -7,7 +7,17 @@ INSERT INTO attempt (
     reported_s, collected_s, done_s, execution_s, cores, memory_bytes, disk_bytes,
     exit_code, outcome, reason, request, usage, attrs, gpus
 )
-WITH step AS (
+-- In two parts, so that one plan serves both, and finds a few tasks by index.
+WITH wanted AS NOT MATERIALIZED (
+    SELECT * FROM event WHERE :touched IS NULL
+    UNION ALL
+    SELECT * FROM event
+    WHERE
+        :touched IS NOT NULL AND task / 256 = any(array(SELECT unnest(:touched::integer[]) / 256))
+        AND task IN (SELECT unnest(:touched::integer[]))
+),
+
+step AS (
     SELECT
         task,
         seq,
@@ -34,7 +44,7 @@ WITH step AS (
         merged(attrs) FILTER (WHERE kind = 'attempt.dispatch') AS given,
         merged(attrs) FILTER (WHERE kind = 'attempt.usage') AS usage,
         merged(attrs) FILTER (WHERE kind = 'attempt.info') AS attrs
-    FROM event
+    FROM wanted
     WHERE
         run_id = :run_id
         AND kind IN (
@@ -42,7 +52,6 @@ WITH step AS (
             'attempt.requeue', 'attempt.end', 'attempt.abort', 'attempt.reported',
             'attempt.collected', 'attempt.done', 'attempt.info', 'attempt.usage'
         )
-        AND (:touched IS NULL OR task IN (SELECT unnest(:touched::integer[])))
     GROUP BY task, seq
 ),
 

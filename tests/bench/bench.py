@@ -10,6 +10,7 @@ import dashboard
 import dataflow
 import estimate
 import eta
+import following
 import forecast
 import formats
 import functions
@@ -35,7 +36,7 @@ SECTIONS = {
     "calls": calls.run,
     "formats": formats.run,
     "growth": growth.run,
-    "following": live.following,
+    "following": following.following,
     "collectors": live.collectors,
     "eta": eta.run,
     "forecast": forecast.run,

@@ -1,16 +1,14 @@
-"""Collectors at full speed, and a TaskVine run that is followed at its real pace."""
+"""Collectors at full speed."""
 import re
 import subprocess
 import time
-from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
 import psycopg2
 
 from functions import CALLS, RANKS, RECORD, write_tau
-from inputs import sample
-from measure import show, stored_mb
+from measure import show
 
 
 class Warehouse:
@@ -103,70 +101,6 @@ def long_trace(runsilo: str, warehouse: Warehouse, scratch: Path) -> None:
     process.terminate()
     process.wait()
     time.sleep(1)  # until its session has handed in its statistics
-
-
-def timed_lines(logs: Path) -> list[tuple[float, str, bytes]]:
-    """Each line of a TaskVine run with the seconds at which it was written, and its log."""
-    lines = []
-    first_s = None
-    for line in (logs / "transactions").read_bytes().splitlines(keepends=True):
-        at_s = int(line.split()[0]) / 1e6 if line[:1].isdigit() else None
-        first_s = first_s or at_s
-        lines.append((at_s - first_s if at_s and first_s else 0, "transactions", line))
-    submitted = {}
-    for at, _, line in lines:
-        words = line.split()
-        if words[2:3] == [b"TASK"]:
-            submitted.setdefault(words[3], at)
-    at = 0
-    for line in (logs / "taskgraph").read_bytes().splitlines(keepends=True):
-        if line.startswith(b"TASK T"):
-            at = max(at, submitted.get(line.split()[1][1:], at))
-        lines.append((at, "taskgraph", line))
-    at, zero_s = 0, None
-    for line in (logs / "debug").read_bytes().splitlines(keepends=True):
-        if line[4:5] == b"/":
-            stamp = datetime.fromisoformat(line[:22].decode().replace("/", "-") + "0")
-            zero_s = zero_s or stamp.replace(tzinfo=timezone.utc).timestamp()
-            at = max(at, stamp.replace(tzinfo=timezone.utc).timestamp() - zero_s)
-        lines.append((at, "debug", line))
-    return sorted(lines, key=lambda line: line[0])
-
-
-def replay(runsilo: str, warehouse: Warehouse, source: Path, target: Path) -> None:
-    lines = timed_lines(source / "vine-logs")
-    (target / "vine-logs").mkdir(parents=True)
-    files = {name: open(target / "vine-logs" / name, "wb") for name in {line[1] for line in lines}}
-    before_mb, wal = stored_mb(runsilo), warehouse.value("SELECT pg_current_wal_lsn()")
-    follower = subprocess.Popen([runsilo, "load", "--follow", target], stdout=subprocess.DEVNULL)
-    started, written, lags = time.monotonic(), 0, []
-    while written < len(lines):
-        now_s = time.monotonic() - started
-        while written < len(lines) and lines[written][0] <= now_s:
-            files[lines[written][1]].write(lines[written][2])
-            written += 1
-        for file in files.values():
-            file.flush()
-        shown_s = warehouse.value(
-            f"SELECT coalesce(max(makespan_s), 0) FROM run WHERE name = '{target.name}'"
-        )
-        logged_s = next(at for at, name, _ in lines[written - 1 :: -1] if name == "transactions")
-        lags.append(logged_s - shown_s)
-        time.sleep(0.1)
-    follower.wait()
-    wal_mb = float(warehouse.value(f"SELECT pg_current_wal_lsn() - '{wal}'")) / 1e6
-    subprocess.run([runsilo, "sql", "VACUUM FULL"], stdout=subprocess.DEVNULL, check=True)
-    size_mb = stored_mb(runsilo) - before_mb
-    show("`large` at its real pace: the longest lag", f"{max(lags):.1f} s", "3 s", max(lags) < 3)
-    figure = f"{wal_mb:.0f} MB, {wal_mb / size_mb:.1f} times the {size_mb:.0f} stored"
-    show("  its WAL", figure, "5 times", wal_mb < 5 * size_mb)
-
-
-def following(runsilo: str, scratch: Path) -> None:
-    print("A followed run: one round", flush=True)
-    large = sample("taskvine/large", scratch)
-    if large:
-        replay(runsilo, Warehouse(runsilo), large, scratch / "followed")
 
 
 def collectors(runsilo: str, scratch: Path) -> None:

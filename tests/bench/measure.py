@@ -54,7 +54,7 @@ def spread(values: Sequence[float], unit: str = "s") -> str:
 
 def show(what: str, figure: str, target: str = "", is_met: bool = True) -> None:
     verdict = f"target {target}: {'met' if is_met else 'MISSED'}" if target else ""
-    print(f"  {what:<48}{figure:<30}{verdict}".rstrip(), flush=True)
+    print(f"  {what:<48}{figure:<29} {verdict}".rstrip(), flush=True)
 
 
 def show_speedup(what: str, theirs: Sequence[float], ours: Sequence[float], target: float) -> None:

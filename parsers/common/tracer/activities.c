@@ -252,7 +252,9 @@ static bool begin_late(Tracer *tracer, Stack *stack, const Record *slice)
 
 static void add_late(Tracer *tracer, Stack *stack, const Record *record)
 {
-    if (tracer->order == ORDER_HOPED)
+    if (sink_is_resumed(tracer->sink))
+        sink_start_over(tracer->sink);
+    else if (tracer->order == ORDER_HOPED)
         sink_fail_unsorted(tracer->sink);
     else if (!begin_late(tracer, stack, record))
         sink_reject_at(tracer->sink, record->place,
@@ -270,7 +272,7 @@ void activities_add(Tracer *tracer, const Record *record)
     array_reach(&tracer->stacks, record->lane, (Stack){.now_ns = INT64_MIN});
 
     Stack *stack = &tracer->stacks.items[record->lane];
-    if (tracer->reducer != NULL && is_late(stack, record))
+    if ((tracer->reducer != NULL || sink_is_resumed(tracer->sink)) && is_late(stack, record))
         add_late(tracer, stack, record);
     else if (record->type == RECORD_END)
         end(tracer, stack, record);
@@ -279,21 +281,84 @@ void activities_add(Tracer *tracer, const Record *record)
     stack->now_ns = later(stack->now_ns, record->time_ns);
 }
 
-void activities_finish(Tracer *tracer)
+void activities_close(Tracer *tracer)
 {
     array_each(stack, &tracer->stacks) {
         for (; stack->open.count > 0; stack->open.count--)
             leave(tracer, array_last(&stack->open), NONE);
-        free(stack->open.items);
-        dict_free(&stack->functions);
-        free(stack->calls.items);
     }
     if (tracer->open_count > 0 && tracer->lanes != NULL)
         sink_note(tracer->sink, "open", "%" PRId64 " %s open, and in no statistic: %s",
                   tracer->open_count, tracer->open_count == 1 ? "entry is" : "entries are",
                   buffer_text(&tracer->open_names));
+}
+
+void activities_free(Tracer *tracer)
+{
+    array_each(stack, &tracer->stacks) {
+        free(stack->open.items);
+        dict_free(&stack->functions);
+        free(stack->calls.items);
+    }
     buffer_free(&tracer->open_names);
     free(tracer->stacks.items);
     dict_free(&tracer->paths);
     free(tracer->is_path_declared.items);
+}
+
+/* ---- Going back, after drafts ---- */
+
+/* The dictionaries only grow, and so need no saving. */
+struct SavedActivities {
+    ARRAY(Stack) stacks;
+    ARRAY(bool) is_path_declared;
+    int64_t open_count;
+    size_t open_names;
+};
+
+SavedActivities *activities_save(const Tracer *tracer)
+{
+    SavedActivities *saved = xcalloc(1, sizeof(*saved));
+
+    saved->open_count = tracer->open_count;
+    saved->open_names = tracer->open_names.length;
+    array_each(is_declared, &tracer->is_path_declared)
+        array_push(&saved->is_path_declared, *is_declared);
+    array_each(stack, &tracer->stacks) {
+        Stack copy = {.entries = stack->entries, .now_ns = stack->now_ns};
+
+        array_each(opening, &stack->open)
+            array_push(&copy.open, *opening);
+        array_push(&saved->stacks, copy);
+    }
+    return saved;
+}
+
+/* The stack is empty, as activities_close() has left it. */
+static void restore_stack(Stack *stack, Stack *copy)
+{
+    stack->entries = copy->entries;
+    stack->now_ns = copy->now_ns;
+    array_each(opening, &copy->open) {
+        array_push(&stack->open, *opening);
+        if (opening->path != 0)
+            ++*stacked_calls(stack, &opening->record);
+    }
+    free(copy->open.items);
+}
+
+void activities_restore(Tracer *tracer, SavedActivities *saved)
+{
+    tracer->open_count = saved->open_count;
+    tracer->open_names.length = saved->open_names;
+    tracer->is_path_declared.count = 0;
+    array_each(is_declared, &saved->is_path_declared)
+        array_push(&tracer->is_path_declared, *is_declared);
+    for (size_t lane = 0; lane < tracer->stacks.count; lane++) {
+        array_reach(&saved->stacks, lane, (Stack){.now_ns = INT64_MIN});
+        restore_stack(&tracer->stacks.items[lane], &saved->stacks.items[lane]);
+    }
+    free(saved->stacks.items);
+    free(saved->is_path_declared.items);
+    free(saved);
 }

@@ -181,12 +181,12 @@ static void retire_all(Pairing *pairing)
     pairing->sends.count = 0;
 }
 
-void messages_emit(Tracer *tracer)
+void messages_emit(Tracer *tracer, Sorter *halves)
 {
     Pairing pairing = {tracer,
                        .instants = sorter_new(tracer->sink, compare_instants, TRACER_BATCH)};
 
-    for (Record record; sorter_next(tracer->halves, &record);) {
+    for (Record record; sorter_next(halves, &record);) {
         const Sent *known = pairing.sends.count ? pairing.sends.items : NULL;
 
         if (!tracer_keeps(tracer, &record))
@@ -203,6 +203,7 @@ void messages_emit(Tracer *tracer)
     }
     retire_all(&pairing);
     free(pairing.sends.items);
+    sorter_free(halves);
     emit_instants(tracer, pairing.instants);
     sorter_free(pairing.instants);
 }

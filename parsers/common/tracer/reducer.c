@@ -328,7 +328,7 @@ void reducer_emit_so_far(Reducer *reducer)
             emit_call(reducer, call);
     }
     emit_totals(reducer);
-    for (size_t i = open.count; i-- > 0;) {
+    for (size_t i = before.count; i-- > 0;) {
         reducer->totals.all.items[open.items[i].total] = before.items[i];
         tree_add_call(&reducer->tree, &open.items[i], -1);
     }

@@ -73,6 +73,11 @@ void sorter_add(Sorter *sorter, const Record *record)
     array_push(&sorter->records, *record);
 }
 
+int64_t sorter_count(const Sorter *sorter)
+{
+    return (int64_t)(sorter->written + sorter->records.count);
+}
+
 static void read_ahead(Sorter *sorter, Batch *batch)
 {
     size_t left = batch->file_end - batch->file_next;

@@ -14,6 +14,9 @@ Sorter *sorter_new(Sink *sink, int (*compare)(const void *, const void *), size_
 
 void sorter_add(Sorter *sorter, const Record *record);
 
+/* How many were added. Not once reading has begun. */
+int64_t sorter_count(const Sorter *sorter);
+
 /* Once all are added. False after the last. */
 bool sorter_next(Sorter *sorter, Record *record);
 

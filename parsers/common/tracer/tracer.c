@@ -160,7 +160,7 @@ void tracer_take_instant(Tracer *tracer, const Record *record)
 
 void tracer_fault(Tracer *tracer, const Record *record, Fault fault)
 {
-    tracer->faults[fault]++;
+    (sink_is_drafting(tracer->sink) ? tracer->drafted_faults : tracer->faults)[fault]++;
     if (tracer->rejects_in == NULL)
         return;
 
@@ -176,7 +176,7 @@ static void tell_faults(Tracer *tracer)
     Buffer list = {0};
 
     for (int fault = 0; fault < FAULT_COUNT; fault++) {
-        int64_t count = tracer->faults[fault];
+        int64_t count = tracer->faults[fault] + tracer->drafted_faults[fault];
 
         if (count > 0)
             buffer_printf(&list, "%s%" PRId64 " %s", list.length ? ", " : "", count,
@@ -229,6 +229,15 @@ static void emit_extent(Tracer *tracer)
     tracer_tell_clock(tracer);
 }
 
+void tracer_sum_up(Tracer *tracer)
+{
+    tell_faults(tracer);
+    if (tracer->feed == NULL)
+        emit_extent(tracer);
+    if (tracer->messages == 0 && tracer->lanes != NULL && tracer->screen == NULL)
+        sink_remark(tracer->sink, "messages", NO_MESSAGES_NOTE);
+}
+
 void tracer_finish(Tracer *tracer)
 {
     if (tracer->feed != NULL)
@@ -239,20 +248,16 @@ void tracer_finish(Tracer *tracer)
     tracer_release_stretch(tracer, 0);
     for (Record record; !sink_has_failed(tracer->sink) && sorter_next(tracer->activities, &record);)
         activities_add(tracer, &record);
-    activities_finish(tracer);
+    activities_close(tracer);
+    activities_free(tracer);
     sorter_free(tracer->activities);
     if (tracer->reducer != NULL)
         reducer_finish(tracer->reducer);
-    messages_emit(tracer);
-    sorter_free(tracer->halves);
-    tell_faults(tracer);
+    messages_emit(tracer, tracer->halves);
+    tracer_sum_up(tracer);
     if (tracer->feed != NULL)
         batches_commit(tracer, tracer->ending == END_AWAITED ? STREAM_CUT : STREAM_ENDED);
-    else
-        emit_extent(tracer);
     reducer_free(tracer->reducer);
-    if (tracer->messages == 0 && tracer->lanes != NULL && tracer->screen == NULL)
-        sink_remark(tracer->sink, "messages", NO_MESSAGES_NOTE);
     if (tracer->lanes != NULL)
         lanes_free(tracer->lanes);
     for (size_t i = 0; i < LENGTH(tracer->names); i++)

@@ -50,6 +50,22 @@ typedef struct {
     int64_t offset_ns;
 } Batching;
 
+/* What a settled event has taken for granted. */
+typedef struct {
+    int64_t offset_ns;
+    bool is_zero_absurd;
+    size_t lanes;
+    uint64_t workers; /* a hash of the idents of so many lanes */
+} Basis;
+
+typedef struct {
+    int restarts; /* as in ParseOptions */
+    bool has_settled;
+    Basis basis;
+} Drafting;
+
+typedef struct SavedActivities SavedActivities;
+
 struct Tracer {
     Sink *sink;
     const char *system;
@@ -79,10 +95,11 @@ struct Tracer {
     ARRAY(int64_t) channel_uses;
     int64_t records;
     Batching batching;
+    Drafting drafting;
     Extents extents;
     Arguments arguments;
     ARRAY(bool) is_start_name; /* by ident */
-    int64_t messages, faults[FAULT_COUNT], steps_back, open_count;
+    int64_t messages, faults[FAULT_COUNT], drafted_faults[FAULT_COUNT], steps_back, open_count;
     Buffer open_names, names[RECORD_COUNTER + 1];
 };
 
@@ -103,6 +120,9 @@ bool tracer_counts_from_1970(Tracer *tracer);
 /* For a Tail, with the tracer as its context: feeds a batch if one is due. */
 bool tracer_awaits_more(void *tracer, int64_t still_ns);
 
+/* Ends a reading of a resumed parse. What the parser emits after this is drafts too. */
+void tracer_emit_so_far(Tracer *tracer);
+
 /* Declares the lanes, emits all, and frees the tracer and the lanes. */
 void tracer_finish(Tracer *tracer);
 
@@ -119,6 +139,7 @@ bool tracer_is_behind(const Tracer *tracer);
 
 void tracer_release_stretch(Tracer *tracer, size_t held);
 void tracer_tell_clock(Tracer *tracer);
+void tracer_sum_up(Tracer *tracer);
 Event tracer_event(Tracer *tracer, const Record *record, Kind kind);
 bool tracer_keeps(Tracer *tracer, const Record *record); /* if not, it is a problem */
 void tracer_fault(Tracer *tracer, const Record *record, Fault fault);
@@ -127,14 +148,19 @@ void tracer_emit_instant(Tracer *tracer, const Record *record);
 
 int activities_compare(const void *a, const void *b);
 void activities_add(Tracer *tracer, const Record *record);
-void activities_finish(Tracer *tracer);
+void activities_close(Tracer *tracer); /* emits those that are still open */
+void activities_free(Tracer *tracer);
+
+/* What is added between these two leaves no trace. */
+SavedActivities *activities_save(const Tracer *tracer);
+void activities_restore(Tracer *tracer, SavedActivities *saved);
 
 void batches_join(Tracer *tracer, const Record *first);
 void batches_prepare(Tracer *tracer);
 void batches_commit(Tracer *tracer, StreamState state);
 
 int messages_compare(const void *a, const void *b);
-void messages_emit(Tracer *tracer);
+void messages_emit(Tracer *tracer, Sorter *halves); /* and frees them */
 
 #define TRACER_BATCH ((size_t)1 << 19)
 

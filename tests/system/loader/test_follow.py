@@ -7,6 +7,7 @@ import time
 import pytest
 
 from support import calls, traces
+from support.growing import files_in, named_rows
 from support.harness import Runsilo, finish, wait_until
 from support.samples import EXAMPLES, LOOP, TINY, TINY_DAG, TINY_SPARK, unpack, write
 from support.samples import write_vine_chain
@@ -15,11 +16,6 @@ STEPS = 6
 GROWING = ("transactions", "debug", "taskgraph", ".log", ".dagman.out", ".trc", ".json", ".msgpack")
 GROWING += ("run.bp", ".inprogress")
 TABLES = ("event", "ident", "load_problem", "task", "attempt", "worker", "edge", "run_summary")
-
-
-def files_in(folder):
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
-    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
 
 
 def snailtrail():
@@ -195,24 +191,6 @@ def test_watch_counts_new_anomalies_and_sums_sub_workflows(silo, samples, tmp_pa
     ).stdout
     tasks = silo.value("SELECT count(*) FROM task")
     assert f"{tasks} of {tasks} tasks" in shown and "1 sub-workflow" in shown
-
-
-def named_rows(silo):
-    """The tuples and entities by their names, since a live run's ids are in another order."""
-    name = "(SELECT value FROM ident WHERE id = {})".format
-    events = ", ".join(f"{name('e.' + column)}" for column in ("task", "worker", "data", "peer"))
-    queries = [
-        f"SELECT (name, time_ns, dur_ns, seq, ref, value, line, attrs, {events}) FROM event AS e",
-        "SELECT (name, value) FROM ident",
-        "SELECT (file, line, reason) FROM load_problem",
-        "SELECT (name, category, role, state, tries, done_s, command) FROM task",
-        f"SELECT ({name('task_id')}, {name('worker_id')}, to_jsonb(a) - 'run_id' - 'task_id' "
-        "- 'worker_id') FROM attempt AS a",
-        f"SELECT ({name('parent_id')}, {name('child_id')}) FROM edge",
-        f"SELECT (name, size_bytes, created_s, {name('producer_id')}) FROM file",
-        "SELECT to_jsonb(run_summary) - 'run_id' FROM run_summary",
-    ]
-    return [silo.sql(f"SELECT r::text FROM ({query}) AS q (r) ORDER BY 1") for query in queries]
 
 
 @pytest.mark.parametrize("system", ["taskvine", "pegasus", "snailtrail", "chrome"])
