@@ -1,7 +1,7 @@
 -- ---
 -- title: Memory used against memory requested
 -- description: One row per attempt whose memory was both requested and measured.
--- caption: Each mark is an attempt. One near 100% is close to being killed, and one near 0 wastes room.
+-- caption: Each mark is an attempt. Near 100% it risks being killed, and near 0 it wastes room.
 -- params:
 --   runs: {type: runs, default: null, description: "By default, all."}
 --   since:

@@ -26,20 +26,21 @@
 --   saved_core_hours: {description: What these attempts would not have held.}
 --   saved_gb_hours: {description: "The same for memory, in 10^9 bytes. Below 0 if it needs more."}
 --   makespan_s: {unit: seconds, description: Of the latest run of its system.}
---   estimate_s: {unit: seconds, description: "That run with all suggestions, if it can be replayed."}
+--   estimate_s: {unit: seconds, description: "That run with the suggestions, by a replay."}
 --   system: {description: The engine.}
 -- chart: {type: table}
 -- ---
 WITH chosen AS MATERIALIZED (
     SELECT
         run_id,
-        system,
-        makespan_s,
-        info ? 'executor' AS has_executor,
-        row_number() OVER (PARTITION BY system ORDER BY started_at DESC NULLS LAST, run_id DESC) = 1
-        AS is_latest,
+        run.system,
+        run.makespan_s,
+        run.info ? 'executor' AS has_executor,
+        row_number() OVER (
+            PARTITION BY run.system ORDER BY run.started_at DESC NULLS LAST, run_id DESC
+        ) = 1 AS is_latest,
         -- A task that is shorter than the time between two samples may show far too little.
-        coalesce((info ->> 'sampled_every_s')::float8, CASE system
+        coalesce((run.info ->> 'sampled_every_s')::float8, CASE run.system
             WHEN 'slurm' THEN 30
             WHEN 'taskvine' THEN 5
             WHEN 'workqueue' THEN 5
@@ -90,26 +91,29 @@ measured AS (
     GROUP BY system, category
 ),
 
+largest AS (
+    SELECT
+        chosen.system,
+        max(worker.memory_bytes) AS worker_bytes
+    FROM worker INNER JOIN chosen USING (run_id)
+    WHERE worker.join_s IS NOT NULL
+    GROUP BY chosen.system
+),
+
 bounded AS (
     SELECT
         measured.*,
         -- Most of the tasks must have been measured well, or the rest may be the large ones.
-        CASE WHEN 2 * with_memory >= succeeded
-            THEN safe_memory_bytes(with_memory, peak_memory_bytes, mean_log, deviation_log)
-        END AS safe_bytes,
+        CASE WHEN 2 * measured.with_memory >= measured.succeeded THEN safe_memory_bytes(
+                measured.with_memory, measured.peak_memory_bytes,
+                measured.mean_log, measured.deviation_log
+            ) END AS safe_bytes,
         -- A request that fits on no worker would never run.
-        CASE WHEN largest.memory_bytes > greatest(peak_memory_bytes, least_bytes)
-            THEN largest.memory_bytes
+        CASE WHEN largest.worker_bytes > greatest(measured.peak_memory_bytes, measured.least_bytes)
+            THEN largest.worker_bytes
         END AS most_bytes
     FROM measured
-    LEFT JOIN (
-        SELECT
-            system,
-            max(worker.memory_bytes) AS memory_bytes
-        FROM worker INNER JOIN chosen USING (run_id)
-        WHERE worker.join_s IS NOT NULL
-        GROUP BY system
-    ) AS largest USING (system)
+    LEFT JOIN largest USING (system)
 ),
 
 suggested AS MATERIALIZED (
@@ -117,9 +121,9 @@ suggested AS MATERIALIZED (
         *,
         CASE
             WHEN killed > 0 AND least_bytes > 0
-                THEN least(
-                    most_bytes, round_request(greatest(least_bytes, safe_bytes, 1.25 * peak_memory_bytes))
-                )
+                THEN least(most_bytes, round_request(
+                    greatest(least_bytes, safe_bytes, 1.25 * peak_memory_bytes)
+                ))
             WHEN killed > 0 OR safe_bytes IS NULL THEN NULL
             -- A request that has held all its tasks with room to spare is not raised for a guess.
             WHEN requested_memory_bytes >= 1.25 * peak_memory_bytes
@@ -138,7 +142,8 @@ saved AS (
         system,
         category,
         sum((tried.requested_cores - suggested.cores) * tried.held_s) / 3600 AS core_hours,
-        sum((tried.requested_memory_bytes - suggested.memory_bytes) * tried.held_s) / 3600e9 AS gb_hours
+        sum((tried.requested_memory_bytes - suggested.memory_bytes) * tried.held_s) / 3600e9
+        AS gb_hours
     FROM tried
     INNER JOIN suggested USING (system, category)
     GROUP BY system, category
@@ -149,7 +154,9 @@ replayed AS MATERIALIZED (
         system,
         chosen.makespan_s,
         CASE WHEN changed.is_any
-            THEN makespan_with_requests(chosen.run_id, changed.categories, changed.cores, changed.memory)
+            THEN makespan_with_requests(
+                chosen.run_id, changed.categories, changed.cores, changed.memory
+            )
         END AS estimate_s
     FROM chosen
     INNER JOIN (
@@ -167,10 +174,16 @@ replayed AS MATERIALIZED (
 
 worded AS (
     SELECT
-        *,
-        ceil(memory_bytes / 2 ^ 20)::bigint AS mebibytes,
-        ceil(cores)::integer AS whole_cores
+        suggested.*,
+        saved.core_hours,
+        saved.gb_hours,
+        replayed.makespan_s,
+        replayed.estimate_s,
+        ceil(suggested.memory_bytes / 2 ^ 20)::bigint AS mebibytes,
+        ceil(suggested.cores)::integer AS whole_cores
     FROM suggested
+    INNER JOIN saved USING (system, category)
+    INNER JOIN replayed USING (system)
 )
 
 SELECT
@@ -191,7 +204,8 @@ SELECT
         )
         WHEN system = 'snakemake' THEN concat_ws(
             ' ',
-            '--set-resources ' || single_quoted(category || ':mem_mb=' || ceil(memory_bytes / 1e6), TRUE),
+            '--set-resources '
+            || single_quoted(category || ':mem_mb=' || ceil(memory_bytes / 1e6), TRUE),
             '--set-threads ' || single_quoted(category || '=' || whole_cores, TRUE)
         )
         WHEN system = 'slurm' THEN concat_ws(
@@ -206,7 +220,8 @@ SELECT
             '; ', 'task.set_memory(' || mebibytes || ')', 'task.set_cores(' || whole_cores || ')'
         )
         WHEN system = 'workqueue' THEN concat_ws(
-            '; ', 'task.specify_memory(' || mebibytes || ')', 'task.specify_cores(' || whole_cores || ')'
+            '; ', 'task.specify_memory(' || mebibytes || ')',
+            'task.specify_cores(' || whole_cores || ')'
         )
         -- Only its executors for TaskVine and Work Queue take requests.
         WHEN system = 'parsl' AND has_executor THEN format(
@@ -230,7 +245,7 @@ SELECT
             WHEN 'pegasus' THEN 'Keep the kickstart records beside the logs.'
             WHEN 'dagman' THEN 'Keep the job event log, which has each job''s use.'
             ELSE 'These logs do not say what tasks used.'
-        END
+            END
         WHEN with_measure > with_memory AND 2 * with_memory < succeeded AND sampled_s > 0
             THEN 'Most tasks ended before their memory was sampled, which is every '
             || time_text(sampled_s) || '.'
@@ -239,12 +254,10 @@ SELECT
             ', which says little; choose more runs'
         )
     END AS note,
-    rounded(saved.core_hours) AS saved_core_hours,
-    rounded(saved.gb_hours) AS saved_gb_hours,
-    replayed.makespan_s,
-    replayed.estimate_s,
+    rounded(core_hours) AS saved_core_hours,
+    rounded(gb_hours) AS saved_gb_hours,
+    makespan_s,
+    estimate_s,
     system
 FROM worded
-INNER JOIN saved USING (system, category)
-INNER JOIN replayed USING (system)
-ORDER BY saved.gb_hours DESC NULLS LAST, system ASC, category ASC;
+ORDER BY gb_hours DESC NULLS LAST, system ASC, category ASC;

@@ -114,7 +114,17 @@ worst_setback AS (
     ORDER BY compared.side ASC, own.is_recovery ASC, own.kind ASC, own.path_s DESC, own.lost_s DESC
 ),
 
-every_measure AS MATERIALIZED (SELECT * FROM measure_changes(:'a', :'b', :'since', :last)),
+every_measure AS MATERIALIZED (
+    SELECT * FROM measure_changes(:'a', :'b', :'since', :last)
+),
+
+came AS (
+    SELECT * FROM every_measure WHERE kind = 'category' AND verdict = 'new'
+),
+
+went AS (
+    SELECT * FROM every_measure WHERE kind = 'category' AND verdict = 'gone'
+),
 
 -- One category for another of as many tasks, as when tasks have become function calls.
 swapped AS (
@@ -124,14 +134,13 @@ swapped AS (
         ', and is ' || CASE WHEN came.mean_b > went.mean_a THEN 'slower' ELSE 'faster' END
         || ' than ' || short_text(went.name) || ', which is gone' AS versus,
         count_text(went.count_a::numeric, 'task') || ' of ' || time_text(went.mean_a) AS replaced
-    FROM every_measure AS came
-    INNER JOIN every_measure AS went ON came.kind = went.kind AND came.count_b = went.count_a
+    FROM came
+    INNER JOIN went ON came.count_b = went.count_a
     WHERE
-        came.kind = 'category' AND came.verdict = 'new' AND went.verdict = 'gone'
+        (SELECT count(*) FROM came CROSS JOIN went) = 1
         AND verdict(
             went.count_a, went.mean_a, went.deviation_a, came.count_b, came.mean_b, came.deviation_b
         ) NOT IN ('same', 'noise', 'untested')
-        AND (SELECT count(*) = 2 FROM every_measure WHERE kind = 'category' AND verdict IN ('new', 'gone'))
 ),
 
 measured AS (
@@ -145,10 +154,18 @@ measured AS (
         CASE kind WHEN 'counter' THEN mean_b::real::text ELSE time_text(mean_b) END AS becomes,
         abs(count_b - count_a) > 0.02 * count_a AS is_recounted
     FROM every_measure
-    LEFT JOIN swapped USING (kind, name)
     WHERE
         kind = 'counter'
         OR abs(effect_s) > threshold('least_measure_share') * (SELECT a_s FROM overall)
+),
+
+measured_and_swapped AS (
+    SELECT
+        measured.*,
+        swapped.versus,
+        swapped.replaced
+    FROM measured
+    LEFT JOIN swapped USING (kind, name)
 ),
 
 change AS (
@@ -243,7 +260,7 @@ change AS (
             CASE WHEN verdict = 'untested' THEN ', with no spread to tell that from noise' END
         ) AS message,
         NULL AS cause
-    FROM measured
+    FROM measured_and_swapped
     WHERE verdict NOT IN ('same', 'noise') OR is_recounted
 
     UNION ALL

@@ -92,13 +92,17 @@ SELECT
         ) || ' unfinished',
         CASE WHEN blocker.state = 'held' THEN ': ' || blocker.cause END
     ) || coalesce(' ' || now.message, '') AS message,
-    coalesce(now.next_step, CASE coalesce(blocker.state, CASE WHEN run.notes ? 'missing' THEN 'missing' END)
-        WHEN 'missing' THEN 'Load the logs again with all their parts.'
-        WHEN 'held' THEN 'Remove the cause, and release the job.'
-        WHEN 'sent' THEN 'Check that the host is alive, and give tasks a time limit.'
-        WHEN 'queued' THEN 'Check that a connected worker is large enough for what is asked.'
+    CASE
+        WHEN now.next_step IS NOT NULL THEN now.next_step
+        WHEN blocker.state = 'held' THEN 'Remove the cause, and release the job.'
+        WHEN blocker.state = 'sent'
+            THEN 'Check that the host is alive, and give tasks a time limit.'
+        WHEN blocker.state = 'queued'
+            THEN 'Check that a connected worker is large enough for what is asked.'
+        WHEN blocker.state IS NULL AND run.notes ? 'missing'
+            THEN 'Load the logs again with all their parts.'
         ELSE 'See whether the engine is alive. If so, load the logs again once they have grown.'
-    END) AS next_step,
+    END AS next_step,
     CASE WHEN run_summary.tasks > 0 THEN 'unfinished' ELSE 'progress' END AS report,
     ARRAY(SELECT open.task_id FROM open WHERE open.state = blocker.state) AS task_ids
 FROM run

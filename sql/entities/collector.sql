@@ -68,8 +68,8 @@ END;
 --
 -- Columns:
 --   name: Such as `rank 3`, or the name of a stream whose rank is not known.
---   state: `missing` or `cut`, as in `collector`; `absent` if its launcher started it and it has not
---     joined; or `gap` if ranks on both sides of it have.
+--   state: `missing` or `cut`, as in `collector`; `absent` if its launcher started it and it has
+--     not joined; or `gap` if ranks on both sides of it have.
 CREATE FUNCTION missing_ranks(of_run integer) RETURNS TABLE (name text, state text)
 LANGUAGE plpgsql STABLE PARALLEL RESTRICTED SET search_path = pg_catalog, pg_temp
 AS $$

@@ -8,7 +8,7 @@ ALTER TABLE event ADD COLUMN slot bigint;
 -- lookup that casts run_id can use this one alone.
 CREATE INDEX event_slot_idx ON event (slot, (run_id::bigint)) WHERE slot IS NOT NULL;
 COMMENT ON COLUMN event.slot IS
-'Internal: what a collector knows the row by, since it may yet replace it.';
+'Internal: what a collector or a follower knows the row by, since it may yet replace it.';
 
 CREATE INDEX run_live_idx ON run (run_id) WHERE state = 'live';
 COMMENT ON COLUMN run.state IS

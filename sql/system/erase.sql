@@ -90,7 +90,8 @@ $$;
 -- Arguments:
 --   of_run: The run's id.
 --   part: `problems` for its skipped lines; `summaries` for what only speeds its charts and
---     `explain`, `entities` for that and its entities, `contents` for those and its tuples, or `all`.
+--     `explain`, `entities` for that and its entities, `contents` for those and its tuples,
+--     or `all`.
 CREATE FUNCTION erase_run(of_run integer, part text) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$

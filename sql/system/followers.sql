@@ -21,7 +21,7 @@ BEGIN ATOMIC
                 AND follower_lock_key(of_run) != all(held_locks())
                 THEN 'it was being followed, and that stopped before the run had ended'
         END
-    ))
+        ))
     FROM (
         SELECT
             state,

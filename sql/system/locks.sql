@@ -25,7 +25,7 @@ BEGIN ATOMIC
     SELECT pg_advisory_xact_lock(run_lock_key(owner, uid));
 END;
 
--- The key of the advisory lock that a run's followers and collectors share for as long as they live.
+-- The key of the advisory lock that a run's followers and collectors share while they live.
 --
 -- Arguments:
 --   of_run: The run's id.

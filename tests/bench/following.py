@@ -20,7 +20,7 @@ def timed_lines(logs: Path) -> list[tuple[float, str, bytes]]:
         at_s = int(line.split()[0]) / 1e6 if line[:1].isdigit() else None
         first_s = first_s or at_s
         lines.append((at_s - first_s if at_s and first_s else 0, "transactions", line))
-    submitted = {}
+    submitted: dict[bytes, float] = {}
     for at, _, line in lines:
         words = line.split()
         if words[2:3] == [b"TASK"]:

@@ -1,4 +1,4 @@
-"""`right_size` as a forecast: it suggests from some of the Nextflow traces, and is held to the rest.
+"""`right_size` as a forecast: it suggests from some Nextflow traces, and is held to the rest.
 
 RUNSILO_NEXTFLOW names a folder with a subfolder of traces for each pipeline.
 """
@@ -10,7 +10,7 @@ from measure import measure, rows, show
 
 
 def score(runsilo: str, pairs: list[tuple[str, str]]) -> tuple[int, int, int, float]:
-    """Of the tasks held out: how many there are, have a suggestion and pass it; and what is saved."""
+    """Of the tasks held out: all, those with a suggestion, those over it; and the saving."""
     tasks = covered = killed = 0
     asked = suggested = 0.0
     for known, held_out in pairs:

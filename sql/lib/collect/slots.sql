@@ -65,7 +65,7 @@ BEGIN
 END
 $$;
 
--- Stores events, each in place of the one that has its slot. Of several for one slot, the last counts.
+-- Stores events, each in place of the one that has its slot. Of several for one, the last counts.
 --
 -- Arguments:
 --   of_run: The run's id, whose lock is held.

@@ -27,7 +27,10 @@ BEGIN ATOMIC
             task_id,
             try,
             kind,
-            coalesce(cause, CASE WHEN reason = upper(reason) THEN lower(replace(reason, '_', ' ')) END, reason) AS cause,
+            coalesce(
+                cause, CASE WHEN reason = upper(reason) THEN lower(replace(reason, '_', ' ')) END,
+                reason
+            ) AS cause,
             lost_s
         FROM attempt_cause
         WHERE run_id = of_run AND (

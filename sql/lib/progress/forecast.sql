@@ -16,7 +16,7 @@ RETURN CASE
     WHEN (past).attempts IS NULL THEN ARRAY[row(
         1, 0, 'infinity', most_at_once(of_run), 'infinity', 'infinity', 'infinity', 'infinity', 1,
         FALSE, FALSE, NULL, NULL
-    )::replay_worker]
+        )::replay_worker]
     ELSE array(
         SELECT row(
             id, 0, 'infinity', cores, memory_bytes, disk_bytes, gpus, call_slots, 1, FALSE, FALSE,
@@ -31,13 +31,13 @@ RETURN CASE
     )
     END;
 
--- The model of what is left. Each task needs what it has asked for, or what the last of its category
--- was given, and takes as much of the engine's time as those that have ended. Its latency is an
--- attempt of its own, which follows it and needs nothing.
+-- The model of what is left. Each task needs what it has asked for, or what the last of its
+-- category was given, and takes as much of the engine's time as those that have ended. Its latency
+-- is an attempt of its own, which follows it and needs nothing.
 --
 -- Arguments:
 --   of_run: The run's id.
---   past: The model of the run so far. It has no attempts if the logs do not say what cores there are.
+--   past: The model of the run so far. It has no attempts if the logs do not tell of cores.
 --   open: The tasks that are left.
 --   figure: Which of their `left_s` to take: 1, 2 or 3.
 CREATE FUNCTION forecast_model(of_run integer, past replay_model, open open_task[], figure integer)

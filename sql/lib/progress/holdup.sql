@@ -41,7 +41,12 @@ BEGIN ATOMIC
             min((request -> 'memory_bytes')::float8) FILTER (WHERE NOT is_sent AND NOT is_blocked)
             AS memory_bytes,
             min((request -> 'gpus')::float8) FILTER (WHERE NOT is_sent AND NOT is_blocked) AS gpus
-        FROM (SELECT *, task_id IN (SELECT child_id FROM blocked) AS is_blocked FROM open) AS marked
+        FROM (
+            SELECT
+                *,
+                task_id IN (SELECT child_id FROM blocked) AS is_blocked
+            FROM open
+        ) AS marked
     ),
 
     judged AS (
@@ -79,7 +84,8 @@ BEGIN ATOMIC
                     ), '') || ' or more each', ''
                 )
             WHEN 'parents'
-                THEN idle || ', since ' || count_text(waiting, 'task waits', 'tasks wait') || ' for others'
+                THEN idle || ', since ' || count_text(waiting, 'task waits', 'tasks wait')
+                || ' for others'
             WHEN 'program' THEN idle || ', and the program has submitted nothing more'
         END || '.',
         CASE kind

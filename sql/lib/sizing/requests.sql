@@ -99,8 +99,8 @@ RETURN CASE WHEN bytes > 0 THEN greatest(
     2 ^ 26, ceil(bytes / 2 ^ (floor(ln(bytes) / ln(2)) - 3)) * 2 ^ (floor(ln(bytes) / ln(2)) - 3)
     )::bigint END;
 
--- How long a run would have taken with other requests, by the replay of `what_if`. Null if it cannot
--- be replayed.
+-- How long a run would have taken with other requests, by the replay of `what_if`. Null if it
+-- cannot be replayed.
 --
 -- Arguments:
 --   of_run: The run's id.

@@ -269,7 +269,8 @@ def test_snakemake_9_on_a_cluster(silo, tmp_path, store):
         ("all (not run, 1)", "unfinished"),
     ]
     [row] = silo.sql(
-        """SELECT ready_s, start_s, end_s, done_s, cores, gpus, memory_bytes, usage -> 'memory_bytes'
+        """SELECT ready_s, start_s, end_s, done_s, cores, gpus, memory_bytes,
+        usage -> 'memory_bytes'
         FROM attempt WHERE attrs ->> 'job_id' = '4711'"""
     )
     known = (None, None, None) if store == "a later run's" else (11.5, 31.5, 300 * MEBIBYTE)

@@ -12,9 +12,10 @@ MEBIBYTE = 1 << 20
 
 
 def nextflow(folder, tasks, name="trace.txt"):
-    """Each task is (process, MiB asked, MiB used, seconds, exit code), on 4 cores of which it uses 1.5."""
+    """Each task is (process, MiB asked, MiB used, seconds, exit code), and uses 1.5 of 4 cores."""
     lines = [
-        "task_id\tprocess\tname\tstatus\texit\tsubmit\tduration\trealtime\tcpus\t%cpu\tmemory\tpeak_rss"
+        "task_id\tprocess\tname\tstatus\texit\tsubmit\tduration"
+        "\trealtime\tcpus\t%cpu\tmemory\tpeak_rss"
     ]
     for n, (process, asked, used, seconds, code) in enumerate(tasks, 1):
         cells = [n, process, f"t ({n})", "FAILED" if code else "COMPLETED", code]
