@@ -9,6 +9,7 @@ dependencies:
   - liblzf
   - libmicrohttpd
   - libpq
+  - libsqlite
   - libutf8proc
   - lz4-c
   - make
