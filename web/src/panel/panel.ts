@@ -135,7 +135,7 @@ export class Panel {
     const params = openParams(query, this.source);
     const asked = JSON.stringify([
       state.view(this.width).toString(),
-      params.map(({ name }) => paramValue(query, name)),
+      params.map(({ name }) => paramValue(this.source.leader ?? query, name)),
     ]);
     const missing = params.find(
       (param) => param.is_required && paramValue(query, param.name) === undefined,

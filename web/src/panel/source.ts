@@ -3,6 +3,8 @@ import { get, ofRuns, type Query, type Reply, type Run } from "../api";
 import { href, setting } from "../view";
 
 export interface Source {
+  /** The query whose parameters the reader sets for it, if that is not its own. */
+  leader?: Query;
   /** `view` has the arguments of /api/query that say which part is wanted, and how finely. */
   load(view: URLSearchParams, signal: AbortSignal): Promise<Reply>;
   /** Of all rows, unless `view` says which. */
@@ -44,7 +46,6 @@ function runnable(query: Query, values: Map<string, string | undefined>): string
   return `-- ${query.title.replace(/\s+/g, " ")}\n${filled}`;
 }
 
-/** The reader sets the parameters of `leader`, which are the query's own unless it follows another. */
 export function querySource(
   query: Query,
   runs: Run[],
@@ -78,6 +79,7 @@ export function querySource(
 
   return {
     fixed,
+    leader,
     async load(view, signal) {
       const reply = await ask<Reply>(view, signal);
       groups = reply.groups ?? [];
