@@ -190,7 +190,7 @@ static bool copy_in(Load *load, SinkTotals *totals, Error *error)
     do {
         bool ok = copy_tuples(load->db, target, load->source, options, totals, error);
 
-        if (totals->must_start_over) {
+        if (totals->must_start_over && load->ledger != NULL) {
             if (load->ledger->is_resumed && !start_over(load, error))
                 return false;
         } else if (!ok && totals->needs_sorting && !options.sorts_first) {
@@ -245,9 +245,8 @@ static bool replace(Load *load, Error *error)
         return false;
 
     /* A parse that is resumed does not repeat its problems. */
-    const char *outdated = !load->amends              ? "contents"
-                           : load->ledger->is_resumed ? "summaries"
-                                                      : "problems";
+    bool keeps_problems = load->amends && load->ledger != NULL && load->ledger->is_resumed;
+    const char *outdated = keeps_problems ? "summaries" : load->amends ? "problems" : "contents";
     return erase(load->db, run_id, outdated, &existed, error) &&
            store(load, "loader/replace_run.sql", error) &&
            (load->amends ? link_run : complete_run)(load->db, run_id, error);
