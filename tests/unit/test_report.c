@@ -44,7 +44,7 @@ TEST(a_mistake_in_a_header_is_named_by_line)
         {"-- title: x\nSELECT 1", "q.sql:3: the header must end with a line of \"-- ---\""},
         {"-- title: a: b\n-- ---",
          "q.sql:2: the header is not YAML: mapping values are not allowed in this context"},
-        {"-- needs: {a: b}\n-- ---", "q.sql:2: expected a single value here"},
+        {"-- needs: {a: b}\n-- ---", "q.sql:2: expected a list here, such as [a, b], and not { }"},
         {"-- params:\n--   n: {type: float}\n-- ---",
          "q.sql:3: a type is run, runs, integer, number, text or boolean, not \"float\""},
         {"-- params:\n--   n: {type: integer, default: 1.5}\n-- ---",
