@@ -139,6 +139,12 @@ static void end_batch(Reducer *reducer, bool is_final)
 
 /* ---- Taking calls and instants ---- */
 
+/* A recent record's place in the trace, of which its `order` has only the lower bits. */
+static int64_t serial_of(const Tracer *tracer, const Record *record)
+{
+    return tracer->records - (uint32_t)((uint32_t)tracer->records - record->order);
+}
+
 static void add_to_caller(const Track *track, const Call *call, int64_t ns)
 {
     Call *caller = track_call(track, call->caller);
@@ -162,7 +168,7 @@ void reducer_enter(Reducer *reducer, const Record *record, int64_t seq, int64_t 
 
     Call call = {
         .record = *record,
-        .serial = tracer_serial(reducer->tracer, record),
+        .serial = serial_of(reducer->tracer, record),
         .seq = seq,
         .caller = caller,
         .index = total->entries++,
@@ -271,6 +277,14 @@ static void emit_call(Reducer *reducer, const Call *call)
     reducer->judge.dockets.items[call->model].kept_anomalies += judge_flags(&reducer->judge, call);
 }
 
+static void emit_instant(Tracer *tracer, const Record *record)
+{
+    Event event = tracer_instant(tracer, record);
+
+    event.slot = feed_slot(SLOT_OF_RECORD, serial_of(tracer, record));
+    sink_emit(tracer->sink, &event);
+}
+
 static void emit_kept(Reducer *reducer)
 {
     FILE *file = reducer->kept;
@@ -282,7 +296,7 @@ static void emit_kept(Reducer *reducer)
         if (call.seq > 0)
             emit_call(reducer, &call);
         else
-            tracer_emit_instant(reducer->tracer, &call.record);
+            emit_instant(reducer->tracer, &call.record);
     }
     if (file != NULL && (!ok || ferror(file) || fseek(file, 0, SEEK_SET) != 0)) {
         error_set_errno(&error, "cannot hold the kept calls in %s", temporary_folder());

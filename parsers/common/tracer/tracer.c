@@ -128,7 +128,7 @@ Event tracer_event(Tracer *tracer, const Record *record, Kind kind)
     return event;
 }
 
-void tracer_emit_instant(Tracer *tracer, const Record *record)
+Event tracer_instant(Tracer *tracer, const Record *record)
 {
     Kind kind = record->type <= RECORD_OFFER     ? KIND_SEND
                 : record->type <= RECORD_RECEIVE ? KIND_RECEIVE
@@ -136,7 +136,6 @@ void tracer_emit_instant(Tracer *tracer, const Record *record)
                                                  : KIND_MARK;
     Event event = tracer_event(tracer, record, kind);
 
-    event.slot = feed_slot(SLOT_OF_RECORD, tracer_serial(tracer, record));
     if (kind == KIND_SEND || kind == KIND_RECEIVE)
         event.seq = record->key;
     else
@@ -147,6 +146,13 @@ void tracer_emit_instant(Tracer *tracer, const Record *record)
         sink_number(tracer->sink, span_of("partner"), record->partner - 1);
     else if (kind == KIND_MARK)
         arguments_give(&tracer->arguments, record->arguments, tracer->sink);
+    return event;
+}
+
+void tracer_emit_instant(Tracer *tracer, const Record *record)
+{
+    Event event = tracer_instant(tracer, record);
+
     sink_emit(tracer->sink, &event);
 }
 

@@ -128,12 +128,6 @@ void tracer_finish(Tracer *tracer);
 
 /* ---- Between its own files ---- */
 
-/* A recent record's place in the trace, of which its `order` has only the lower bits. */
-static inline int64_t tracer_serial(const Tracer *tracer, const Record *record)
-{
-    return tracer->records - (uint32_t)((uint32_t)tracer->records - record->order);
-}
-
 /* Whether it is going over calls that an earlier collector has stored. */
 bool tracer_is_behind(const Tracer *tracer);
 
@@ -144,6 +138,7 @@ Event tracer_event(Tracer *tracer, const Record *record, Kind kind);
 bool tracer_keeps(Tracer *tracer, const Record *record); /* if not, it is a problem */
 void tracer_fault(Tracer *tracer, const Record *record, Fault fault);
 void tracer_take_instant(Tracer *tracer, const Record *record);
+Event tracer_instant(Tracer *tracer, const Record *record); /* gives the sink its pairs too */
 void tracer_emit_instant(Tracer *tracer, const Record *record);
 
 int activities_compare(const void *a, const void *b);

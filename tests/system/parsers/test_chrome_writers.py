@@ -95,6 +95,16 @@ def test_async_events_are_stored_and_are_no_work(silo, tmp_path):
     check_reports(silo)
 
 
+def test_async_ends_without_starts_are_marks(silo, tmp_path):
+    ends = [dict(ph="e", name="fetch", cat="net", id=number, ts=number) for number in (1, 2, 3)]
+    load_events(silo, tmp_path, *ends)
+    assert silo.sql("SELECT time_ns FROM event WHERE kind = 'mark' ORDER BY 1") == [
+        (1000,),
+        (2000,),
+        (3000,),
+    ]
+
+
 def test_args_are_stored_and_survive_an_export(silo, tmp_path):
     args = {"External id": 7, "ts": "noon", "dims": [[2, 3]], "at": 2**60, "api_token": "made-up"}
     load_events(
