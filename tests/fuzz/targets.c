@@ -61,13 +61,26 @@ static void write_files(Span rest)
     }
 }
 
+/* Stands in for the database. Every call of over a microsecond is an anomaly. */
+static bool fit_one_cut(void *context, Sink *sink, Models *models, Error *error)
+{
+    (void)context, (void)sink, (void)error;
+    array_each(model, models) {
+        model->calls = 1;
+        model->cut_ns = 1000;
+    }
+    return true;
+}
+
 static bool parse_run(void *context, const Source *source)
 {
+    Screen screen = {.fit = fit_one_cut};
     SinkTotals totals;
     Error ignored;
 
     (void)context;
     parser_run(source, &(ParseOptions){0}, (SinkOutput){0}, &totals, &ignored);
+    parser_run(source, &(ParseOptions){.screen = &screen}, (SinkOutput){0}, &totals, &ignored);
     return true;
 }
 
