@@ -112,7 +112,8 @@ static void read_task_news(Log *log, int64_t id, Span rest)
         if (span_skip_past(&rest, ", waiting on "))
             parsl_set_parents(run, id, rest);
     } else if (!is_known) {
-        return;
+        if (span_contains(rest, "launched on executor "))
+            sink_reject(run->sink, "a launch of a task that no line submits");
     } else if (span_contains(rest, "launched on executor ")) {
         read_launch(log, parsl_task(run, id), rest);
     } else if (span_skip(&words, "try ") && span_to_int(span_next_word(&words), &number) &&

@@ -108,6 +108,13 @@ def parsl_line(at, message):
     return f"{1_700_000_000 + at} 2023-11-14 22:13:{20 + at} P-1 T-1 parsl.x:1 f INFO: {message}\n"
 
 
+def test_a_parsl_task_whose_submission_is_lost_is_a_problem(silo, tmp_path):
+    messages = ["Run id is: abc", "Parsl task 0 try 0 launched on executor htex"]
+    write(tmp_path / "runinfo/000", {"parsl.log": "".join(parsl_line(0, m) for m in messages)})
+    refusal = silo.run("load", tmp_path, "--strict", status=1).stderr
+    assert "parsl.log:2: line skipped: a launch of a task that no line submits" in refusal
+
+
 def test_an_older_parsl_log_with_its_workers_logs(silo, tmp_path):
     main = [
         (0, "Run id is: abc"),
