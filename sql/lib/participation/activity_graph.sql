@@ -19,17 +19,23 @@ BEGIN ATOMIC
     SELECT
         min(time_ns),
         max(time_ns + coalesce(dur_ns, 0))
-    FROM event
-    WHERE
-        run_id = of_run AND (kind = 'trace' OR worker IS NOT NULL)
+    FROM (
         -- A parser that knows the span states it, which saves reading every event.
-        AND kind = any(
-            CASE
-                WHEN EXISTS (SELECT FROM event WHERE run_id = of_run AND kind = 'trace')
-                    THEN '{trace}'
-                ELSE '{span, mark, message, send, receive}'
-            END::event_kind[]
-        );
+        SELECT
+            time_ns,
+            dur_ns
+        FROM event
+        WHERE run_id = of_run AND kind = 'trace'
+        UNION ALL
+        SELECT
+            time_ns,
+            dur_ns
+        FROM event
+        WHERE
+            run_id = of_run AND kind IN ('span', 'mark', 'message', 'send', 'receive')
+            AND worker IS NOT NULL
+            AND NOT EXISTS (SELECT FROM event WHERE run_id = of_run AND kind = 'trace')
+    ) AS spanned;
 END;
 
 -- Sweeps along each lane in turn, and makes a vertex at each start, end, send, receive and mark.
