@@ -77,10 +77,8 @@ BEGIN ATOMIC
         SELECT
             worker,
             data,
-            count(value) AS n,
             max(value) AS longest_ns,
-            array_agg(value::bigint) AS times,
-            array_agg(seq) AS ordinals
+            array_agg(value::bigint) AS times
         FROM event
         WHERE run_id = of_run AND kind = 'span' AND (data = of_function) IS NOT FALSE
         GROUP BY worker, data, NULL::xid
@@ -112,33 +110,35 @@ BEGIN ATOMIC
         GROUP BY data, program
     ),
 
-    flagged AS MATERIALIZED (
-        SELECT *
-        FROM (
-            SELECT
-                *,
-                row_number() OVER (PARTITION BY worker, data ORDER BY seq) - 1 AS call_index
-            FROM (
-                SELECT
-                    worker,
-                    data,
-                    fitted.n,
-                    marks_ns[1]::float8 AS median_ns,
-                    marks_ns[2]::float8 AS tail_ns,
-                    unnest(ordinals) AS seq,
-                    unnest(times) AS ns
-                FROM placed
-                INNER JOIN fitted USING (data, program)
-                WHERE longest_ns > tail_cut_ns(fitted.n, marks_ns[2], marks_ns[1])
-            ) AS each
-        ) AS numbered
-        WHERE ns > tail_cut_ns(n, tail_ns, median_ns)
+    suspect AS MATERIALIZED (
+        SELECT
+            worker,
+            data,
+            n,
+            marks_ns[1]::float8 AS median_ns,
+            marks_ns[2]::float8 AS tail_ns
+        FROM placed
+        INNER JOIN fitted USING (data, program)
+        WHERE longest_ns > tail_cut_ns(n, marks_ns[2], marks_ns[1])
+    ),
+
+    numbered AS (
+        SELECT
+            suspect.*,
+            seq,
+            time_ns,
+            dur_ns,
+            value::bigint AS ns,
+            row_number() OVER (PARTITION BY worker, data ORDER BY seq) - 1 AS call_index
+        FROM event
+        INNER JOIN suspect USING (worker, data)
+        WHERE run_id = of_run AND kind = 'span'
     )
 
     SELECT
         worker,
         seq,
-        flagged.data,
+        data,
         call_index,
         time_ns,
         dur_ns,
@@ -146,9 +146,8 @@ BEGIN ATOMIC
         ns / greatest(1, tail_ns),
         median_ns,
         tail_model_text(percentile, n, tail_ns, median_ns)
-    FROM event
-    INNER JOIN flagged USING (worker, seq)
-    WHERE run_id = of_run AND kind = 'span' AND value >= (SELECT min(ns) FROM flagged);
+    FROM numbered
+    WHERE ns > tail_cut_ns(n, tail_ns, median_ns);
 END;
 
 -- The bin of a histogram that a value falls in, counted from 0.
