@@ -132,7 +132,8 @@ demo:
 
 # Sanitizers see no SQL, so make test leaves them the tests that are mostly of C.
 MOSTLY_C := tests/golden $(addprefix tests/system/,input compat server/test_server.py \
-	loader/test_backup.py parsers/test_described.py parsers/test_traces.py report/test_large_runs.py)
+	loader/test_backup.py loader/test_collectors.py loader/test_resumed.py \
+	parsers/test_described.py parsers/test_traces.py report/test_large_runs.py)
 
 test:
 	@sh scripts/deps.sh install build codec run page test

@@ -180,16 +180,23 @@ static void send_table(Reading *reading, AdiosPart table)
     free(rows);
 }
 
+/*
+ * When glibc gives a new thread the stack of one that has ended, it frees what the old one held
+ * with the free() of the wrong namespace. A file's reader would start threads for every step.
+ */
+#define NO_THREADS "Threads=1, MetadataThreads=1"
+
 static void open_stream(Reading *reading)
 {
     Span name = span_of(reading->path);
     bool is_sst = span_drop(&name, ".sst");
     char *path = xstrndup(name.data, name.length);
+    const char *parameters = reading->waits ? NO_THREADS ", OpenTimeoutSecs=60" : NO_THREADS;
     void *adios = reading->init_serial();
 
     check(adios != NULL && (reading->io = reading->declare_io(adios, "runsilo")) != NULL &&
           reading->set_engine(reading->io, is_sst ? "SST" : "BPFile") == 0 &&
-          (!reading->waits || reading->set_parameters(reading->io, "OpenTimeoutSecs=60") == 0) &&
+          reading->set_parameters(reading->io, parameters) == 0 &&
           (reading->engine = reading->open(reading->io, path, MODE_READ)) != NULL);
     free(path);
 }
