@@ -24,6 +24,23 @@ bool span_skip_past(Span *rest, const char *text)
     return at != NULL;
 }
 
+bool span_split_at(Span *rest, const char *text, Span *before)
+{
+    Span all = *rest;
+
+    if (!span_skip_past(rest, text))
+        return false;
+    *before = (Span){all.data, all.length - rest->length - strlen(text)};
+    return true;
+}
+
+Span span_after_last(Span span, const char *text)
+{
+    while (span_skip_past(&span, text))
+        continue;
+    return span;
+}
+
 Span span_until(Span span, const char *characters)
 {
     for (; *characters != '\0'; characters++) {

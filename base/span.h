@@ -97,6 +97,12 @@ bool span_equals_nocase(Span span, const char *text);
 /* Takes all up to the end of the first `text` off `rest`. False, and nothing taken, if none. */
 bool span_skip_past(Span *rest, const char *text);
 
+/* The same, and gives what precedes that text. */
+bool span_split_at(Span *rest, const char *text, Span *before);
+
+/* What follows the last `text`, or all of it. */
+Span span_after_last(Span span, const char *text);
+
 /* What precedes the first of `characters`, or all of it. */
 Span span_until(Span span, const char *characters);
 

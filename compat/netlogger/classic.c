@@ -13,9 +13,7 @@ Db *classic_open(const Args *args, Error *error)
 
     /* What is shown leaves out any password. */
     rest = span_from(rest, scheme.length + strlen("://"));
-    while (span_skip_past(&rest, "@"))
-        continue;
-    rest = span_until(rest, ":/?");
+    rest = span_until(span_after_last(rest, "@"), ":/?");
     (void)fail_usage(error, "runsilo stores in PostgreSQL, and cannot use a %.*s:// URL",
                      SPAN_ARGS(scheme));
     error_hint(error,

@@ -104,10 +104,7 @@ static void add_by_braindump(Folder *folder, Candidates *candidates, Strings *ba
         return;
     }
 
-    Span base = braindump_value(&text, "dag");
-    while (span_skip_past(&base, "/"))
-        continue;
-
+    Span base = span_after_last(braindump_value(&text, "dag"), "/");
     Candidate *candidate = add_candidate(folder, candidates, bases, base);
     buffer_free(&candidate->workflow->braindump);
     candidate->workflow->braindump = text;
@@ -184,8 +181,7 @@ static void find_jobstates(Folder *folder, Candidates *candidates, Strings *base
         const Workflow *workflow = candidate->workflow;
         Span name = workflow->dag.jobstate_log ? span_of(workflow->dag.jobstate_log)
                                                : braindump_value(&workflow->braindump, "jsd");
-        while (span_skip_past(&name, "/"))
-            continue;
+        name = span_after_last(name, "/");
 
         Entry *entry = span_is_empty(name) ? NULL : folder_file(folder, name);
         if (entry != NULL && !is_taken(candidates, entry) &&

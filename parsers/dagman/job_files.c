@@ -151,9 +151,7 @@ static Span category_by_file(const JobFiles *files, const DagNode *declared)
     if (entry == 0 || files->nodes_with_file.items == NULL ||
         files->nodes_with_file.items[entry - 1] < 2)
         return (Span){0};
-    while (span_skip_past(&name, "/"))
-        continue;
-    return name_stem(name);
+    return name_stem(span_after_last(name, "/"));
 }
 
 static void describe_node(JobFiles *files, Node *node, const DagNode *declared)

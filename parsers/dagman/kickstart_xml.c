@@ -76,9 +76,7 @@ static Span take_content(Span *rest, const char *closing)
 {
     Span content = *rest;
 
-    if (span_skip_past(rest, closing))
-        content.length -= rest->length + strlen(closing);
-    else
+    if (!span_split_at(rest, closing, &content))
         *rest = span_from(*rest, rest->length);
     return content;
 }
@@ -128,8 +126,7 @@ bool kickstart_read_xml(Span *rest, Invocation *record, Arena *arena)
     bool is_whole = body.length < all.length;
 
     /* A record that was cut short ends where the next one starts. */
-    if (span_skip_past(&next, "<invocation ")) {
-        body.length -= next.length + strlen("<invocation ");
+    if (span_split_at(&next, "<invocation ", &body)) {
         after = span_from(all, body.length);
         is_whole = false;
     }

@@ -11,11 +11,9 @@ typedef struct {
 
 bool output_name_read(Span file_name, const char *kind, Span *node, int64_t *number)
 {
-    Span name = name_without_compression(file_name);
+    Span name = span_after_last(name_without_compression(file_name), "/");
     size_t digits = 0;
 
-    while (span_skip_past(&name, "/"))
-        continue;
     while (digits < name.length && is_digit(name.data[name.length - 1 - digits]))
         digits++;
     *number = NONE;

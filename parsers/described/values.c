@@ -139,11 +139,9 @@ static bool read_product(ValueReader *reader, Reading reading, Span text, Value 
     Span second = text;
     Value factor = {.number = 1};
 
-    if (span_skip_past(&second, TIMES)) {
-        text.length -= second.length + strlen(TIMES);
-        if (!read_amount(reader, AS_NUMBER, second, &factor) || factor.number < 0)
-            return false;
-    }
+    if (span_split_at(&second, TIMES, &text) &&
+        (!read_amount(reader, AS_NUMBER, second, &factor) || factor.number < 0))
+        return false;
     if (!read_amount(reader, reading, text, value))
         return false;
     value->number *= factor.number;

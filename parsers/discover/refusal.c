@@ -67,8 +67,7 @@ void refusals_add(Refusals *refusals, const Parser *only, Span shown, Span head)
 
     if (refusals->telling.count == MOST_TOLD)
         return;
-    while (span_skip_past(&name, "/"))
-        continue;
+    name = span_after_last(name, "/");
     if (refusals->not_text == NULL && !is_text(head) && near_miss(name, head) == NULL)
         refusals->not_text = xstrndup(shown.data, shown.length);
 

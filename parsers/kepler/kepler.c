@@ -140,8 +140,7 @@ static void emit_director(Run *run)
             class = provenance_text(run->provenance, director->cells[ONLY_VALUE]);
         }
     }
-    while (span_skip_past(&class, "."))
-        continue;
+    class = span_after_last(class, ".");
     if (!span_is_empty(class))
         sink_setting(run->sink, "director", class);
     read_parameters(run, name);

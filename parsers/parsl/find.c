@@ -86,12 +86,9 @@ static void survey_log(Search *search, const char *folder, const char *path)
 static void take_workflow_row(void *context, sqlite3_stmt *row)
 {
     Found *run = found_with_id(context, sqlite_text(row, 0));
-    Span rundir = sqlite_text(row, 2);
 
-    while (span_skip_past(&rundir, "/"))
-        continue;
     replace(&run->workflow, sqlite_text(row, 1));
-    replace(&run->number, rundir);
+    replace(&run->number, span_after_last(sqlite_text(row, 2), "/"));
     run->local_start_ns = parsl_reading(sqlite_text(row, 3));
     run->rows += 1 + !span_is_empty(sqlite_text(row, 4));
 }

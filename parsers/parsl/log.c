@@ -70,8 +70,7 @@ static void read_launch(Log *log, ParslTask *task, Span rest)
     }
 
     Span label = rest;
-    if (span_skip_past(&rest, " with executor id ")) {
-        label.length -= rest.length + strlen(" with executor id ");
+    if (span_split_at(&rest, " with executor id ", &label)) {
         dict_add(&log->executor_ids, key_of(log, label, rest), &added);
         if (added)
             array_push(&log->launched, (TryId){task->id, number});

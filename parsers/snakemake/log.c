@@ -22,21 +22,17 @@ typedef struct {
 
 bool snakemake_next_path(Span *list, Span *path)
 {
-    Span rest = *list;
-
-    if (span_is_empty(rest))
+    if (span_is_empty(*list))
         return false;
-    *path = rest;
-    if (span_skip_past(&rest, ", "))
-        path->length -= rest.length + 2;
-    else
-        rest = (Span){0};
-    *list = rest;
+    if (!span_split_at(list, ", ", path)) {
+        *path = *list;
+        *list = (Span){0};
+    }
 
     /* As in "a.txt (temp)" or "s3://b (retrieve from storage)". */
     Span remark = *path;
-    if (span_ends_with(remark, ")") && span_skip_past(&remark, " ("))
-        path->length -= remark.length + 2;
+    if (span_ends_with(remark, ")"))
+        span_split_at(&remark, " (", path);
     return true;
 }
 

@@ -304,16 +304,12 @@ Ident vine_category(VineRun *run, Span name)
 {
     static const char before_address[] = "_at_0x";
     Buffer stable = {0};
-    Span function = name, after;
+    Span printed = name, function;
 
     /* As in functools.partial(<function_main.<locals>.load_at_0x7f48>,_axis=0) */
-    if (span_skip_past(&function, "<function_") &&
-        (after = function, span_skip_past(&after, before_address))) {
-        function.length -= after.length + strlen(before_address);
-        while (span_skip_past(&function, "<locals>."))
-            continue;
-        return sink_ident(run->sink, "category", function);
-    }
+    if (span_skip_past(&printed, "<function_") &&
+        span_split_at(&printed, before_address, &function))
+        return sink_ident(run->sink, "category", span_after_last(function, "<locals>."));
     for (Span rest = name; span_skip_past(&rest, before_address); name = rest) {
         buffer_add_bytes(&stable, name.data, name.length - rest.length - strlen(before_address));
         while (!span_is_empty(rest) && isxdigit((unsigned char)rest.data[0]))

@@ -47,8 +47,7 @@ static bool split_row(Span row, Span *name, double *numbers, size_t count)
 {
     Span group = row;
 
-    if (span_skip_past(&group, " GROUP=\""))
-        row.length -= group.length + strlen(" GROUP=\"");
+    span_split_at(&group, " GROUP=\"", &row);
 
     const char *close = row.length > 1 ? memrchr(row.data + 1, '"', row.length - 1) : NULL;
     if (close == NULL)

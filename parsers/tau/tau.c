@@ -72,8 +72,7 @@ void tau_name_programs(Tau *tau)
                            ? sink_ident_value(tau->sink, process->program)
                            : (Span){0};
 
-        while (span_skip_past(&program, "/"))
-            continue;
+        program = span_after_last(program, "/");
 
         char *name = xasprintf("%.*s%s%.*s", SPAN_ARGS(program), program.length ? " " : "",
                                SPAN_ARGS(process->rank));

@@ -56,12 +56,10 @@ static void read_debug(QueueRun *run, const SourceFile *file)
 /* HOST:PORT, and a number if that has connected before. */
 static void name_worker(QueueRun *run, QueueWorker *worker, Dict *names)
 {
-    Span port = worker->address;
+    Span port = span_after_last(worker->address, ":");
     Buffer name = {0};
     bool is_new;
 
-    while (span_skip_past(&port, ":"))
-        continue;
     if (span_is_empty(worker->host) && port.length < worker->address.length)
         worker->host = (Span){worker->address.data, worker->address.length - port.length - 1};
     buffer_printf(&name, "%.*s%s%.*s", SPAN_ARGS(worker->host), worker->host.length ? ":" : "",
