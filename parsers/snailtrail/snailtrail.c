@@ -128,11 +128,8 @@ static Ident numbered(Reading *reading, Numbering *numbering, int64_t number)
 
     if (is_small && numbering->known[number] != 0)
         return numbering->known[number];
-    reading->digits.length = 0;
-    buffer_add_int(&reading->digits, number);
 
-    Ident ident =
-        sink_ident(reading->tracer.sink, numbering->domain, buffer_span(&reading->digits));
+    Ident ident = sink_numbered(reading->tracer.sink, numbering->domain, number);
     if (is_small)
         numbering->known[number] = ident;
     return ident;

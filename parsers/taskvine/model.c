@@ -24,11 +24,8 @@ int32_t vine_task_number(VineRun *run, int64_t id)
     int32_t number = dict_add(&run->task_ids, DICT_KEY(id), &added);
 
     if (added) {
-        char name[24];
-
-        snprintf(name, sizeof(name), "%" PRId64, id);
         Task task = {.id = id,
-                     .ident = sink_ident(run->sink, "task", span_of(name)),
+                     .ident = sink_numbered(run->sink, "task", id),
                      .place = sink_place(run->sink)};
         array_push(&run->tasks, task);
     }

@@ -1,8 +1,5 @@
 #include "parsers/common/tracer/lanes.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "parsers/api/feed.h"
 
 TracedProcess *lanes_process(Lanes *lanes, Span pid)
@@ -150,11 +147,8 @@ static void describe(Sink *sink, const TracedProcess *process, Span pid, Event *
 
 static Ident worker_of_feed(Sink *sink, int64_t slot, Span label)
 {
-    char number[24];
-
-    snprintf(number, sizeof(number), "%" PRId64, slot);
     sink_text(sink, span_of("label"), label);
-    return sink_ident(sink, "worker", span_of(number));
+    return sink_numbered(sink, "worker", slot);
 }
 
 static void declare(Lanes *lanes, Sink *sink, bool is_fed)
