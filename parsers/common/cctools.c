@@ -54,6 +54,23 @@ static int64_t *instant_named(Resources *resources, Span key)
                                                    : NULL;
 }
 
+bool microseconds_read(Span word, int64_t *ns)
+{
+    int64_t microseconds;
+
+    if (!span_to_int(word, &microseconds) || microseconds < 0 ||
+        microseconds >= LATEST_INSTANT / MICROSECOND)
+        return false;
+    *ns = microseconds * MICROSECOND;
+    return true;
+}
+
+bool stamp_take(Span *line, int64_t *ns, int64_t *pid)
+{
+    return microseconds_read(span_next_word(line), ns) && *ns != 0 &&
+           span_to_int(span_next_word(line), pid);
+}
+
 bool resources_read(Span text, Resources *resources)
 {
     *resources = (Resources){.allocation = UNKNOWN_ALLOCATION, .monitor_start_s = NAN};

@@ -1,6 +1,6 @@
 /*
- * parsers/common/cctools.h: the resource summaries in the transactions logs of TaskVine and Work
- * Queue, which are JSON of one shape:
+ * parsers/common/cctools.h: what the transactions logs of TaskVine and Work Queue share: their
+ * stamps, and their resource summaries, which are JSON of one shape:
  *
  *     {"memory":[50,"MB"],"time_input_mgr":[7.7e-05,"s"]}
  */
@@ -26,6 +26,12 @@ typedef struct {
     double monitor_start_s;                 /* NAN if absent */
     bool is_measured; /* by the resource monitor; otherwise cores and so on repeat the allocation */
 } Resources;
+
+/* A time or a duration, which they write in whole microseconds. */
+bool microseconds_read(Span word, int64_t *ns);
+
+/* Takes "EPOCH_US PID" off a line of transactions. */
+bool stamp_take(Span *line, int64_t *ns, int64_t *pid);
 
 /* False unless the whole text is a summary. */
 bool resources_read(Span text, Resources *resources);

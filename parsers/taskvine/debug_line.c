@@ -92,7 +92,7 @@ bool debug_read_completion(Span fields, Completion *completion)
     return span_to_int(words[0], &completion->result) &&
            span_to_int(words[1], &completion->exit_code) && completion->exit_code > INT32_MIN &&
            completion->exit_code <= INT32_MAX &&
-           vine_microseconds(words[start], &completion->start_ns) &&
-           vine_microseconds(words[start + 1], &completion->end_ns) &&
+           microseconds_read(words[start], &completion->start_ns) &&
+           microseconds_read(words[start + 1], &completion->end_ns) &&
            span_to_int(words[count - 1], &completion->task_id);
 }

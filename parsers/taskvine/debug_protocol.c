@@ -216,8 +216,8 @@ static void read_arrival(Debug *log, int32_t worker, Span fields)
     for (size_t i = 0; i < LENGTH(words); i++)
         words[i] = span_next_word(&fields);
     if (!span_to_int(words[3], &arrival.bytes) ||
-        !vine_microseconds(words[5], &arrival.duration_ns) ||
-        !vine_microseconds(words[6], &arrival.start_ns) || span_is_empty(words[7])) {
+        !microseconds_read(words[5], &arrival.duration_ns) ||
+        !microseconds_read(words[6], &arrival.start_ns) || span_is_empty(words[7])) {
         reject(log, "cache-update FILE TYPE LEVEL BYTES MTIME DURATION START ID");
         return;
     }

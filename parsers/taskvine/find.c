@@ -11,7 +11,7 @@
 /* "1798184651345053 4095 MANAGER 4095 START 0", or any other record. */
 static bool read_record_start(Span line, int64_t *ns, int64_t *pid)
 {
-    if (!vine_microseconds(span_next_word(&line), ns) || !span_to_int(span_next_word(&line), pid))
+    if (!microseconds_read(span_next_word(&line), ns) || !span_to_int(span_next_word(&line), pid))
         return false;
 
     Span type = span_next_word(&line);

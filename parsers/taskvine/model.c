@@ -7,17 +7,6 @@
 
 #include "base/text.h"
 
-bool vine_microseconds(Span word, int64_t *ns)
-{
-    int64_t microseconds;
-
-    if (!span_to_int(word, &microseconds) || microseconds < 0 ||
-        microseconds >= LATEST_INSTANT / MICROSECOND)
-        return false;
-    *ns = microseconds * MICROSECOND;
-    return true;
-}
-
 int32_t vine_task_number(VineRun *run, int64_t id)
 {
     bool added;

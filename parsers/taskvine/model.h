@@ -255,9 +255,6 @@ Ident vine_sandbox_name(VineRun *run, Span encoded);
 
 bool vine_file_is(const VineRun *run, Ident file, const char *prefix);
 
-/* Reads microseconds since 1970, or a span of them. */
-bool vine_microseconds(Span word, int64_t *ns);
-
 void vine_run_free(VineRun *run);
 
 /*

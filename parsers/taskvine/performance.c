@@ -15,7 +15,7 @@ static bool add_column(Span header, Span row, const char *name, int64_t *total_n
         Span value = span_next_word(&row);
         int64_t ns;
 
-        if (span_equals(column, name) && vine_microseconds(value, &ns)) {
+        if (span_equals(column, name) && microseconds_read(value, &ns)) {
             *total_ns += earlier(ns, LATEST_INSTANT / 16);
             return true;
         }

@@ -240,8 +240,8 @@ static bool read_movement(Transactions *log, MovementType type, Span worker, Spa
     VineRun *run = log->run;
     Movement movement = {.type = type, .at = log->now};
 
-    if (!vine_microseconds(span_last_word(&rest), &movement.start_ns) ||
-        !vine_microseconds(span_last_word(&rest), &movement.duration_ns) ||
+    if (!microseconds_read(span_last_word(&rest), &movement.start_ns) ||
+        !microseconds_read(span_last_word(&rest), &movement.duration_ns) ||
         !span_to_int(span_last_word(&rest), &movement.bytes))
         return false;
 
@@ -346,8 +346,7 @@ static Expected read_record(Transactions *log, Span rest)
     VineRun *run = log->run;
     int64_t pid;
 
-    if (!vine_microseconds(span_next_word(&rest), &log->now.ns) || log->now.ns == 0 ||
-        !span_to_int(span_next_word(&rest), &pid))
+    if (!stamp_take(&rest, &log->now.ns, &pid))
         return "a time in microseconds and the manager's pid";
     log->now.place = sink_place(run->sink);
     if (run->pid == 0)

@@ -5,18 +5,10 @@
 #include "input/compression.h"
 #include "parsers/workqueue/workqueue.h"
 
-bool queue_take_stamp(Span *line, int64_t *ns, int64_t *pid)
-{
-    if (!span_to_int(span_next_word(line), ns) || *ns <= 0 || *ns > LATEST_INSTANT / MICROSECOND)
-        return false;
-    *ns *= MICROSECOND;
-    return span_to_int(span_next_word(line), pid);
-}
-
 /* TaskVine's has the pid once more before START. */
 static bool starts_manager(Span line, int64_t *ns, int64_t *pid)
 {
-    if (!queue_take_stamp(&line, ns, pid))
+    if (!stamp_take(&line, ns, pid))
         return false;
 
     Span who = span_next_word(&line);

@@ -258,7 +258,7 @@ static Expected read_record(Transactions *log, Span rest)
 {
     int64_t pid;
 
-    if (!queue_take_stamp(&rest, &log->now_ns, &pid))
+    if (!stamp_take(&rest, &log->now_ns, &pid))
         return "a time in microseconds and the manager's pid";
     if (pid != log->run->stretch->pid)
         return "this manager's pid; give managers that run at the same time a file each";

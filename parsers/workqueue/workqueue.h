@@ -22,9 +22,6 @@ typedef struct {
     bool can_seek;
 } QueueStretch;
 
-/* Takes "EPOCH_US PID" off a line of transactions. */
-bool queue_take_stamp(Span *line, int64_t *ns, int64_t *pid);
-
 bool queue_wants(Span name, Span head);
 void queue_find(Folder *folder);
 
