@@ -10,13 +10,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Gives the descriptor that is to be its standard error, or -1. */
+static int open_messages(Child *child)
+{
+    int fd = memfd_create("messages", MFD_CLOEXEC);
+
+    return fd >= 0 && (child->messages = fdopen(fd, "r")) != NULL ? fd : -1;
+}
+
 bool child_start(Child *child, const char *const argv[], int input_fd, int output_fd, Error *error)
 {
     posix_spawn_file_actions_t actions;
-    int fd = memfd_create("messages", MFD_CLOEXEC);
+    int fd;
 
     *child = (Child){strrchr(argv[0], '/') ? strrchr(argv[0], '/') + 1 : argv[0]};
-    if (fd < 0 || (child->messages = fdopen(fd, "r")) == NULL)
+    if ((fd = open_messages(child)) < 0)
         return fail_errno(error, "cannot run %s", argv[0]);
     posix_spawn_file_actions_init(&actions);
     if (input_fd < 0)
@@ -36,10 +44,10 @@ bool child_start(Child *child, const char *const argv[], int input_fd, int outpu
 bool child_call(Child *child, const char *name, void (*function)(void *context), void *context,
                 int output_fd, Error *error)
 {
-    int fd = memfd_create("messages", MFD_CLOEXEC);
+    int fd;
 
     *child = (Child){name};
-    if (fd < 0 || (child->messages = fdopen(fd, "r")) == NULL)
+    if ((fd = open_messages(child)) < 0)
         return fail_errno(error, "cannot run %s", name);
     if ((child->pid = fork()) < 0) {
         error_set_errno(error, "cannot run %s", name);
