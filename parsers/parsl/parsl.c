@@ -47,10 +47,12 @@ void parsl_set_parents(ParslRun *run, int64_t id, Span list)
         list = span_from(list, item.length + (item.length < list.length));
         item = span_trim(item);
         span_skip(&item, "task ");
+
         /* A future of a file, or one that is not Parsl's, is printed as an object. */
-        if (span_to_int(item, &parent) && parent != id &&
-            dict_find(&run->task_ids, DICT_KEY(parent)) != 0)
-            array_push(&task->parents, dict_find(&run->task_ids, DICT_KEY(parent)));
+        bool is_task = span_to_int(item, &parent) && parent != id;
+        int32_t number = is_task ? dict_find(&run->task_ids, DICT_KEY(parent)) : 0;
+        if (number != 0)
+            array_push(&task->parents, number);
     }
 }
 
@@ -156,9 +158,8 @@ static void emit_run(ParslRun *run, const Source *source)
     if (executors->count == 0 && run->workers.count == 0 && run->tasks.count > 0)
         sink_note(sink, "times",
                   "without MonitoringHub or its workers' logs, Parsl tells when a task was "
-                  "launched and when "
-                  "its result came, but not when or where it ran; so its time in a queue counts as "
-                  "executing");
+                  "launched and when its result came, but not when or where it ran; so its time "
+                  "in a queue counts as executing");
 
     Event stop =
         event_new("parsl.stop", KIND_ENGINE_STOP, later(run->start_ns, run->latest_ns), (Place){0});

@@ -118,14 +118,14 @@ static Expected read_waiting(Transactions *log, int64_t id, Span rest)
         return "TASK n WAITING category FIRST_RESOURCES {resources}";
 
     QueueTask *task = task_with_id(log->run, id);
-    Try *before = task->tries.count ? &array_last(&task->tries)->
-    try : NULL
-        ;
+    if (task->tries.count > 0) {
+        Try *before = &array_last(&task->tries)->try;
 
-    if (before != NULL && before->outcome == NULL)
-        abort_try(log, before, "lost", "WORKER_LOST");
-    else if (before != NULL && before->at_ns[STEP_DONE] == 0)
-        before->at_ns[STEP_DONE] = log->now_ns;
+        if (before->outcome == NULL)
+            abort_try(log, before, "lost", "WORKER_LOST");
+        else if (before->at_ns[STEP_DONE] == 0)
+            before->at_ns[STEP_DONE] = log->now_ns;
+    }
     task->category = sink_ident(log->run->sink, "category", span_trim(category));
     add_try(log, task)->try.asked = resources.allocation;
     return NULL;
