@@ -1,6 +1,5 @@
 /* Snakemake's log: a line with the time, and then a block on a job or a line of news. */
-#include <time.h>
-
+#include "parsers/common/spelling.h"
 #include "parsers/snakemake/snakemake.h"
 
 #define MOST_PLANNED_JOBS 10000000
@@ -39,18 +38,10 @@ bool snakemake_next_path(Span *list, Span *path)
 /* [Wed Dec 30 19:33:55 2026] */
 static bool read_time(Log *log, Span line)
 {
-    char text[32] = "";
-    struct tm parts = {0};
+    Date date;
     int64_t ns;
 
-    if (line.length >= sizeof(text))
-        return false;
-    memcpy(text, line.data, line.length);
-
-    const char *end = strptime(text, "[%a %b %d %T %Y]", &parts);
-    CivilTime civil = {parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday,
-                       parts.tm_hour,        parts.tm_min,     parts.tm_sec};
-    if (end == NULL || *end != '\0' || !clock_from_civil(civil, &ns))
+    if (!formatted_date(line, "[%a %b %d %T %Y]", &date) || !date_local_ns(&date, &ns))
         return false;
     log->run->latest_ns = local_clock_read(&log->run->clock, &log->times, ns);
     if (log->run->start_ns == 0)
