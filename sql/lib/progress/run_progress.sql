@@ -27,11 +27,12 @@ RETURN (
 --
 -- Arguments:
 --   of_run: The run's id.
+--   silent_s: For how long it has been silent.
 --   latest_eta_s: The high figure of its ETA, if it has one.
-CREATE FUNCTION has_gone_quiet(of_run integer, latest_eta_s float8) RETURNS boolean
+CREATE FUNCTION has_gone_quiet(of_run integer, silent_s float8, latest_eta_s float8) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL RESTRICTED
 RETURN coalesce(
-    silence_s(of_run) > 30 AND silence_s(of_run) > coalesce(
+    silent_s > 30 AND silent_s > coalesce(
         least(latest_eta_s, (SELECT 2 * max(execution_s) FROM attempt WHERE run_id = of_run)), 0
     ),
     FALSE
@@ -127,8 +128,9 @@ BEGIN
     -- No method foresees a failure, a straggler or the engine's own exit, which all add time.
     eta_low_s := coalesce(eta_low_s, eta_s / 1.25);
     eta_high_s := 1.4 * coalesce(eta_high_s, eta_s);
-    silent_s := round(silence_s(of_run)::numeric, 1);
-    is_quiet := has_gone_quiet(of_run, eta_high_s);
+    silent_s := silence_s(of_run);
+    is_quiet := has_gone_quiet(of_run, silent_s, eta_high_s);
+    silent_s := round(silent_s::numeric, 1);
     IF is_quiet OR this_run.notes ? 'follower' THEN
         reason := coalesce(
             this_run.notes ->> 'follower', 'its log has been quiet for ' || time_text(silent_s)
