@@ -2,9 +2,6 @@
 
 #include <ctype.h>
 
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "base/text.h"
 
 int32_t vine_task_number(VineRun *run, int64_t id)
