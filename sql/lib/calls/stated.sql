@@ -71,6 +71,9 @@ SET plan_cache_mode = force_custom_plan -- so that a large trace gets several co
 AS $$
 #variable_conflict use_column
 DECLARE
+    functions CONSTANT integer[] := ARRAY(
+        SELECT data FROM event WHERE run_id = of_run AND kind = 'span.path' ORDER BY seq
+    );
     is_recursive CONSTANT boolean[] := ARRAY(
         SELECT value = 1 FROM event WHERE run_id = of_run AND kind = 'span.path' ORDER BY seq
     );
@@ -84,29 +87,44 @@ DECLARE
     );
 BEGIN
     RETURN QUERY
+    WITH of_path AS (
+        -- The regr_ aggregates of one pair share their work, so this is one step a row.
+        SELECT
+            worker, path, count(*) AS every, count(x) AS n,
+            sum(dur_ns::float8) AS inclusive, sum(value) AS exclusive,
+            min(x) AS lowest, max(x) AS highest,
+            regr_avgx(d * d, d) AS mean_d, regr_avgy(d * d, d) AS mean_square,
+            regr_sxy(d * d, d) AS sxy, regr_syy(d * d, d) AS syy
+        FROM event
+        CROSS JOIN LATERAL (SELECT CASE WHEN of_inclusive THEN dur_ns ELSE value END AS x) AS timed
+        CROSS JOIN LATERAL (SELECT x - typical[path] AS d) AS distance
+        WHERE run_id = of_run AND kind = 'span'
+        GROUP BY worker, path, NULL::xid
+    ),
+
+    of_function AS (
+        SELECT
+            worker, functions[path] AS data, sum(every)::bigint AS every, sum(n)::bigint AS n,
+            sum(inclusive) FILTER (WHERE NOT is_recursive[path]) AS inclusive,
+            sum(exclusive) AS exclusive,
+            sum(CASE WHEN of_inclusive THEN inclusive ELSE exclusive END) AS total,
+            min(lowest) AS lowest, max(highest) AS highest,
+            sum(n * mean_d) / nullif(sum(n), 0)::float8 AS mean,
+            sum(n * mean_d) AS s1,
+            sum(n * mean_square) AS s2,
+            sum(sxy + n * mean_d * mean_square) AS s3,
+            sum(syy + n * mean_square ^ 2) AS s4
+        FROM of_path
+        GROUP BY worker, functions[path]
+    )
+
     SELECT
         worker, data, n, every - n, coalesce(inclusive, 0), coalesce(exclusive, 0),
-        coalesce(s1 + n * base, 0), lowest, highest,
+        coalesce(total, 0), lowest, highest,
         greatest(0, s2 - s1 * mean),
         coalesce(s3 - 3 * mean * s2 + 2 * s1 * mean ^ 2, 0),
         greatest(0, s4 - 4 * mean * s3 + 6 * mean ^ 2 * s2 - 3 * s1 * mean ^ 3)
-    FROM (
-        SELECT
-            worker, data, count(*) AS every, count(x) AS n, min(base) AS base,
-            sum(dur_ns::float8) FILTER (WHERE NOT is_within_itself) AS inclusive,
-            sum(value) AS exclusive, min(x) AS lowest, max(x) AS highest,
-            sum(d) / nullif(count(x), 0) AS mean,
-            sum(d) AS s1, sum(d * d) AS s2, sum(d * d * d) AS s3, sum(d * d * d * d) AS s4
-        FROM (
-            SELECT *, CASE WHEN of_inclusive THEN dur_ns ELSE value END AS x
-            FROM event
-            INNER JOIN unnest(typical, is_recursive) WITH ORDINALITY
-                AS declared (base, is_within_itself, number) ON path = number::integer
-            WHERE run_id = of_run AND kind = 'span'
-        ) AS timed
-        CROSS JOIN LATERAL (SELECT x - base AS d) AS distance
-        GROUP BY worker, data, NULL::xid
-    ) AS summed
+    FROM of_function
     WHERE data IN (SELECT id FROM function_names(of_run));
 END
 $$;
