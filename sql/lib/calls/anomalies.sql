@@ -72,13 +72,13 @@ RETURNS TABLE (
     model text
 )
 LANGUAGE sql STABLE PARALLEL RESTRICTED
+SET parallel_tuple_cost = 0 -- other cores read the calls while this one lists their times
 BEGIN ATOMIC
     WITH listed AS MATERIALIZED (
         SELECT
             worker,
             data,
-            max(value) AS longest_ns,
-            array_agg(value::bigint) AS times
+            array_agg(value) AS times
         FROM event
         WHERE run_id = of_run AND kind = 'span' AND (data = of_function) IS NOT FALSE
         GROUP BY worker, data, NULL::xid
@@ -87,9 +87,15 @@ BEGIN ATOMIC
     placed AS NOT MATERIALIZED (
         SELECT
             listed.*,
-            coalesce(thread.program, '') AS program
+            numbered.program
         FROM listed
-        INNER JOIN thread ON thread.run_id = of_run AND listed.worker = thread.worker_id
+        INNER JOIN (
+            SELECT
+                worker_id,
+                dense_rank() OVER (ORDER BY coalesce(program, '')) AS program
+            FROM thread
+            WHERE run_id = of_run
+        ) AS numbered ON listed.worker = numbered.worker_id
         WHERE listed.data IN (SELECT id FROM function_names(of_run))
     ),
 
@@ -103,7 +109,7 @@ BEGIN ATOMIC
             SELECT
                 data,
                 program,
-                unnest(times) AS ns
+                unnest(times::bigint[]) AS ns
             FROM placed
             ORDER BY data, program
         ) AS each
@@ -119,19 +125,22 @@ BEGIN ATOMIC
             marks_ns[2]::float8 AS tail_ns
         FROM placed
         INNER JOIN fitted USING (data, program)
-        WHERE longest_ns > tail_cut_ns(n, marks_ns[2], marks_ns[1])
+        WHERE tail_cut_ns(n, marks_ns[2], marks_ns[1]) < any(times)
     ),
 
+    -- From arrays and not from `suspect`, which only one core could read.
     numbered AS (
         SELECT
-            suspect.*,
+            worker,
+            data,
             seq,
             time_ns,
             dur_ns,
             value::bigint AS ns,
             row_number() OVER (PARTITION BY worker, data ORDER BY seq) - 1 AS call_index
         FROM event
-        INNER JOIN suspect USING (worker, data)
+        INNER JOIN unnest(ARRAY(SELECT worker FROM suspect), ARRAY(SELECT data FROM suspect))
+            AS wanted (worker, data) USING (worker, data)
         WHERE run_id = of_run AND kind = 'span'
     )
 
@@ -147,6 +156,7 @@ BEGIN ATOMIC
         median_ns,
         tail_model_text(percentile, n, tail_ns, median_ns)
     FROM numbered
+    INNER JOIN suspect USING (worker, data)
     WHERE ns > tail_cut_ns(n, tail_ns, median_ns);
 END;
 
