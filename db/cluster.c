@@ -29,6 +29,7 @@
 static const char settings[] = "\n# Added by runsilo, for bulk loads.\n"
                                "shared_buffers = 256MB\n"
                                "wal_buffers = 16MB\n"
+                               "wal_writer_delay = 10ms\n"
                                "max_wal_size = 2GB\n"
                                "log_checkpoints = off\n";
 

@@ -1,5 +1,7 @@
 #include "db/copy.h"
 
+#include <sys/socket.h>
+
 #include "db/wait.h"
 
 /* The signature, no flags and no header extension. */
@@ -15,6 +17,18 @@ static bool put(CopyStream *stream, const char *bytes, size_t length, Error *err
     return false;
 }
 
+/*
+ * A parser makes tuples in bursts, and the server would wait between them. TCP sizes its own
+ * buffer, but a local socket keeps a small one unless it is asked.
+ */
+static void let_sender_run_ahead(Db *db)
+{
+    int bytes = 4 << 20;
+
+    if (PQhost(db)[0] == '/')
+        setsockopt(PQsocket(db), SOL_SOCKET, SO_SNDBUF, &bytes, sizeof(bytes));
+}
+
 static bool start(CopyStream *stream, const CopyTable *table, Error *error)
 {
     char *sql = xasprintf("COPY %s FROM STDIN (FORMAT %s)", table->target,
@@ -22,6 +36,7 @@ static bool start(CopyStream *stream, const CopyTable *table, Error *error)
     bool ok = db_run(stream->db, sql, NULL, error);
 
     free(sql);
+    let_sender_run_ahead(stream->db);
     stream->open = ok ? table->target : NULL;
     return ok && (stream->is_text || put(stream, header, sizeof(header), error));
 }
