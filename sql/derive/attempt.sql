@@ -7,11 +7,33 @@ INSERT INTO attempt (
     reported_s, collected_s, done_s, execution_s, cores, memory_bytes, disk_bytes,
     exit_code, outcome, reason, request, usage, attrs, gpus
 )
+WITH logged AS NOT MATERIALIZED (
+    SELECT
+        task,
+        seq,
+        kind,
+        time_ns,
+        dur_ns,
+        value,
+        worker,
+        data,
+        peer,
+        attrs
+    FROM event
+    WHERE
+        run_id = :run_id
+        AND kind IN (
+            'attempt.prepare', 'attempt.ready', 'attempt.dispatch', 'attempt.start',
+            'attempt.requeue', 'attempt.end', 'attempt.abort', 'attempt.reported',
+            'attempt.collected', 'attempt.done', 'attempt.info', 'attempt.usage'
+        )
+),
+
 -- In two parts, so that one plan serves both, and finds a few tasks by index.
-WITH wanted AS NOT MATERIALIZED (
-    SELECT * FROM event WHERE :touched IS NULL
+wanted AS NOT MATERIALIZED (
+    SELECT * FROM logged WHERE :touched IS NULL
     UNION ALL
-    SELECT * FROM event
+    SELECT * FROM logged
     WHERE
         :touched IS NOT NULL AND task / 256 = any(array(SELECT unnest(:touched::integer[]) / 256))
         AND task IN (SELECT unnest(:touched::integer[]))
@@ -45,13 +67,6 @@ step AS (
         merged(attrs) FILTER (WHERE kind = 'attempt.usage') AS usage,
         merged(attrs) FILTER (WHERE kind = 'attempt.info') AS attrs
     FROM wanted
-    WHERE
-        run_id = :run_id
-        AND kind IN (
-            'attempt.prepare', 'attempt.ready', 'attempt.dispatch', 'attempt.start',
-            'attempt.requeue', 'attempt.end', 'attempt.abort', 'attempt.reported',
-            'attempt.collected', 'attempt.done', 'attempt.info', 'attempt.usage'
-        )
     GROUP BY task, seq
 ),
 
@@ -96,4 +111,6 @@ SELECT
     coalesce(step.given -> 'gpus', step.asked -> 'gpus')::float8
 FROM step
 LEFT JOIN word AS outcome ON step.outcome = outcome.id
-LEFT JOIN word AS reason ON coalesce(step.done_reason, step.abort_reason) = reason.id;
+LEFT JOIN word AS reason ON coalesce(step.done_reason, step.abort_reason) = reason.id
+-- Rows that lie in the order of their index are quicker to store, to read and to join.
+ORDER BY step.task, step.seq;
