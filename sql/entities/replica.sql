@@ -22,9 +22,12 @@ SELECT
     event.worker AS worker_id,
     seconds(event.time_ns - run.origin_ns) AS add_s,
     seconds(event.time_ns + event.dur_ns - run.origin_ns) AS drop_s,
-    coalesce(event.value::bigint, file.size_bytes) AS size_bytes,
+    -- Not a join, which would read every file though nearly every replica has a size of its own.
+    coalesce(event.value::bigint, (
+        SELECT file.size_bytes FROM file
+        WHERE event.run_id = file.run_id AND event.data = file.file_id
+    )) AS size_bytes,
     event.task AS task_id
 FROM event
 INNER JOIN run ON event.run_id = run.run_id
-LEFT JOIN file ON event.run_id = file.run_id AND event.data = file.file_id
 WHERE event.kind = 'replica';
