@@ -12,13 +12,17 @@ WITH point AS MATERIALIZED (
     FROM ({{report}}) AS report
 ),
 
-visible AS NOT MATERIALIZED (
-    SELECT * FROM point
-    WHERE _x BETWEEN coalesce(:view_from, '-infinity') AND coalesce(:view_to, 'infinity')
+marked AS NOT MATERIALIZED (
+    SELECT
+        *,
+        _x BETWEEN coalesce(:view_from, '-infinity') AND coalesce(:view_to, 'infinity') AS _is_visible
+    FROM point
 ),
 
-extent AS (
+extent AS MATERIALIZED (
     SELECT
+        _series,
+        _is_visible,
         count(*) AS row_count,
         min(_x) AS low,
         max(_x) AS high,
@@ -30,8 +34,8 @@ extent AS (
             max(_y{{n}}),
             NULL
         )) AS top
-    FROM visible
-    GROUP BY _series, NULL::xid -- as in line.sql
+    FROM marked
+    GROUP BY _series, _is_visible, NULL::xid -- as in line.sql
 ),
 
 grid AS MATERIALIZED (
@@ -44,13 +48,15 @@ grid AS MATERIALIZED (
         nullif(max(high) - min(low), 0) / least(200, :view_width / 5.0) AS cell_width,
         nullif(max(top) - min(bottom), 0) * {{count}} / 50 AS cell_height
     FROM extent
+    WHERE _is_visible
 ),
 
 cell AS (
     SELECT
         coalesce((array_agg(_row))[array_position(array_agg(_y1), max(_y1))], min(_row)) AS _row,
         count(*) AS _count
-    FROM visible
+    FROM marked
+    WHERE _is_visible
     GROUP BY
         CASE WHEN not(SELECT is_thinned FROM grid) THEN _row END,
         floor((_x - (SELECT low FROM grid)) / (SELECT cell_width FROM grid)),
@@ -62,9 +68,9 @@ cell AS (
 )
 
 SELECT json_build_object(
-    'total', (SELECT count(*) FROM point),
+    'total', (SELECT coalesce(sum(row_count), 0) FROM extent),
     'in_view', in_view,
-    'names', array(SELECT _series FROM point GROUP BY _series, NULL::xid LIMIT 1000),
+    'names', array(SELECT DISTINCT _series FROM extent LIMIT 1000),
     'rows', array(
         SELECT to_json(ARRAY[{{columns}}, to_json(_x), to_json(_count)])
         FROM point AS report
