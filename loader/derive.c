@@ -84,7 +84,7 @@ bool link_run(Db *db, int32_t run_id, Error *error)
 
 bool complete_run(Db *db, int32_t run_id, Error *error)
 {
-    return db_run(db, "SELECT store_drawing(:run_id)",
+    return db_run(db, asset_text("loader/store_help.sql"),
                   PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), error) &&
            link_run(db, run_id, error);
 }

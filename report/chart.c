@@ -160,6 +160,8 @@ static bool add_part(Composer *composer, Span name, size_t y)
         add_boolean(composer, is_level(composer->query));
     else if (span_equals(name, "has_series"))
         add_boolean(composer, chart->series != NULL);
+    else if (span_equals(name, "name"))
+        sql_add_quoted(&composer->sql, '\'', composer->query->name);
     else if (span_equals(name, "report"))
         query_add_subquery(&composer->sql, composer->query);
     else if (span_equals(name, "n") || span_equals(name, "count"))

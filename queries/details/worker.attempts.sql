@@ -7,17 +7,29 @@
 -- chart: {type: table}
 -- ---
 SELECT
-    task.name AS task,
-    attempt.try,
-    task.category,
-    attempt.outcome,
-    attempt.reason,
-    attempt.dispatch_s,
-    attempt.execution_s,
-    attempt.done_s
-FROM attempt
-INNER JOIN task USING (run_id, task_id)
+    unnest(task) AS task,
+    unnest(try) AS try,
+    unnest(category) AS category,
+    unnest(outcome) AS outcome,
+    unnest(reason) AS reason,
+    unnest(dispatch_s) AS dispatch_s,
+    unnest(execution_s) AS execution_s,
+    unnest(done_s) AS done_s
+FROM listed_attempts
 WHERE
     run_id = :run_id
-    AND attempt.worker_id = (SELECT worker_id FROM worker WHERE run_id = :run_id AND name = :name)
-ORDER BY attempt.dispatch_s, task.ordinal;
+    AND worker_id = (SELECT worker_id FROM worker WHERE run_id = :run_id AND name = :name)
+UNION ALL
+SELECT
+    task,
+    try,
+    category,
+    outcome,
+    reason,
+    dispatch_s,
+    execution_s,
+    done_s
+FROM attempts_to_list(:run_id)
+WHERE
+    worker_id = (SELECT worker_id FROM worker WHERE run_id = :run_id AND name = :name)
+    AND NOT EXISTS (SELECT FROM listed_attempts WHERE run_id = :run_id);

@@ -8,13 +8,21 @@
 -- chart: {type: table}
 -- ---
 SELECT
-    file.name AS file,
-    replica.add_s,
-    replica.drop_s,
-    replica.size_bytes
-FROM replica
-INNER JOIN file USING (run_id, file_id)
+    unnest(file) AS file,
+    unnest(add_s) AS add_s,
+    unnest(drop_s) AS drop_s,
+    unnest(size_bytes) AS size_bytes
+FROM listed_replicas
 WHERE
     run_id = :run_id
-    AND replica.worker_id = (SELECT worker_id FROM worker WHERE run_id = :run_id AND name = :name)
-ORDER BY replica.add_s, file.name;
+    AND worker_id = (SELECT worker_id FROM worker WHERE run_id = :run_id AND name = :name)
+UNION ALL
+SELECT
+    file,
+    add_s,
+    drop_s,
+    size_bytes
+FROM replicas_to_list(:run_id)
+WHERE
+    worker_id = (SELECT worker_id FROM worker WHERE run_id = :run_id AND name = :name)
+    AND NOT EXISTS (SELECT FROM listed_replicas WHERE run_id = :run_id);

@@ -1,153 +1,138 @@
 -- The levels of a built-in report, in the form of line.sql. A bin's rows are the changes in it, or
 -- 1 if they are all at one instant.
 --
--- The source has a row for each change: `series_id` (a worker's, or 0), `y` (from 1), `x` and
--- `delta`. A bin's last level and its mean follow from sums of those. Only its extremes need them
--- in order, so only the changes in view are sorted, and by one integer.
-WITH grain AS MATERIALIZED (
+-- The source has a row for each stay: `series_id` (a worker's, or 0), `y` (from 1), `from_s`,
+-- `to_s` if it ends, and the `amount` that it adds to its level, or null where stays are counted.
+WITH stored AS NOT MATERIALIZED (
+    SELECT * FROM drawn_level
+    WHERE run_id = :run_id AND chart = {{name}} AND coalesce(:view_from, :view_to) IS NULL
+),
+
+-- Where bins are stored, each that is drawn is a whole number of those.
+grain AS MATERIALIZED (
     SELECT
         low,
-        span,
-        span / greatest(10, least(
-            CASE WHEN attempts > 1000 THEN :view_width / 2 END,
-            40000 / (1 + {{count}}) / greatest(1, CASE WHEN {{has_series}} THEN workers END)
-        )) AS width
+        stored_width,
+        coalesce(greatest(1, round(wanted / stored_width)) * stored_width, wanted) AS width
     FROM (
         SELECT
-            attempts,
-            workers,
             coalesce(:view_from, 0) AS low,
-            greatest(1e-9, coalesce(:view_to, makespan_s) - coalesce(:view_from, 0)) AS span
+            (SELECT width FROM stored LIMIT 1) AS stored_width,
+            greatest(1e-9, coalesce(:view_to, makespan_s) - coalesce(:view_from, 0))
+            / greatest(10, least(
+                CASE WHEN attempts > 1000 THEN :view_width / 2 END,
+                40000 / (1 + {{count}}) / greatest(1, CASE WHEN {{has_series}} THEN workers END)
+            )) AS wanted
         FROM run INNER JOIN run_summary USING (run_id)
         WHERE run_id = :run_id
     ) AS extent
 ),
 
--- A line is one y of one series.
-change AS NOT MATERIALIZED (
+-- A line is one y of one series. Of what is out of view, it keeps only the level that it enters at.
+line AS MATERIALIZED (
     SELECT
-        x,
-        delta::float8,
-        coalesce(series_id, 0)::bigint * {{count}} + y - 1 AS line
-    FROM ({{source}}) AS source
-),
-
-outside AS MATERIALIZED (
-    SELECT
-        line,
-        coalesce(x > :view_to, FALSE) AS is_after,
-        min(x) AS first_x,
-        max(x) AS last_x,
-        count(*) AS row_count,
-        sum(delta) AS net
-    FROM change
-    WHERE coalesce(:view_from, :view_to) IS NOT NULL AND (x < :view_from OR x > :view_to)
-    GROUP BY line, is_after, NULL::xid -- as in line.sql
-),
-
--- Of what lies after the range, only a series' first instant counts towards its levels.
-next AS MATERIALIZED (
-    SELECT
-        line / {{count}} AS series_id,
-        min(first_x) AS x
-    FROM outside
-    WHERE is_after
-    GROUP BY series_id
-),
-
--- One sum runs through all the lines. Changes less than 2^-35 of the range apart are one instant.
-instant AS (
-    SELECT
-        x,
-        delta,
-        place >> 37 AS line,
-        sum(delta) OVER (ORDER BY place) AS so_far
+        series_id,
+        y,
+        array_agg(from_s) FILTER (WHERE rises_in_view) AS rises,
+        array_agg(to_s) FILTER (WHERE falls_in_view) AS falls,
+        array_agg(amount) FILTER (WHERE rises_in_view AND amount IS NOT NULL)
+        || array_agg(-amount) FILTER (WHERE falls_in_view AND amount IS NOT NULL) AS amounts,
+        sum(coalesce(amount, 1)) FILTER (
+            WHERE from_s < :view_from AND (to_s < :view_from) IS NOT TRUE
+        ) AS entering,
+        max(CASE WHEN to_s < :view_from THEN to_s ELSE from_s END) FILTER (
+            WHERE from_s < :view_from
+        ) AS since_s
     FROM (
         SELECT
-            x,
-            delta,
-            (line << 37) + (34359738368 * least(
-                3, greatest(0, 1 + (x - (SELECT low FROM grain)) / (SELECT span FROM grain))
-            ))::bigint AS place
-        FROM change
-        WHERE
-            x BETWEEN coalesce(:view_from, '-infinity')
-            AND coalesce((SELECT max(x) FROM next), :view_to, 'infinity')
-            AND (x <= coalesce(:view_to, x) OR row(line / {{count}}, x) IN (SELECT * FROM next))
-    ) AS placed
+            *,
+            from_s BETWEEN coalesce(:view_from, '-infinity') AND coalesce(:view_to, 'infinity')
+            AS rises_in_view,
+            to_s BETWEEN coalesce(:view_from, '-infinity') AND coalesce(:view_to, 'infinity')
+            AS falls_in_view
+        FROM ({{source}}) AS source
+        WHERE from_s IS NOT NULL AND (SELECT stored_width IS NULL FROM grain)
+    ) AS stay
+    GROUP BY series_id, y, NULL::xid -- as in line.sql
 ),
 
-part AS (
+binned AS (
     SELECT
-        line,
-        CASE
-            WHEN x > :view_to THEN 'infinity'
-            ELSE floor((x - (SELECT low FROM grain)) / (SELECT width FROM grain))
-        END AS key,
-        min(x) AS first_x,
-        max(x) AS last_x,
-        count(*) AS row_count,
-        sum(delta) AS net,
-        sum(delta * x) AS moment,
-        min(so_far) AS least_so_far,
-        max(so_far) AS most_so_far
-    FROM instant
-    GROUP BY line, 2, NULL::xid -- noqa: L054
+        series_id,
+        y,
+        of_line.*
+    FROM line
+    CROSS JOIN level_bins(rises, falls, amounts, (SELECT low FROM grain), (SELECT width FROM grain))
+        AS of_line
+    UNION ALL
+    SELECT
+        series_id,
+        y,
+        floor(bin * width / (SELECT grain.width FROM grain)) AS merged_bin,
+        min(first_x),
+        max(last_x),
+        sum(changes)::bigint,
+        sum(net),
+        sum(moment),
+        min(lowest),
+        max(highest)
+    FROM stored
+    GROUP BY series_id, y, merged_bin
 ),
 
 -- The extremes and the mean are told from the level at the bin's end.
 told AS (
     SELECT
-        line,
-        key,
+        series_id,
+        y,
+        bin AS key,
         first_x,
         last_x,
         net,
-        CASE WHEN key < 'infinity' THEN row_count ELSE 0 END AS row_count,
-        least_so_far - sum(net) OVER so_far AS below,
-        most_so_far - sum(net) OVER so_far AS above,
-        CASE WHEN key < 'infinity' THEN
-            (SELECT low FROM grain) * net / (SELECT width FROM grain) + key * net
-            - moment / (SELECT width FROM grain)
-        END AS to_mean
-    FROM part
-    WINDOW so_far AS (ORDER BY line, key ROWS UNBOUNDED PRECEDING)
+        changes AS row_count,
+        lowest - sum(net) OVER so_far AS below,
+        highest - sum(net) OVER so_far AS above,
+        ((SELECT low FROM grain) * net - moment) / (SELECT width FROM grain) + bin * net AS to_mean
+    FROM binned
+    WINDOW so_far AS (PARTITION BY series_id, y ORDER BY bin ROWS UNBOUNDED PRECEDING)
     UNION ALL
     SELECT
-        line,
-        CASE WHEN is_after THEN 'infinity'::float8 ELSE '-infinity' END,
-        first_x,
-        last_x,
-        CASE WHEN is_after THEN 0 ELSE net END,
-        row_count,
+        series_id,
+        y,
+        '-infinity',
+        since_s,
+        since_s,
+        coalesce(entering, 0),
+        1,
         0,
         0,
         0
-    FROM outside
+    FROM line
+    WHERE since_s IS NOT NULL
 ),
 
 summed AS (
     SELECT
-        coalesce(sum(sum(net) FILTER (WHERE line % {{count}} + 1 = {{n}})) OVER so_far, 0) AS last{{n}},
-        coalesce(min(below) FILTER (WHERE line % {{count}} + 1 = {{n}}), 0) AS below{{n}},
-        coalesce(max(above) FILTER (WHERE line % {{count}} + 1 = {{n}}), 0) AS above{{n}},
-        coalesce(sum(to_mean) FILTER (WHERE line % {{count}} + 1 = {{n}}), 0) AS to_mean{{n}},
-        line / {{count}} AS series_id,
+        coalesce(sum(sum(net) FILTER (WHERE y = {{n}})) OVER so_far, 0) AS last{{n}},
+        coalesce(min(below) FILTER (WHERE y = {{n}}), 0) AS below{{n}},
+        coalesce(max(above) FILTER (WHERE y = {{n}}), 0) AS above{{n}},
+        coalesce(sum(to_mean) FILTER (WHERE y = {{n}}), 0) AS to_mean{{n}},
+        series_id,
         key,
         min(first_x) AS first_x,
         max(last_x) AS last_x,
         CASE WHEN min(first_x) = max(last_x) THEN 1 ELSE sum(row_count) END AS row_count
     FROM told
-    GROUP BY line / {{count}}, key
-    WINDOW so_far AS (PARTITION BY line / {{count}} ORDER BY key ROWS UNBOUNDED PRECEDING)
+    GROUP BY series_id, key
+    WINDOW so_far AS (PARTITION BY series_id ORDER BY key ROWS UNBOUNDED PRECEDING)
 ),
 
 drawn AS MATERIALIZED (
     SELECT
         series_id,
         sum(row_count) AS row_count,
-        sum(row_count) FILTER (WHERE abs(key) < 'infinity') AS in_view,
-        bool_or(row_count > 1 AND abs(key) < 'infinity') AS is_binned,
+        sum(row_count) FILTER (WHERE key > '-infinity') AS in_view,
+        bool_or(row_count > 1 AND key > '-infinity') AS is_binned,
         array_agg(
             ARRAY[first_x, last_x, row_count]
             || ARRAY[last{{n}} + below{{n}}, last{{n}} + above{{n}}, last{{n}}, round(1e6 * (last{{n}} + to_mean{{n}})) / 1e6] -- noqa: L016

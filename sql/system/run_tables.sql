@@ -19,7 +19,8 @@ BEGIN ATOMIC
     ('event', FALSE), ('ident', FALSE), ('load_problem', FALSE),
     ('task', TRUE), ('attempt', TRUE), ('worker', TRUE), ('edge', TRUE),
     ('file', TRUE), ('run_summary', TRUE),
-    ('drawn_attempt', TRUE), ('drawn_task', TRUE), ('kept_rows', TRUE);
+    ('drawn_attempt', TRUE), ('drawn_task', TRUE), ('drawn_level', TRUE),
+    ('listed_attempts', TRUE), ('listed_replicas', TRUE), ('kept_rows', TRUE);
 END;
 
 -- Whether `runsilo db distribute` has been run.

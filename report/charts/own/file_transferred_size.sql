@@ -5,7 +5,8 @@ SELECT
         WHEN error IS NOT NULL THEN 5
         ELSE array_position('{between_workers, from_manager, to_manager, from_url}', route)
     END AS y,
-    end_s AS x,
-    coalesce(size_bytes, 0)::float8 AS delta
+    end_s AS from_s,
+    NULL::float8 AS to_s,
+    coalesce(size_bytes, 0)::float8 AS amount
 FROM transfer
 WHERE run_id = :run_id

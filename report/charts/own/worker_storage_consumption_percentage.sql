@@ -1,9 +1,10 @@
--- For step.sql. Shares are whole numbers of 2^-32, so that they add up and cancel exactly.
+-- For step.sql.
 SELECT
-    worker_id AS series_id,
-    1 AS y,
-    time_s AS x,
-    delta * round(coalesce(size_bytes, 0) * 429496729600::float8 / disk_bytes) / 4294967296 AS delta
-FROM replica_change
-INNER JOIN worker USING (run_id, worker_id)
-WHERE run_id = :run_id AND disk_bytes > 0
+    series_id,
+    y,
+    stay.from_s,
+    stay.to_s,
+    disk_share(amount, disk_bytes) AS amount
+FROM cache_stays(:run_id) AS stay
+INNER JOIN worker ON run_id = :run_id AND series_id = worker_id
+WHERE disk_bytes > 0

@@ -1,10 +1,9 @@
--- For step.sql: each attempt's results wait, and are fetched or given up.
+-- For step.sql. An attempt's results wait until they are fetched or given up.
 SELECT
     worker_id AS series_id,
     1 AS y,
-    unnest(ARRAY[
-        reported_s, least(collected_s, CASE WHEN abort_s >= reported_s THEN abort_s END, done_s)
-    ]) AS x,
-    unnest(ARRAY[1, -1]) AS delta
+    reported_s AS from_s,
+    least(collected_s, CASE WHEN abort_s >= reported_s THEN abort_s END, done_s) AS to_s,
+    NULL::float8 AS amount
 FROM attempt
-WHERE run_id = :run_id AND reported_s IS NOT NULL
+WHERE run_id = :run_id

@@ -1,10 +1,5 @@
 -- ---
--- needs:
---   - entities/attempt_stay
---   - lib/graph/lanes
---   - lib/graph/subgraphs
---   - lib/path/critical_attempts
---   - lib/util/runs
+-- needs: [entities/attempt_stay, lib/graph/lanes, lib/graph/subgraphs, lib/path/critical_attempts]
 -- stored: [attempts_to_draw, tasks_to_draw]
 -- ---
 
@@ -78,8 +73,8 @@ BEGIN ATOMIC
     FROM subgraph_tasks(of_run);
 END;
 
--- Stores both, if the run is large. So that a stretch of time can be read alone, a further row for
--- each worker has the number of its attempts, and its highest lane.
+-- Stores both. So that a stretch of time can be read alone, a further row for each worker has the
+-- number of its attempts, and its highest lane.
 --
 -- Arguments:
 --   of_run: The run's id.
@@ -87,9 +82,6 @@ CREATE FUNCTION store_drawing(of_run integer) RETURNS void
 LANGUAGE plpgsql
 AS $$
 BEGIN
-    IF NOT (is_large_run(of_run) AND has_entity(of_run, 'task')) THEN
-        RETURN;
-    END IF;
     INSERT INTO drawn_attempt SELECT * FROM attempts_to_draw(of_run);
     INSERT INTO drawn_attempt (run_id, reach, attempts, lane, worker)
     SELECT run_id, -2, count(*), max(lane), worker

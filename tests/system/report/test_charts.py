@@ -51,12 +51,20 @@ def test_a_small_runs_steps_are_exact(server):
     assert steps(alpha)[:4] == [(4.5, 1024), (8.5, 3072), (10, 2048), (18.5, 0)]
 
 
-def test_a_range_keeps_the_values_on_either_side_of_it(server):
+def test_a_range_starts_from_the_level_before_it(server):
     alpha = server.chart("worker_storage_consumption", run="tiny", **{"from": 11, "to": 19})
-    before, inside, after = alpha["series"][0]["bins"]
+    before, inside = alpha["series"][0]["bins"]
     assert (before[1], before[5]) == (10, 2048)
     assert (inside[0], inside[5]) == (18.5, 0)
-    assert (after[0], after[5]) == (20.5, 1024)
+
+
+def test_a_range_of_a_line_keeps_the_values_on_either_side_of_it(server):
+    rows = server.query("task_completion_percentiles", run="tiny", format="json").json
+    chart = server.chart("task_completion_percentiles", run="tiny", **{"from": 26, "to": 50})
+    before, *inside, after = chart["series"][0]["bins"]
+    assert (before[1], before[5]) == (25, rows[24]["completion_s"])
+    assert [each[0] for each in inside] == list(range(26, 51))
+    assert (after[0], after[5]) == (51, rows[50]["completion_s"])
 
 
 def test_bins_keep_their_extremes_and_zooming_gives_finer_ones(server):

@@ -30,7 +30,9 @@ def call_it_large(silo):
 
 
 def stored(silo):
-    tables = ("drawn_attempt", "drawn_task", "kept_rows")
+    tables = (
+        "drawn_attempt drawn_task kept_rows drawn_level listed_attempts listed_replicas".split()
+    )
     return [silo.value(f"SELECT count(*) FROM {table}") for table in tables]
 
 
@@ -45,9 +47,9 @@ def test_a_copy_of_a_report_draws_what_the_report_does(silo, tmp_path, example):
 def test_a_large_runs_drawing_is_stored_by_its_load(silo):
     silo.load(EXAMPLES / "mapreduce.tar.zst")
     before, summary = charts(silo), silo.summary()
-    assert stored(silo) == [0, 0, 0]
+    assert not any(stored(silo))
     call_it_large(silo)
-    assert stored(silo) == [301 + summary["workers"], summary["tasks"], 0]
+    assert stored(silo)[:3] == [301 + summary["workers"], summary["tasks"], 0]
     silo.run("sql", "DELETE FROM attempt")
     assert charts(silo) == before
 
@@ -80,7 +82,7 @@ def test_what_is_stored_does_not_outlive_what_it_shows(silo, tmp_path):
     silo.run("sql", "UPDATE run SET name = 'renamed'")
     assert silo.run("explain").stdout.startswith("renamed took")
     silo.load(write_vine_chain(tmp_path / "b" / "chain", 3))
-    assert stored(silo) == [0, 0, 0]
+    assert not any(stored(silo))
     with serving(silo) as web:
         assert web.chart("task_execution_details")["total"] == 3
 
@@ -96,6 +98,30 @@ def test_a_workers_page_leaves_its_tasks_events_to_theirs(silo):
         "worker.leave",
     }
     assert "listed on their own pages" in part["warnings"][0]
+
+
+@pytest.mark.parametrize("logs", [TINY, EXAMPLES / "eviction.tar.zst"], ids=["tiny", "eviction"])
+def test_a_workers_lists_are_stored_by_a_large_runs_load(silo, logs):
+    silo.load(logs)
+    workers = silo.value("SELECT string_agg(name, ' ') FROM worker").split()
+
+    def lists():
+        with serving(silo) as web:
+            return [
+                web.chart(f"worker.{panel}", p=f"name={name}", **view)
+                for name in workers
+                for panel, column in (("attempts", "task"), ("replicas", "file"))
+                for view in ({}, {"offset": 1, "limit": 2}, {"sort": column, "limit": 10000})
+            ]
+
+    before = lists()
+    assert sum(each["total"] for each in before[::6]) == silo.value(
+        "SELECT count(worker_id) FROM attempt"
+    )
+    assert sum(each["total"] for each in before[3::6]) == silo.value("SELECT count(*) FROM replica")
+    call_it_large(silo)
+    silo.run("sql", "DELETE FROM attempt; DELETE FROM file")
+    assert lists() == before
 
 
 def test_a_task_and_a_file_on_either_side_of_where_the_indexes_begin(silo):

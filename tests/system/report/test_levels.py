@@ -65,16 +65,15 @@ def check_chart(server, name, run, **view):
     for row in json.loads(server.query(name, run=run, format="json").text):
         rows[row.get(chart.get("series"))].append(row)
     low_s, high_s = view.get("from", 0), view.get("to", math.inf)
+    is_whole = "from" not in view
     drawn = {series["name"]: series["bins"] for series in data["series"]}
     for series, own_rows in rows.items():
-        inside = [
-            each for each in drawn.get(series, []) if view == {} or low_s <= each[0] <= high_s
-        ]
+        inside = [each for each in drawn.get(series, []) if is_whole or low_s <= each[0] <= high_s]
         for y, column in enumerate(columns):
             level = Level(own_rows, column)
             for numbers in inside:
                 check_bin(level, numbers, y, low_s, data["bin_width"])
-            if view == {}:
+            if is_whole:
                 peak = max((numbers[4 + 4 * y] for numbers in inside), default=0)
                 assert peak == approx(max(level.values), rel=1e-6, abs=1e-5)
     assert set(drawn) <= set(rows)
@@ -120,3 +119,29 @@ def test_the_charts_of_a_large_real_run(silo, samples, tmp_path):
     with serving(silo) as client:
         for name in ("worker_waiting_retrieval_tasks", "task_concurrency"):
             check_chart(client, name, "large")
+
+
+@pytest.mark.parametrize("logs", ["eviction", "chain"])
+def test_the_stored_levels_of_a_large_run_merge_into_bins_of_any_width(silo, tmp_path, logs):
+    chain = write_vine_chain(tmp_path / "chain", TASKS)
+    silo.load(chain if logs == "chain" else EXAMPLES / "eviction.tar.zst", "--name", logs)
+    silo.run("sql", "UPDATE run SET events = 1000000")
+    silo.run("db", "rebuild")
+    names = silo.value("SELECT string_agg(DISTINCT chart, ' ') FROM drawn_level").split()
+    assert len(names) == (1 if logs == "chain" else 3)
+    with serving(silo) as client:
+        for name in names:
+            for view in ({}, {"width": 700}, {"width": 4000}, {"from": 0.1 / 3, "to": 0.2 / 3}):
+                check_chart(client, name, logs, **view)
+
+
+def test_a_zoom_enters_at_the_level_that_was_reached(server):
+    for name in ("worker_executing_tasks", "worker_storage_consumption"):
+        rows = json.loads(server.query(name, run="eviction", format="json").text)
+        from_s = rows[len(rows) // 2]["time_s"] + 1e-7
+        reply = server.query(name, run="eviction", **{"from": from_s, "to": from_s + 1e-7}).json
+        column, worker = reply["chart"]["y"], reply["chart"]["series"]
+        reached = {row[worker]: row[column] for row in rows if row["time_s"] < from_s}
+        drawn = reply["parts"][0]["data"]["series"]
+        assert {each["name"]: each["bins"][0][5] for each in drawn} == reached
+        assert any(reached.values())
