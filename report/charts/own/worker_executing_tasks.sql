@@ -8,9 +8,4 @@ SELECT
 FROM attempt_phase
 WHERE
     run_id = :run_id AND phase IN ('executing', 'sent')
-    AND NOT EXISTS (
-        SELECT FROM task
-        WHERE
-            task.run_id = :run_id AND task.task_id = attempt_phase.task_id
-            AND role != 'user' AND NOT is_work(role)
-    )
+    AND task_id NOT IN (SELECT task_id FROM workless_tasks(:run_id))

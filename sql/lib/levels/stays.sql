@@ -32,12 +32,7 @@ BEGIN ATOMIC
     FROM attempt_phase
     WHERE
         run_id = of_run AND phase != 'preparing'
-        AND NOT EXISTS (
-            SELECT FROM task
-            WHERE
-                task.run_id = of_run AND task.task_id = attempt_phase.task_id
-                AND role != 'user' AND NOT is_work(role)
-        )
+        AND task_id NOT IN (SELECT task_id FROM workless_tasks(of_run))
     UNION ALL
     SELECT
         0,

@@ -152,9 +152,11 @@ END;
 --
 -- Arguments:
 --   of_run: The run's id.
+--   with_lulls: Whether to find when nothing ran, which takes a sort of all attempts. Without that,
+--     `idle_s` and the causes of waits in the queue mean nothing.
 --
 -- Its columns are those of the view `critical_phase`.
-CREATE FUNCTION critical_phases(of_run integer)
+CREATE FUNCTION critical_phases(of_run integer, with_lulls boolean DEFAULT TRUE)
 RETURNS TABLE (
     task_id integer, try integer, worker_id integer, phase text, start_s float8, end_s float8,
     duration_s float8, idle_s float8
@@ -184,10 +186,8 @@ BEGIN ATOMIC
                 coalesce(left_s(attempt), 'infinity') AS to_s
             FROM attempt
             WHERE
-                run_id = of_run AND arrived_s(attempt) IS NOT NULL AND task_id NOT IN (
-                    SELECT task_id FROM task
-                    WHERE run_id = of_run AND role != 'user' AND NOT is_work(role)
-                )
+                run_id = of_run AND with_lulls AND arrived_s(attempt) IS NOT NULL
+                AND task_id NOT IN (SELECT task_id FROM workless_tasks(of_run))
             UNION ALL
             VALUES (0, 0), ('infinity'::float8, 'infinity'::float8)
         ) AS stay

@@ -100,7 +100,7 @@ BEGIN ATOMIC
                     WHEN try = 1 THEN 0
                     ELSE greatest(0, least(path.end_s, dispatch_s) - path.start_s)
                 END AS waited_s
-            FROM critical_phases(of_run) AS path
+            FROM critical_phases(of_run, with_lulls => FALSE) AS path
             INNER JOIN attempt USING (task_id, try)
             WHERE run_id = of_run AND phase IN ('lost to a failed attempt', 'recovery')
         ) AS lost

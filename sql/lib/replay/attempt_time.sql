@@ -6,6 +6,7 @@
 --   - lib/replay/outliers
 --   - lib/replay/types
 --   - lib/util/thresholds
+-- guarded: [sending_parts, staging_parts]
 -- ---
 
 -- An attempt's own time, cut into parts by the finding that would remove them.
@@ -197,11 +198,14 @@ END;
 --   of_run: The run's id.
 --   attempts: Its attempts.
 --   workers: Its workers. A category that fills under half of their cores could be split.
-CREATE FUNCTION execution_parts(of_run integer, attempts replay_attempt[], workers replay_worker[])
+--   known_slowness: That of slowness_by_place().
+CREATE FUNCTION execution_parts(
+    of_run integer, attempts replay_attempt[], workers replay_worker[], known_slowness jsonb
+)
 RETURNS SETOF replay_part
 LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
-    WITH outlier AS MATERIALIZED (SELECT * FROM outliers(of_run)),
+    WITH outlier AS MATERIALIZED (SELECT * FROM outliers(of_run, known_slowness)),
 
     skew AS (
         SELECT

@@ -9,6 +9,7 @@
 --   - lib/replay/wasted_work
 --   - lib/util/runs
 --   - lib/util/thresholds
+-- guarded: [logged_attempts]
 -- ---
 
 -- A run's attempts as the replay takes them from the tables.
@@ -127,12 +128,14 @@ BEGIN ATOMIC
         FROM attempt
         INNER JOIN task USING (run_id, task_id)
         WHERE
-            run_id = of_run AND arrived_s(attempt) IS NOT NULL AND (
+            run_id = of_run AND arrived_s(attempt) IS NOT NULL
+            -- As an equality, so that the planner expects few rows and hashes those in its joins.
+            AND 1 = (
                 is_sampled(
                     arrived_s(attempt), coalesce(attempt.done_s, 'infinity'), stretch_s, sample_s
                 )
                 OR is_sampled(ready_s, ready_s, stretch_s, sample_s)
-            )
+            )::integer
     ),
 
     -- Each worker's dispatches and collections, by the cores that had to be, or had been, given

@@ -1,5 +1,5 @@
 -- ---
--- needs: [entities/attempt_stay, lib/replay/outliers, lib/replay/types]
+-- needs: [entities/attempt_stay, lib/replay/types]
 -- ---
 -- A run's workers as the replay takes them from the tables.
 
@@ -127,24 +127,22 @@ END;
 --
 -- Arguments:
 --   of_run: The run's id.
-CREATE FUNCTION paced_workers(of_run integer) RETURNS replay_worker[]
+--   slowness: That of slowness_by_place().
+CREATE FUNCTION paced_workers(of_run integer, slowness jsonb) RETURNS replay_worker[]
 LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
-    WITH slow AS MATERIALIZED (SELECT * FROM slow_places(of_run))
-
     SELECT array_agg(
         row(
             (own).id, (own).join_s, (own).leave_s, (own).cores, (own).memory_bytes,
             (own).disk_bytes,
-            (own).gpus, (own).call_slots, coalesce(by_host.slowness, by_name.slowness, 1),
+            (own).gpus, (own).call_slots,
+            coalesce(slowness -> host, slowness -> name, '1')::float8,
             (own).is_lost, (own).is_replacement, NULL, NULL
         )::replay_worker
         ORDER BY (own).id
     )
     FROM logged_workers(of_run) AS logged (worker_id, own)
-    INNER JOIN worker ON run_id = of_run AND logged.worker_id = worker.worker_id
-    LEFT JOIN slow AS by_host ON host = by_host.place
-    LEFT JOIN slow AS by_name ON name = by_name.place;
+    INNER JOIN worker ON run_id = of_run AND logged.worker_id = worker.worker_id;
 END;
 
 -- The most cores that a run's pool had.

@@ -8,6 +8,7 @@
 --   - lib/replay/exact
 --   - lib/replay/logged_attempts
 --   - lib/replay/logged_workers
+--   - lib/replay/outliers
 --   - lib/replay/types
 --   - lib/replay/wasted_work
 --   - lib/util/runs
@@ -172,6 +173,7 @@ DECLARE
     stretch_count integer := 1;
     stretch_s float8;
     sample_s float8;
+    slowness jsonb;
     model replay_model;
 BEGIN
     model.makespan_s := makespan_of(of_run);
@@ -186,7 +188,8 @@ BEGIN
     IF model.refusal IS NOT NULL THEN
         RETURN model;
     END IF;
-    model.workers := paced_workers(of_run);
+    slowness := slowness_by_place(of_run);
+    model.workers := paced_workers(of_run, slowness);
 
     is_exact := attempt_count <= most_attempts
         AND (SELECT count(*) FROM edge WHERE run_id = of_run) <= 10 * most_attempts;
@@ -218,7 +221,7 @@ BEGIN
             UNION ALL
             SELECT * FROM staging_parts(of_run, model.attempts)
             UNION ALL
-            SELECT * FROM execution_parts(of_run, model.attempts, model.workers)
+            SELECT * FROM execution_parts(of_run, model.attempts, model.workers, slowness)
         ) AS every
         CROSS JOIN LATERAL (SELECT row(attempt, phase, finding, at_s,
         seconds)::replay_part) AS one (part)

@@ -5,6 +5,7 @@
 --   - lib/util/runs
 --   - lib/util/thresholds
 --   - lib/util/time
+-- guarded: [slow_places, outliers]
 -- ---
 
 -- Attempts that took longer than their like, and why.
@@ -101,6 +102,14 @@ BEGIN ATOMIC
         AND owed_to_one < log_slowness / 2;
 END;
 
+-- The same as an object, so that it is worked out once and handed on.
+--
+-- Arguments:
+--   of_run: The run's id.
+CREATE FUNCTION slowness_by_place(of_run integer) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL RESTRICTED
+RETURN (SELECT coalesce(jsonb_object_agg(place, slowness), '{}') FROM slow_places(of_run));
+
 -- How much the tasks of some categories read, as a multiple of what is usual in their category.
 --
 -- Arguments:
@@ -178,6 +187,7 @@ END;
 --
 -- Arguments:
 --   of_run: The run's id.
+--   known_slowness: slowness_by_place(), if that is at hand.
 --
 -- Columns:
 --   task_id: The task.
@@ -190,7 +200,7 @@ END;
 --   excess_s: Its time beyond the median, at the pace of a usual host.
 --   unit: What `ratio` is of: `bytes` or `records`.
 --   ratio: How much it read, as a multiple of what is usual. Null if that is not logged.
-CREATE FUNCTION outliers(of_run integer)
+CREATE FUNCTION outliers(of_run integer, known_slowness jsonb DEFAULT NULL)
 RETURNS TABLE (
     task_id integer, try integer, finding text, category text, peers bigint, execution_s float8,
     median_s float8, excess_s float8, unit text, ratio float8
@@ -203,9 +213,10 @@ BEGIN ATOMIC
             try,
             category,
             execution_s,
-            execution_s / coalesce(slowness, 1) AS work_s
+            execution_s / coalesce(slowness::float8, 1) AS work_s
         FROM timed_attempts(of_run)
-        LEFT JOIN slow_places(of_run) USING (place)
+        LEFT JOIN jsonb_each(coalesce(known_slowness, slowness_by_place(of_run)))
+            AS slow (place, slowness) USING (place)
     ),
 
     spread AS MATERIALIZED (

@@ -5,6 +5,7 @@
 --   - entities/transfer
 --   - lib/util/thresholds
 --   - lib/util/time
+-- guarded: [resubmitted_tasks]
 -- ---
 
 -- The failed tasks that the program submitted again as new ones, which then succeeded. No log says
