@@ -15,10 +15,13 @@ SELECT
     unnest(dispatch_s) AS dispatch_s,
     unnest(execution_s) AS execution_s,
     unnest(done_s) AS done_s
-FROM listed_attempts
-WHERE
-    run_id = :run_id
-    AND worker_id = (SELECT worker_id FROM worker WHERE run_id = :run_id AND name = :name)
+FROM (
+    SELECT * FROM listed_attempts
+    WHERE
+        run_id = :run_id
+        AND worker_id = (SELECT worker_id FROM worker WHERE run_id = :run_id AND name = :name)
+    ORDER BY part
+) AS listed
 UNION ALL
 SELECT
     task,

@@ -12,10 +12,13 @@ SELECT
     unnest(add_s) AS add_s,
     unnest(drop_s) AS drop_s,
     unnest(size_bytes) AS size_bytes
-FROM listed_replicas
-WHERE
-    run_id = :run_id
-    AND worker_id = (SELECT worker_id FROM worker WHERE run_id = :run_id AND name = :name)
+FROM (
+    SELECT * FROM listed_replicas
+    WHERE
+        run_id = :run_id
+        AND worker_id = (SELECT worker_id FROM worker WHERE run_id = :run_id AND name = :name)
+    ORDER BY part
+) AS listed
 UNION ALL
 SELECT
     file,

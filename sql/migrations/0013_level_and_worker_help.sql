@@ -32,11 +32,12 @@ COMMENT ON COLUMN drawn_level.moment IS 'The sum of each times its time.';
 COMMENT ON COLUMN drawn_level.lowest IS 'The least level that one of its instants leaves.';
 COMMENT ON COLUMN drawn_level.highest IS 'The greatest.';
 
--- A row for each worker, since a row for each attempt would take several times as long to store.
+-- In arrays, since a row for each attempt would take several times as long to store.
 -- Compressing the arrays would take longer than all the rest.
 CREATE TABLE listed_attempts (
     run_id integer NOT NULL,
     worker_id integer NOT NULL,
+    part integer NOT NULL,
     task text[] NOT NULL,
     try integer[] NOT NULL,
     category text[] NOT NULL,
@@ -45,7 +46,7 @@ CREATE TABLE listed_attempts (
     dispatch_s double precision[] NOT NULL,
     execution_s double precision[] NOT NULL,
     done_s double precision[] NOT NULL,
-    PRIMARY KEY (run_id, worker_id)
+    PRIMARY KEY (run_id, worker_id, part)
 );
 COMMENT ON TABLE listed_attempts IS
 'Internal: the attempts on each worker''s page, in a large run.';
@@ -53,11 +54,12 @@ COMMENT ON TABLE listed_attempts IS
 CREATE TABLE listed_replicas (
     run_id integer NOT NULL,
     worker_id integer NOT NULL,
+    part integer NOT NULL,
     file text[] NOT NULL,
     add_s double precision[] NOT NULL,
     drop_s double precision[] NOT NULL,
     size_bytes bigint[] NOT NULL,
-    PRIMARY KEY (run_id, worker_id)
+    PRIMARY KEY (run_id, worker_id, part)
 );
 COMMENT ON TABLE listed_replicas IS
 'Internal: the replicas on each worker''s page, in a large run.';
@@ -74,9 +76,10 @@ BEGIN
         EXECUTE format('COMMENT ON COLUMN %s.%I IS %L', bare.relation, bare.attname, CASE
             WHEN bare.attname = 'run_id' THEN 'The run.'
             WHEN bare.attname = 'worker_id' THEN 'The worker.'
+            WHEN bare.attname = 'part' THEN 'Its place among the worker''s rows.'
             ELSE 'That column of the page''s table, from top to bottom.'
         END);
-        CONTINUE WHEN bare.attname IN ('run_id', 'worker_id');
+        CONTINUE WHEN bare.attname IN ('run_id', 'worker_id', 'part');
         EXECUTE format('ALTER TABLE %s ALTER %I SET STORAGE EXTERNAL', bare.relation, bare.attname);
     END LOOP;
 

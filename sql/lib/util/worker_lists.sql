@@ -71,27 +71,30 @@ BEGIN ATOMIC
     ORDER BY worker_id, add_s, name;
 END;
 
--- Stores both.
+-- Stores both, in parts of a size that any row can hold. An xid cannot be sorted, so the rows are
+-- grouped by hashing, which keeps them in their order.
 --
 -- Arguments:
 --   of_run: The run's id.
 CREATE FUNCTION store_worker_lists(of_run integer) RETURNS void
 LANGUAGE plpgsql
-SET enable_hashagg = off -- grouping the sorted rows keeps their order, and holds one worker's
 AS $$
+DECLARE
+    part_size CONSTANT integer := 10000;
 BEGIN
     INSERT INTO listed_attempts
     SELECT
-        of_run, worker_id, array_agg(task), array_agg(try), array_agg(category), array_agg(outcome),
-        array_agg(reason), array_agg(dispatch_s), array_agg(execution_s), array_agg(done_s)
-    FROM attempts_to_list(of_run)
-    GROUP BY worker_id;
+        of_run, worker_id, place / part_size, array_agg(task), array_agg(try), array_agg(category),
+        array_agg(outcome), array_agg(reason), array_agg(dispatch_s), array_agg(execution_s),
+        array_agg(done_s)
+    FROM (SELECT *, row_number() OVER () AS place FROM attempts_to_list(of_run)) AS listed
+    GROUP BY worker_id, place / part_size, NULL::xid;
 
     INSERT INTO listed_replicas
     SELECT
-        of_run, worker_id, array_agg(file), array_agg(add_s), array_agg(drop_s),
+        of_run, worker_id, place / part_size, array_agg(file), array_agg(add_s), array_agg(drop_s),
         array_agg(size_bytes)
-    FROM replicas_to_list(of_run)
-    GROUP BY worker_id;
+    FROM (SELECT *, row_number() OVER () AS place FROM replicas_to_list(of_run)) AS listed
+    GROUP BY worker_id, place / part_size, NULL::xid;
 END
 $$;
