@@ -11,22 +11,29 @@ from release import released
 
 MILLION = 1_000_000
 TARGETS = {"function_profile": 8, "anomalies": 5, "call_tree": 5, "explain": 5}
+FORGET_ANSWERS = (
+    "DO $$ BEGIN IF to_regclass('kept_rows') IS NOT NULL THEN DELETE FROM kept_rows; END IF; END $$"
+)
 PROFILE = "SELECT name, count(*), sum(duration_s), stddev(duration_s) FROM call GROUP BY name"
 
 
-def time_report(runsilo: str, name: str, run: str) -> float:
-    """Each round is a first time, since nothing that an earlier one kept is left."""
-    measure([runsilo, "sql", "SELECT erase_run(run_id, 'summaries') FROM run"])
-    words = ["explain", run] if name == "explain" else ["report", name, "--run", run]
+def time_report(runsilo: str, words: list[str]) -> float:
+    """Each round is a first time, since no answer that an earlier one kept is left."""
+    measure([runsilo, "sql", FORGET_ANSWERS])
     return measure([runsilo, *words]).wall_s
 
 
-def compare(runsilo: str, release: str, name: str, run: str, target: float) -> None:
-    rounds = [[time_report(side, name, run) for side in (release, runsilo)] for _ in range(ROUNDS)]
+def compare(runsilo: str, release: str, what: str, words: list[str], target: float) -> None:
+    rounds = [[time_report(side, words) for side in (release, runsilo)] for _ in range(ROUNDS)]
     theirs, ours = zip(*rounds)
-    show(name, spread(ours))
+    show(what, spread(ours))
     show("  the release", spread(theirs))
     show_speedup("  its time over ours", theirs, ours, target)
+
+
+def compare_loads(runsilo: str, release: str, logs: Path) -> None:
+    for what, side in ((f"load of the {logs.stem}", runsilo), ("  the release", release)):
+        show(what, f"{measure([side, 'load', logs]).wall_s:.1f} s")
 
 
 def show_duckdb(runsilo: str, scratch: Path) -> None:
@@ -48,11 +55,14 @@ def run(runsilo: str, scratch: Path) -> None:
     calls, edges = write_tau(scratch / "calls", MILLION, 0.25), scratch / "edges.msgpack"
     write_snailtrail(edges, MILLION)
     with released(scratch) as release:
-        for what, side in (("load of the calls", runsilo), ("  the release", release)):
-            show(what, f"{measure([side, 'load', calls]).wall_s:.1f} s")
+        compare_loads(runsilo, release, calls)
         for name, target in TARGETS.items():
-            compare(runsilo, release, name, "calls", target)
+            words = (
+                ["explain", "calls"] if name == "explain" else ["report", name, "--run", "calls"]
+            )
+            compare(runsilo, release, name, words, target)
         show_duckdb(runsilo, scratch)
-        for side in (runsilo, release):
-            measure([side, "load", edges])
-        compare(runsilo, release, "critical_participation", "edges", 2)
+        compare_loads(runsilo, release, edges)
+        words = ["report", "critical_participation", "--run", "edges"]
+        compare(runsilo, release, "critical_participation", words, 2)
+        compare(runsilo, release, "  in windows of your own", [*words, "-p", "window_s=1"], 2)

@@ -1,6 +1,7 @@
 -- ---
 -- needs: [lib/participation/activity_graph, lib/util/runs]
 -- public: [round_window_ns, has_message_times, participation]
+-- stored: [count_paths]
 -- ---
 
 -- Critical participation. docs/dataflow.md defines it.
@@ -94,6 +95,20 @@ DECLARE
     has_moved boolean;
     e bigint;
 BEGIN
+    IF window_s IS NULL AND threshold_s = 0 THEN
+        SELECT
+            stored.first_ns, stored.last_ns, stored.width, stored.first_window, stored.links,
+            stored.numbers, stored.starts, stored.ends, stored.lanes, stored.labels,
+            stored.forward, stored.backward
+        INTO
+            first_ns, last_ns, width, first_window, links, numbers, starts, ends, lanes, labels,
+            forward, backward
+        FROM counted_paths AS stored WHERE run_id = of_run;
+        IF FOUND THEN
+            RETURN;
+        END IF;
+    END IF;
+
     SELECT * INTO first_ns, last_ns FROM trace_span(of_run);
     width := coalesce(round(window_s::numeric * 1e9), round_window_ns(last_ns - first_ns));
     IF width <= 0 OR threshold_s < 0 THEN
@@ -179,6 +194,44 @@ BEGIN
         e := ordered[i];
         backward[e >> 32] := log_sum(backward[e >> 32], backward[e & low]);
     END LOOP;
+END
+$$;
+
+-- Stores the paths of a dataflow trace, whose reports nearly all start from them. A trace of calls
+-- or tasks has other uses, so its load does not pay for this. Nor does one whose arrays might not
+-- fit in a row.
+--
+-- Arguments:
+--   of_run: The run's id.
+CREATE FUNCTION store_paths(of_run integer) RETURNS void
+LANGUAGE plpgsql
+AS $$
+DECLARE
+    most_edges CONSTANT integer := 10000000;
+    span record;
+    paths record;
+BEGIN
+    IF
+        NOT has_entity(of_run, 'message')
+        OR has_entity(of_run, 'stored_call') OR has_entity(of_run, 'task')
+    THEN
+        RETURN;
+    END IF;
+    -- An event cuts lanes twice at most, and a message has a piece in each of up to 31 windows.
+    span := trace_span(of_run);
+    IF most_edges < (
+        SELECT 3 * count(*) + 31 * coalesce(sum(dur_ns::float8) FILTER (WHERE kind = 'message'), 0)
+            / greatest(1, span.last_ns - span.first_ns)
+        FROM event WHERE run_id = of_run
+    ) THEN
+        RETURN;
+    END IF;
+    paths := count_paths(of_run, NULL, 0);
+    INSERT INTO counted_paths VALUES (
+        of_run, paths.first_ns, paths.last_ns, paths.width, paths.first_window, paths.links,
+        paths.numbers, paths.starts, paths.ends, paths.lanes, paths.labels, paths.forward,
+        paths.backward
+    );
 END
 $$;
 

@@ -1,6 +1,9 @@
 """What is stored with a large run, and the indexes for its tasks and files."""
+import random
+
 import pytest
 
+from support import traces
 from support.harness import ROOT
 from support.samples import EXAMPLES, TINY, write, write_vine_chain
 from support.web import serving
@@ -122,6 +125,35 @@ def test_a_workers_lists_are_stored_by_a_large_runs_load(silo, logs):
     call_it_large(silo)
     silo.run("sql", "DELETE FROM attempt; DELETE FROM file")
     assert lists() == before
+
+
+def test_a_long_list_keeps_its_order_across_the_rows_that_store_it(silo, tmp_path):
+    silo.load(write_vine_chain(tmp_path / "chain", 25_000))
+    call_it_large(silo)
+    assert stored(silo)[4] == 3
+    worker = silo.value("SELECT name FROM worker")
+    with serving(silo) as web:
+        rows = web.query("worker.attempts", p=f"name={worker}", format="json").json
+    assert [row["task"] for row in rows] == [str(n) for n in range(1, 25_001)]
+
+
+def test_a_large_dataflow_traces_paths_are_stored_for_the_default_window(silo, tmp_path):
+    trace = traces.random_trace(random.Random(1))
+    (tmp_path / "t.msgpack").write_bytes(traces.pack(traces.records_of(*trace, 10**18)))
+    silo.load(tmp_path)
+
+    def reports(**params):
+        return [
+            silo.report(name, "t", **params)
+            for name in ("critical_participation", "activity_graph")
+        ]
+
+    before, narrow = reports(), reports(window_s="7e-9")
+    assert all(before) and before != narrow
+    call_it_large(silo)
+    assert (reports(), reports(window_s="7e-9")) == (before, narrow)
+    silo.run("sql", "DELETE FROM event WHERE kind = 'span'")
+    assert reports() == before
 
 
 def test_a_task_and_a_file_on_either_side_of_where_the_indexes_begin(silo):
