@@ -200,8 +200,8 @@ BEGIN
     -- function gets its body in quotes.
     IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL
     AND rest ~ 'sql STABLE.*\mFROM\M' THEN
-        rest := regexp_replace(rest, '\nBEGIN ATOMIC(.*);\nEND;', ' AS $body$\1$body$');
-        rest := regexp_replace(rest, '\nRETURN\M(.*);', ' AS $body$SELECT \1$body$');
+        rest := regexp_replace(rest, '\nBEGIN ATOMIC(.*);\nEND;', E'\n' || 'AS $body$\1$body$');
+        rest := regexp_replace(rest, '\nRETURN\M(.*);', E'\n' || 'AS $body$SELECT \1$body$');
     END IF;
     BEGIN
         entry := place_object(kind, in_schema, object_name, rest);

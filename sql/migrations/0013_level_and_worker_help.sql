@@ -64,6 +64,11 @@ CREATE TABLE listed_replicas (
 COMMENT ON TABLE listed_replicas IS
 'Internal: the replicas on each worker''s page, in a large run.';
 
+CREATE TABLE listed_file_event (LIKE event INCLUDING COMMENTS);
+CREATE INDEX ON listed_file_event (run_id, data);
+COMMENT ON TABLE listed_file_event IS
+'Internal: a copy of the events of those files of a large run that event_of_file_idx leaves out.';
+
 DO $$
 DECLARE
     bare record;
@@ -85,7 +90,9 @@ BEGIN
 
     IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL THEN
         PERFORM create_distributed_table(name, 'run_id', colocate_with => 'event')
-        FROM unnest('{drawn_level, listed_attempts, listed_replicas}'::regclass[]) AS name
+        FROM unnest(
+            '{drawn_level, listed_attempts, listed_replicas, listed_file_event}'::regclass[]
+        ) AS name
         WHERE 'event'::regclass IN (SELECT logicalrelid FROM pg_dist_partition);
     END IF;
 END

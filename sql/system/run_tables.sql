@@ -20,8 +20,8 @@ BEGIN ATOMIC
     ('task', TRUE), ('attempt', TRUE), ('worker', TRUE), ('edge', TRUE),
     ('file', TRUE), ('run_summary', TRUE),
     ('drawn_attempt', TRUE), ('drawn_task', TRUE), ('drawn_level', TRUE),
-    ('listed_attempts', TRUE), ('listed_replicas', TRUE), ('counted_paths', TRUE),
-    ('kept_rows', TRUE);
+    ('listed_attempts', TRUE), ('listed_replicas', TRUE), ('listed_file_event', TRUE),
+    ('counted_paths', TRUE), ('kept_rows', TRUE);
 END;
 
 -- Whether `runsilo db distribute` has been run.

@@ -1,9 +1,11 @@
 -- ---
 -- needs: [lib/util/time]
 -- public: [events_naming, events_about]
+-- stored: [store_file_events]
 -- ---
 
--- The events that declare, use, keep or move a file. It is phrased for the index event_of_file_idx.
+-- The events that declare, use, keep or move a file. It is phrased for the index event_of_file_idx,
+-- which spares a small run by leaving out the first files. A large run has their events copied.
 --
 -- Arguments:
 --   of_run: The run's id.
@@ -19,8 +21,27 @@ BEGIN ATOMIC
     SELECT * FROM event
     WHERE
         run_id = of_run AND kind IN ('task.reads', 'task.writes', 'file.def', 'replica', 'transfer')
-        AND of_file <= 100000 AND data = of_file;
+        AND of_file <= 100000 AND data = of_file
+        AND NOT EXISTS (SELECT FROM listed_file_event WHERE run_id = of_run)
+    UNION ALL
+    SELECT * FROM listed_file_event WHERE run_id = of_run AND data = of_file;
 END;
+
+-- Makes that copy.
+--
+-- Arguments:
+--   of_run: The run's id.
+CREATE FUNCTION store_file_events(of_run integer) RETURNS void
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    INSERT INTO listed_file_event
+    SELECT * FROM event
+    WHERE
+        run_id = of_run AND kind IN ('task.reads', 'task.writes', 'file.def', 'replica', 'transfer')
+        AND data <= 100000;
+END
+$$;
 
 -- The rows of `event` that refer to an ident. For a task or a file, this is quick in a run of any
 -- size.
