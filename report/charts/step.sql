@@ -5,7 +5,9 @@
 -- `to_s` if it ends, and the `amount` that it adds to its level, or null where stays are counted.
 WITH stored AS NOT MATERIALIZED (
     SELECT * FROM drawn_level
-    WHERE run_id = :run_id AND chart = {{name}} AND coalesce(:view_from, :view_to) IS NULL
+    WHERE
+        run_id = :run_id AND chart = {{name}}
+        AND (SELECT coalesce(:view_from, :view_to) IS NULL)
 ),
 
 -- Where bins are stored, each that is drawn is a whole number of those.

@@ -3,6 +3,16 @@
 -- public: [replica]
 -- ---
 
+-- A file's size. Nearly every replica has one of its own, and a join would read all files for the
+-- few that have not.
+--
+-- Arguments:
+--   of_run: The run's id.
+--   of_file: The file's id.
+CREATE FUNCTION file_size(of_run integer, of_file integer) RETURNS bigint
+LANGUAGE sql STABLE PARALLEL RESTRICTED
+RETURN (SELECT size_bytes FROM file WHERE run_id = of_run AND file_id = of_file);
+
 -- One row per stay of a file on a worker.
 --
 -- Columns:
@@ -22,11 +32,7 @@ SELECT
     event.worker AS worker_id,
     seconds(event.time_ns - run.origin_ns) AS add_s,
     seconds(event.time_ns + event.dur_ns - run.origin_ns) AS drop_s,
-    -- Not a join, which would read every file though nearly every replica has a size of its own.
-    coalesce(event.value::bigint, (
-        SELECT file.size_bytes FROM file
-        WHERE event.run_id = file.run_id AND event.data = file.file_id
-    )) AS size_bytes,
+    coalesce(event.value::bigint, file_size(event.run_id, event.data)) AS size_bytes,
     event.task AS task_id
 FROM event
 INNER JOIN run ON event.run_id = run.run_id

@@ -25,15 +25,14 @@ CREATE FUNCTION is_work(role text) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN role NOT IN ('library', 'service');
 
--- The few tasks of a run that are not work. Leaving these out is quicker than joining all the rest.
---
--- Arguments:
---   of_run: The run's id.
+-- The few tasks that are not work. Leaving these out is quicker than joining all the rest.
 --
 -- Columns:
+--   run_id: The run.
 --   task_id: The task.
-CREATE FUNCTION workless_tasks(of_run integer) RETURNS TABLE (task_id integer)
-LANGUAGE sql STABLE PARALLEL RESTRICTED
-BEGIN ATOMIC
-    SELECT task_id FROM task WHERE run_id = of_run AND role != 'user' AND NOT is_work(role);
-END;
+CREATE VIEW workless_task AS
+SELECT
+    run_id,
+    task_id
+FROM task
+WHERE role != 'user' AND NOT is_work(role);

@@ -8,4 +8,4 @@ SELECT
 FROM attempt_phase
 WHERE
     run_id = :run_id AND phase IN ('executing', 'sent')
-    AND task_id NOT IN (SELECT task_id FROM workless_tasks(:run_id))
+    AND task_id NOT IN (SELECT task_id FROM workless_task WHERE run_id = :run_id)

@@ -32,7 +32,7 @@ BEGIN ATOMIC
     FROM attempt_phase
     WHERE
         run_id = of_run AND phase != 'preparing'
-        AND task_id NOT IN (SELECT task_id FROM workless_tasks(of_run))
+        AND task_id NOT IN (SELECT task_id FROM workless_task WHERE run_id = of_run)
     UNION ALL
     SELECT
         0,

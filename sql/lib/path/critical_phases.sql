@@ -186,8 +186,9 @@ BEGIN ATOMIC
                 coalesce(left_s(attempt), 'infinity') AS to_s
             FROM attempt
             WHERE
-                run_id = of_run AND with_lulls AND arrived_s(attempt) IS NOT NULL
-                AND task_id NOT IN (SELECT task_id FROM workless_tasks(of_run))
+                run_id = of_run AND arrived_s(attempt) IS NOT NULL
+                AND (SELECT with_lulls) -- not a constant, as unfolded() explains
+                AND task_id NOT IN (SELECT task_id FROM workless_task WHERE run_id = of_run)
             UNION ALL
             VALUES (0, 0), ('infinity'::float8, 'infinity'::float8)
         ) AS stay

@@ -83,7 +83,7 @@ BEGIN ATOMIC
     )
     || ' of ' || resource_text('cores', usual_cores(of_run))
     FROM attempt
-    WHERE run_id = of_run AND task_id NOT IN (SELECT task_id FROM workless_tasks(of_run));
+    WHERE run_id = of_run AND task_id NOT IN (SELECT task_id FROM workless_task WHERE run_id = of_run);
 END;
 
 -- The categories of which fewer tasks fitted on a worker than its cores would allow, each with the
