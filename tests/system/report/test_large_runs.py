@@ -181,3 +181,19 @@ def test_a_task_and_a_file_on_either_side_of_where_the_indexes_begin(silo):
     silo.run("sql", f"UPDATE event SET {moved}; UPDATE ident SET id = id + {shift}")
     silo.run("db", "rebuild")
     assert page() == before
+
+
+def test_the_first_files_of_a_large_run_have_their_events_copied(silo):
+    silo.load(TINY)
+
+    def page():
+        with serving(silo) as web:
+            panels = ("replicas", "tasks", "events")
+            return [web.chart(f"file.{panel}", p="name=temp-rnd-a") for panel in panels]
+
+    before = page()
+    assert all(chart["rows"] for chart in before)
+    call_it_large(silo)
+    assert page() == before
+    silo.run("sql", "DELETE FROM event WHERE kind IN ('replica', 'task.reads', 'task.writes')")
+    assert page() == before
