@@ -98,19 +98,20 @@ told AS (
     FROM binned
     WINDOW so_far AS (PARTITION BY series_id, y ORDER BY bin ROWS UNBOUNDED PRECEDING)
     UNION ALL
+    -- A line whose changes all follow the view is still drawn, at 0.
     SELECT
         series_id,
         y,
         '-infinity',
-        since_s,
-        since_s,
+        coalesce(since_s, least(0, :view_from)),
+        coalesce(since_s, least(0, :view_from)),
         coalesce(entering, 0),
         1,
         0,
         0,
         0
     FROM line
-    WHERE since_s IS NOT NULL
+    WHERE since_s IS NOT NULL OR rises IS NULL
 ),
 
 summed AS (

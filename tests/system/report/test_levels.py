@@ -141,7 +141,13 @@ def test_a_zoom_enters_at_the_level_that_was_reached(server):
         from_s = rows[len(rows) // 2]["time_s"] + 1e-7
         reply = server.query(name, run="eviction", **{"from": from_s, "to": from_s + 1e-7}).json
         column, worker = reply["chart"]["y"], reply["chart"]["series"]
-        reached = {row[worker]: row[column] for row in rows if row["time_s"] < from_s}
+        reached = {row[worker]: 0 for row in rows}
+        reached |= {row[worker]: row[column] for row in rows if row["time_s"] < from_s}
         drawn = reply["parts"][0]["data"]["series"]
         assert {each["name"]: each["bins"][0][5] for each in drawn} == reached
         assert any(reached.values())
+
+
+def test_a_zoom_before_every_change_draws_each_line_at_0(server):
+    chart = server.chart("worker_storage_consumption", run="tiny", **{"from": 0.1, "to": 0.2})
+    assert [each["bins"] for each in chart["series"]] == [[[0, 0, 1, 0, 0, 0, 0]]] * 2
