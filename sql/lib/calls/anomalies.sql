@@ -72,48 +72,49 @@ RETURNS TABLE (
     model text
 )
 LANGUAGE sql STABLE PARALLEL RESTRICTED
-SET parallel_tuple_cost = 0 -- other cores read the calls while this one lists their times
+-- One more core reads the calls while this one lists their times, and a third would only wait. It
+-- starts at once, which it cannot while a bitmap is built.
+SET parallel_tuple_cost = 0
+SET max_parallel_workers_per_gather = 1
+SET enable_bitmapscan = off
 BEGIN ATOMIC
     WITH listed AS MATERIALIZED (
         SELECT
             worker,
             data,
-            array_agg(value) AS times
+            array_agg(value::bigint) AS times
         FROM event
         WHERE run_id = of_run AND kind = 'span' AND (data = of_function) IS NOT FALSE
         GROUP BY worker, data, NULL::xid
     ),
 
-    placed AS NOT MATERIALIZED (
+    modelled AS MATERIALIZED (
         SELECT
-            listed.*,
-            numbered.program
+            worker,
+            data,
+            dense_rank() OVER (ORDER BY data, coalesce(program, '')) AS model_id
         FROM listed
-        INNER JOIN (
-            SELECT
-                worker_id,
-                dense_rank() OVER (ORDER BY coalesce(program, '')) AS program
-            FROM thread
-            WHERE run_id = of_run
-        ) AS numbered ON listed.worker = numbered.worker_id
+        INNER JOIN thread ON thread.run_id = of_run AND listed.worker = thread.worker_id
         WHERE listed.data IN (SELECT id FROM function_names(of_run))
+    ),
+
+    placed AS NOT MATERIALIZED (
+        SELECT * FROM listed INNER JOIN modelled USING (worker, data)
     ),
 
     fitted AS MATERIALIZED (
         SELECT
-            data,
-            program,
+            model_id,
             count(ns) AS n,
             percentile_disc(ARRAY[0.5, percentile / 100]) WITHIN GROUP (ORDER BY ns) AS marks_ns
         FROM (
             SELECT
-                data,
-                program,
-                unnest(times::bigint[]) AS ns
+                model_id,
+                unnest(times) AS ns
             FROM placed
-            ORDER BY data, program
+            ORDER BY model_id
         ) AS each
-        GROUP BY data, program
+        GROUP BY model_id
     ),
 
     suspect AS MATERIALIZED (
@@ -122,10 +123,11 @@ BEGIN ATOMIC
             data,
             n,
             marks_ns[1]::float8 AS median_ns,
-            marks_ns[2]::float8 AS tail_ns
+            marks_ns[2]::float8 AS tail_ns,
+            tail_cut_ns(n, marks_ns[2], marks_ns[1]) AS cut_ns
         FROM placed
-        INNER JOIN fitted USING (data, program)
-        WHERE tail_cut_ns(n, marks_ns[2], marks_ns[1]) < any(times)
+        INNER JOIN fitted USING (model_id)
+        WHERE floor(tail_cut_ns(n, marks_ns[2], marks_ns[1]))::bigint < any(times)
     ),
 
     -- From arrays and not from `suspect`, which only one core could read.
@@ -137,10 +139,13 @@ BEGIN ATOMIC
             time_ns,
             dur_ns,
             value::bigint AS ns,
+            value > cut_ns AS is_flagged,
             row_number() OVER (PARTITION BY worker, data ORDER BY seq) - 1 AS call_index
         FROM event
-        INNER JOIN unnest(ARRAY(SELECT worker FROM suspect), ARRAY(SELECT data FROM suspect))
-            AS wanted (worker, data) USING (worker, data)
+        INNER JOIN unnest(
+            ARRAY(SELECT worker FROM suspect), ARRAY(SELECT data FROM suspect),
+            ARRAY(SELECT cut_ns FROM suspect)
+        ) AS wanted (worker, data, cut_ns) USING (worker, data)
         WHERE run_id = of_run AND kind = 'span'
     )
 
@@ -157,7 +162,7 @@ BEGIN ATOMIC
         tail_model_text(percentile, n, tail_ns, median_ns)
     FROM numbered
     INNER JOIN suspect USING (worker, data)
-    WHERE ns > tail_cut_ns(n, tail_ns, median_ns);
+    WHERE is_flagged;
 END;
 
 -- The bin of a histogram that a value falls in, counted from 0.
