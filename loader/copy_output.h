@@ -9,6 +9,10 @@ typedef struct {
     int32_t run_id;
     bool reduces;       /* of a trace of calls, keeps only the anomalies */
     Tracking *tracking; /* if given, only the tuples that its ledger lacks are sent */
+
+    /* If given, runs after a parse that succeeded, while the server stores the last tuples. */
+    bool (*check)(void *context, Error *error);
+    void *context;
 } CopyTarget;
 
 /* Parses a source into the tuple tables, inside the caller's transaction. */

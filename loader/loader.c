@@ -178,11 +178,19 @@ static bool start_over(Load *load, Error *error)
            db_run(load->db, "SAVEPOINT unparsed", NULL, error);
 }
 
+static bool check_logs_unchanged(void *context, Error *error)
+{
+    const Load *load = context;
+
+    return log_digests_check(load->digests, load->source, load->logs, error);
+}
+
 /* What shows only at the end of a parse, such as an absurd time, takes another to put right. */
 static bool copy_in(Load *load, SinkTotals *totals, Error *error)
 {
     ParseOptions options = load->options->parse;
-    CopyTarget target = {load->result->run_id, load->reduces, load->tracking};
+    CopyTarget target = {load->result->run_id, load->reduces, load->tracking, check_logs_unchanged,
+                         load};
 
     options.zone = load->zone;
     if (!db_run(load->db, "SAVEPOINT unparsed", NULL, error))
@@ -215,8 +223,7 @@ static bool store(Load *load, const char *row_statement, Error *error)
                      .format = load->source->tuples_format};
 
     if (!old_tuples_begin(load->db, &old, error) || !copy_in(load, &totals, error) ||
-        !old_tuples_end(load->db, &old, error) ||
-        !log_digests_check(load->digests, load->source, load->logs, error))
+        !old_tuples_end(load->db, &old, error))
         return false;
     totals.events += old.added_events;
     load->result->events = totals.events;
