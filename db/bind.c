@@ -126,6 +126,10 @@ Statement statement_bind(const char *sql, const Param *params)
             buffer_add_bytes(&statement.sql, at, (size_t)(end - at));
             continue;
         }
+        if (param->type == SQL_SWITCH) {
+            buffer_printf(&statement.sql, "%-*s", (int)(end - at), param->value);
+            continue;
+        }
         while (index < used.count && used.items[index] != param)
             index++;
         if (index == used.count) {

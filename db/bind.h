@@ -11,6 +11,7 @@
 
 /* PostgreSQL's own type numbers, which never change. */
 typedef enum {
+    SQL_SWITCH = 0, /* none of those: see SWITCH() */
     SQL_BOOLEAN = 16,
     SQL_BIGINT = 20,
     SQL_SMALLINT = 21,
@@ -39,6 +40,12 @@ typedef struct {
 } Param;
 
 #define PARAMS(...) ((const Param[]){__VA_ARGS__, {0}})
+
+/*
+ * A boolean that is written into the statement as TRUE or FALSE. Each setting then has a plan of
+ * its own, without the branches that it rules out. The name must have at least four letters.
+ */
+#define SWITCH(name, is_on) ((Param){name, SQL_SWITCH, (is_on) ? "TRUE" : "FALSE"})
 
 /* A number as text, which lasts to the end of the enclosing block. */
 #define INT_TEXT(number) int_text((char[24]){0}, number)

@@ -7,39 +7,7 @@ INSERT INTO attempt (
     reported_s, collected_s, done_s, execution_s, cores, memory_bytes, disk_bytes,
     exit_code, outcome, reason, request, usage, attrs, gpus
 )
-WITH logged AS NOT MATERIALIZED (
-    SELECT
-        task,
-        seq,
-        kind,
-        time_ns,
-        dur_ns,
-        value,
-        worker,
-        data,
-        peer,
-        attrs
-    FROM event
-    WHERE
-        run_id = :run_id
-        AND kind IN (
-            'attempt.prepare', 'attempt.ready', 'attempt.dispatch', 'attempt.start',
-            'attempt.requeue', 'attempt.end', 'attempt.abort', 'attempt.reported',
-            'attempt.collected', 'attempt.done', 'attempt.info', 'attempt.usage'
-        )
-),
-
--- In two parts, so that one plan serves both, and finds a few tasks by index.
-wanted AS NOT MATERIALIZED (
-    SELECT * FROM logged WHERE :touched IS NULL
-    UNION ALL
-    SELECT * FROM logged
-    WHERE
-        :touched IS NOT NULL AND task / 256 = any(array(SELECT unnest(:touched::integer[]) / 256))
-        AND task IN (SELECT unnest(:touched::integer[]))
-),
-
-step AS (
+WITH step AS (
     SELECT
         task,
         seq,
@@ -66,7 +34,16 @@ step AS (
         merged(attrs) FILTER (WHERE kind = 'attempt.dispatch') AS given,
         merged(attrs) FILTER (WHERE kind = 'attempt.usage') AS usage,
         merged(attrs) FILTER (WHERE kind = 'attempt.info') AS attrs
-    FROM wanted
+    FROM event
+    WHERE
+        run_id = :run_id
+        AND kind IN (
+            'attempt.prepare', 'attempt.ready', 'attempt.dispatch', 'attempt.start',
+            'attempt.requeue', 'attempt.end', 'attempt.abort', 'attempt.reported',
+            'attempt.collected', 'attempt.done', 'attempt.info', 'attempt.usage'
+        )
+        AND (:is_whole OR task / 256 = any(array(SELECT unnest(:touched::integer[]) / 256)))
+        AND (:is_whole OR task IN (SELECT unnest(:touched::integer[])))
     GROUP BY task, seq
 ),
 

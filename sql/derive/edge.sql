@@ -31,7 +31,7 @@ WHERE
     parent_id NOT IN (SELECT task_id FROM engines_own)
     AND child_id NOT IN (SELECT task_id FROM engines_own)
     AND (
-        :touched IS NULL OR parent_id IN (SELECT unnest(:touched::integer[]))
+        :is_whole OR parent_id IN (SELECT unnest(:touched::integer[]))
         OR child_id IN (SELECT unnest(:touched::integer[]))
     )
 ORDER BY child_id, parent_id;

@@ -14,7 +14,7 @@ WITH fact AS (
         run_id = :run_id
         AND kind IN ('file.def', 'replica')
         AND (kind = 'file.def' OR task IS NOT NULL)
-        AND (:touched IS NULL OR data IN (SELECT unnest(:touched::integer[])))
+        AND (:is_whole OR data IN (SELECT unnest(:touched::integer[])))
     GROUP BY data
 ),
 
@@ -28,7 +28,7 @@ producer AS (
     INNER JOIN task ON event.run_id = task.run_id AND event.task = task.task_id
     WHERE
         event.run_id = :run_id AND event.kind = 'task.writes'
-        AND (:touched IS NULL OR event.data IN (SELECT unnest(:touched::integer[])))
+        AND (:is_whole OR event.data IN (SELECT unnest(:touched::integer[])))
     ORDER BY event.data, task.ordinal
 )
 
@@ -49,4 +49,4 @@ LEFT JOIN ident AS type
         AND coalesce(fact.type, producer.type) = type.id
 WHERE
     named.run_id = :run_id AND named.name = 'file'
-    AND (:touched IS NULL OR named.id IN (SELECT unnest(:touched::integer[])));
+    AND (:is_whole OR named.id IN (SELECT unnest(:touched::integer[])));

@@ -17,7 +17,7 @@ INSERT INTO run_summary (
     recovery_tasks, library_tasks, attempts, failed_attempts, execution_s,
     workers, lost_workers, entities
 )
-WITH counted AS (
+WITH counted AS NOT MATERIALIZED (
     SELECT
         task_id,
         role,
@@ -45,7 +45,9 @@ attempts AS (
         count(*) FILTER (WHERE is_failure(outcome)) AS failed,
         elapsed(0, sum(execution_s)) AS execution_s
     FROM attempt
-    WHERE run_id = :run_id AND task_id NOT IN (SELECT task_id FROM counted WHERE NOT is_users)
+    WHERE
+        run_id = :run_id
+        AND task_id NOT IN (SELECT task_id FROM counted WHERE role != 'user' AND NOT is_users)
 ),
 
 workers AS (

@@ -15,7 +15,7 @@ WITH declared AS (
     FROM event
     WHERE
         run_id = :run_id AND kind = 'task.def'
-        AND (:touched IS NULL OR task IN (SELECT unnest(:touched::integer[])))
+        AND (:is_whole OR task IN (SELECT unnest(:touched::integer[])))
     GROUP BY task
 ),
 
@@ -26,8 +26,8 @@ last_attempt AS (
         outcome,
         done_s
     FROM attempt
-    WHERE run_id = :run_id AND (:touched IS NULL OR task_id IN (SELECT unnest(:touched::integer[])))
-    ORDER BY task_id ASC, try DESC
+    WHERE run_id = :run_id AND (:is_whole OR task_id IN (SELECT unnest(:touched::integer[])))
+    ORDER BY task_id DESC, try DESC
 )
 
 -- Whatever the logs name as a task is one, declared or not.
@@ -56,4 +56,4 @@ LEFT JOIN ident AS category
     ON category.run_id = :run_id AND category.name = 'category' AND declared.category = category.id
 WHERE
     named.run_id = :run_id AND named.name = 'task'
-    AND (:touched IS NULL OR named.id IN (SELECT unnest(:touched::integer[])));
+    AND (:is_whole OR named.id IN (SELECT unnest(:touched::integer[])));
