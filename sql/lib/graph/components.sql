@@ -2,19 +2,12 @@
 -- public: [task_components]
 -- ---
 
--- The connected subgraphs of a run. It is a loop, since a recursive query would take quadratic
--- time.
---
--- Example: SELECT component, count(*) FROM task_components(1) GROUP BY component
+-- For each `task_id` of a run, the lowest in its connected subgraph. It is a loop, since a recursive
+-- query would take quadratic time.
 --
 -- Arguments:
 --   of_run: The run's id.
---
--- Columns:
---   task_id: The task.
---   component: The lowest `task_id` in its subgraph.
-CREATE FUNCTION task_components(of_run integer)
-RETURNS TABLE (task_id integer, component integer)
+CREATE FUNCTION component_leaders(of_run integer) RETURNS integer[]
 LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
 AS $$
 DECLARE
@@ -39,9 +32,27 @@ BEGIN
     FOR id IN 1..coalesce(cardinality(leader), 0) LOOP
         leader[id] := leader[leader[id]];
     END LOOP;
-    RETURN QUERY
-    SELECT task.task_id, root.leader_id
-    FROM unnest(leader) WITH ORDINALITY AS root (leader_id, id)
-    INNER JOIN task ON task.run_id = of_run AND task.task_id = root.id;
+    RETURN leader;
 END
 $$;
+
+-- The connected subgraphs of a run.
+--
+-- Example: SELECT component, count(*) FROM task_components(1) GROUP BY component
+--
+-- Arguments:
+--   of_run: The run's id.
+--
+-- Columns:
+--   task_id: The task.
+--   component: The lowest `task_id` in its subgraph.
+CREATE FUNCTION task_components(of_run integer)
+RETURNS TABLE (task_id integer, component integer)
+LANGUAGE sql STABLE PARALLEL RESTRICTED
+BEGIN ATOMIC
+    SELECT
+        task_id,
+        (SELECT component_leaders(of_run))[task_id]
+    FROM task
+    WHERE run_id = of_run;
+END;

@@ -24,7 +24,7 @@ BEGIN ATOMIC
         1,
         lane,
         try,
-        critical.steps_to_end IS NOT NULL,
+        (task_id, try) IN (SELECT path.task_id, path.try FROM critical_attempts(of_run) AS path),
         role = 'recovery',
         arrived_s(attempt),
         start_s,
@@ -40,14 +40,6 @@ BEGIN ATOMIC
     INNER JOIN attempt_lanes(of_run) USING (task_id, try)
     INNER JOIN task USING (run_id, task_id)
     LEFT JOIN worker USING (run_id, worker_id)
-    LEFT JOIN (
-        SELECT
-            task_id,
-            try,
-            min(steps_to_end) AS steps_to_end
-        FROM critical_attempts(of_run)
-        GROUP BY task_id, try
-    ) AS critical USING (task_id, try)
     WHERE run_id = of_run;
 END;
 

@@ -28,13 +28,12 @@ BEGIN ATOMIC
         SELECT
             task_id,
             ordinal,
-            component,
+            (SELECT component_leaders(of_run))[task_id] AS component,
             tries,
             name,
             category,
             state
         FROM task
-        INNER JOIN task_components(of_run) USING (task_id)
         WHERE run_id = of_run AND is_users_task(role)
     ),
 
@@ -51,7 +50,9 @@ BEGIN ATOMIC
             task_id,
             count(*) AS failures
         FROM attempt
-        WHERE run_id = of_run AND is_failure(outcome)
+        WHERE
+            run_id = of_run AND is_failure(outcome)
+            AND (SELECT failed_attempts > 0 FROM run_summary WHERE run_id = of_run)
         GROUP BY task_id
     ),
 
