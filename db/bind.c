@@ -126,7 +126,7 @@ Statement statement_bind(const char *sql, const Param *params)
             buffer_add_bytes(&statement.sql, at, (size_t)(end - at));
             continue;
         }
-        if (param->type == SQL_SWITCH) {
+        if (param->type == SQL_CONSTANT) {
             buffer_printf(&statement.sql, "%-*s", (int)(end - at), param->value);
             continue;
         }

@@ -11,7 +11,7 @@
 
 /* PostgreSQL's own type numbers, which never change. */
 typedef enum {
-    SQL_SWITCH = 0, /* none of those: see SWITCH() */
+    SQL_CONSTANT = 0, /* none of those: see CONSTANT() */
     SQL_BOOLEAN = 16,
     SQL_BIGINT = 20,
     SQL_SMALLINT = 21,
@@ -42,10 +42,10 @@ typedef struct {
 #define PARAMS(...) ((const Param[]){__VA_ARGS__, {0}})
 
 /*
- * A boolean that is written into the statement as TRUE or FALSE. Each setting then has a plan of
- * its own, without the branches that it rules out. The name must have at least four letters.
+ * SQL of our own, such as TRUE, that is written into the statement in the parameter's place. The
+ * planner then drops what it rules out, which it cannot do for a value that is sent apart.
  */
-#define SWITCH(name, is_on) ((Param){name, SQL_SWITCH, (is_on) ? "TRUE" : "FALSE"})
+#define CONSTANT(name, sql) ((Param){name, SQL_CONSTANT, sql})
 
 /* A number as text, which lasts to the end of the enclosing block. */
 #define INT_TEXT(number) int_text((char[24]){0}, number)

@@ -18,7 +18,8 @@ static PGresult *query_with_span(Db *db, const char *sql, const RunSpan *span, c
                     PARAMS({"run_id", SQL_INTEGER, span->run_id},
                            {"origin_ns", SQL_BIGINT, or_null(span->origin_ns)},
                            {"end_ns", SQL_BIGINT, or_null(span->end_ns)},
-                           {"touched", SQL_TEXT, touched}, SWITCH("is_whole", touched == NULL)),
+                           {"touched", SQL_TEXT, touched},
+                           CONSTANT("is_whole", touched ? "FALSE" : "TRUE")),
                     error);
 }
 

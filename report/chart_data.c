@@ -24,7 +24,8 @@ static bool bind_number(Chart *chart, const char *name, const char *value, Error
 {
     double number;
 
-    array_push(&chart->arguments, (Param){name, SQL_DOUBLE, value});
+    array_push(&chart->arguments,
+               value ? (Param){name, SQL_DOUBLE, value} : CONSTANT(name, "NULL::float8"));
     return value == NULL || span_to_double(span_of(value), &number) ||
            fail_usage(error, "%s must be a number", name + strlen("view_"));
 }
@@ -58,9 +59,10 @@ static bool bind_view(Chart *chart, const ChartView *view, Error *error)
         bind_integer(chart, "view_offset", given_or(view->offset, "0"), 0, 2000000000, error) &&
         bind_integer(chart, "view_limit", given_or(view->limit, "100"), 0, 10000, error) &&
         bind_integer(chart, "view_group", given_or(view->group, "0"), 0, INT32_MAX, error);
-    array_push(&chart->arguments, (Param){"view_open", SQL_TEXT, given_or(view->open, "[]")});
-    array_push(&chart->arguments, (Param){"view_marked", SQL_TEXT, given_or(view->marked, "[]")});
-    array_push(&chart->arguments, (Param){"view_without", SQL_TEXT, given_or(view->without, "[]")});
+    array_push(&chart->arguments, (Param){"view_open", SQL_JSONB, given_or(view->open, "[]")});
+    array_push(&chart->arguments, (Param){"view_marked", SQL_JSONB, given_or(view->marked, "[]")});
+    array_push(&chart->arguments,
+               (Param){"view_without", SQL_JSONB, given_or(view->without, "[]")});
     array_push(&chart->arguments,
                (Param){"view_path", SQL_BOOLEAN, view->is_path_only ? "t" : "f"});
     array_push(&chart->arguments, (Param){0});

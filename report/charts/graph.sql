@@ -69,7 +69,7 @@ opened AS MATERIALIZED (
             ) - skipped AS place
         FROM drawn
         INNER JOIN kind USING (category)
-        WHERE is_all_open OR :view_open::jsonb ? category
+        WHERE is_all_open OR :view_open ? category
     ) AS placed
     WHERE is_all_open OR place BETWEEN 1 AND 60
 ),

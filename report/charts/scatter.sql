@@ -15,7 +15,7 @@ WITH point AS MATERIALIZED (
 marked AS NOT MATERIALIZED (
     SELECT
         *,
-        _x BETWEEN coalesce(:view_from, '-infinity') AND coalesce(:view_to, 'infinity') AS _is_visible
+        _x IS NOT NULL AND (_x BETWEEN :view_from AND :view_to) IS NOT FALSE AS _is_visible
     FROM point
 ),
 

@@ -48,10 +48,8 @@ line AS MATERIALIZED (
     FROM (
         SELECT
             *,
-            from_s BETWEEN coalesce(:view_from, '-infinity') AND coalesce(:view_to, 'infinity')
-            AS rises_in_view,
-            to_s BETWEEN coalesce(:view_from, '-infinity') AND coalesce(:view_to, 'infinity')
-            AS falls_in_view
+            (from_s BETWEEN :view_from AND :view_to) IS NOT FALSE AS rises_in_view,
+            to_s IS NOT NULL AND (to_s BETWEEN :view_from AND :view_to) IS NOT FALSE AS falls_in_view
         FROM ({{source}}) AS source
         WHERE from_s IS NOT NULL AND (SELECT stored_width IS NULL FROM grain)
     ) AS stay

@@ -8,8 +8,7 @@
 WITH listed AS MATERIALIZED (
     SELECT
         *,
-        until_s >= coalesce(:view_from, '-infinity') AND from_s <= coalesce(:view_to, 'infinity')
-        AND is_attempt AS is_visible
+        is_attempt AND (until_s >= :view_from AND from_s <= :view_to) IS NOT FALSE AS is_visible
     FROM (
         SELECT
             *,
@@ -78,7 +77,7 @@ bar AS (
         CASE
             WHEN until_s - from_s
                 > (SELECT coalesce(least(width, long_s + 0 * width), -1) FROM grain)
-                OR :view_marked::jsonb ? task
+                OR :view_marked ? task
                 THEN task || ' ' || try
         END,
         NULL::xid

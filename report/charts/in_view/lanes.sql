@@ -3,4 +3,4 @@ SELECT {{plain_columns}}
 FROM ({{report}}) AS report
 WHERE
     (start_s + duration_s >= :view_from) IS NOT FALSE AND (start_s <= :view_to) IS NOT FALSE
-    AND NOT :view_without::jsonb ?| ARRAY[activity, 'lane ' || lane]
+    AND NOT :view_without ?| ARRAY[activity, 'lane ' || lane]

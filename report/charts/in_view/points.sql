@@ -9,4 +9,4 @@ FROM (
 WHERE
     (_x >= :view_from) IS NOT FALSE AND (_x <= :view_to) IS NOT FALSE
     AND ({{first_y}} >= :view_low) IS NOT FALSE AND ({{first_y}} <= :view_high) IS NOT FALSE
-    AND NOT :view_without::jsonb ? coalesce({{series}}::text, 'unknown')
+    AND NOT :view_without ? coalesce({{series}}::text, 'unknown')

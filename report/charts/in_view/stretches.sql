@@ -3,4 +3,4 @@ SELECT {{plain_columns}}
 FROM ({{report}}) AS report
 WHERE
     ({{x_end}} >= :view_from) IS NOT FALSE AND ({{x}} <= :view_to) IS NOT FALSE
-    AND NOT :view_without::jsonb ? coalesce({{series}}::text, 'unknown')
+    AND NOT :view_without ? coalesce({{series}}::text, 'unknown')

@@ -3,4 +3,4 @@ SELECT {{plain_columns}}
 FROM ({{report}}) AS report
 WHERE
     (to_s >= :view_from) IS NOT FALSE AND (from_s <= :view_to) IS NOT FALSE
-    AND NOT :view_without::jsonb ? coalesce(worker, 'unknown host')
+    AND NOT :view_without ? coalesce(worker, 'unknown host')
