@@ -19,31 +19,34 @@ DECLARE
         SELECT 2 ^ ceil(ln(span / greatest(20, least(4000, 40000 / greatest(1, workers)))) / ln(2))
         FROM run_summary WHERE run_id = of_run
     );
+    drawn record;
 BEGIN
-    INSERT INTO drawn_level
-    SELECT of_run, 'task_concurrency', of_states, 0, y, binned.*
-    FROM (
-        SELECT
-            y, array_agg(from_s) AS rises, array_agg(to_s) FILTER (WHERE to_s IS NOT NULL) AS falls
-        FROM state_stays(of_run)
-        WHERE from_s IS NOT NULL
-        GROUP BY y, NULL::xid
-    ) AS line
-    CROSS JOIN level_bins(rises, falls, NULL, 0, of_states) AS binned;
-
-    INSERT INTO drawn_level
-    SELECT of_run, 'worker_storage_consumption', of_caches, coalesce(series_id, 0), 1, binned.*
-    FROM (
-        SELECT
-            series_id,
-            array_agg(from_s) AS rises,
-            array_agg(to_s) FILTER (WHERE to_s IS NOT NULL) AS falls,
-            array_agg(amount) || array_agg(-amount) FILTER (WHERE to_s IS NOT NULL) AS amounts
-        FROM cache_stays(of_run)
-        WHERE from_s IS NOT NULL
-        GROUP BY series_id, NULL::xid
-    ) AS line
-    CROSS JOIN level_bins(rises, falls, amounts, 0, of_caches) AS binned;
+    FOR drawn IN
+        SELECT 'task_concurrency' AS chart, of_states AS width, TRUE AS is_of_states
+        UNION ALL
+        SELECT 'worker_storage_consumption', of_caches, FALSE
+    LOOP
+        INSERT INTO drawn_level
+        SELECT of_run, drawn.chart, drawn.width, coalesce(series_id, 0), y, binned.*
+        FROM (
+            SELECT
+                series_id,
+                y,
+                array_agg(from_s) AS rises,
+                array_agg(to_s) FILTER (WHERE to_s IS NOT NULL) AS falls,
+                array_agg(amount) FILTER (WHERE amount IS NOT NULL)
+                || array_agg(-amount) FILTER (WHERE amount IS NOT NULL AND to_s IS NOT NULL)
+                AS amounts
+            FROM (
+                SELECT * FROM state_stays(of_run) WHERE (SELECT drawn.is_of_states)
+                UNION ALL
+                SELECT * FROM cache_stays(of_run) WHERE (SELECT NOT drawn.is_of_states)
+            ) AS stay
+            WHERE from_s IS NOT NULL
+            GROUP BY series_id, y, NULL::xid
+        ) AS line
+        CROSS JOIN level_bins(rises, falls, amounts, 0, drawn.width) AS binned;
+    END LOOP;
 
     INSERT INTO drawn_level
     SELECT
