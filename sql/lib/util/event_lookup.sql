@@ -4,8 +4,24 @@
 -- stored: [store_file_events]
 -- ---
 
--- The events that declare, use, keep or move a file. It is phrased for the index event_of_file_idx,
--- which spares a small run by leaving out the first files. A large run has their events copied.
+-- Whether the index event_of_file_idx has a file's events. It spares a small run by leaving out the
+-- first files, whose events a large run has copied instead.
+--
+-- Arguments:
+--   file_id: The file's id.
+CREATE FUNCTION is_indexed_file(file_id integer) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN file_id > 100000;
+
+-- Whether the events of a kind declare, use, keep or move a file. That index has only those.
+--
+-- Arguments:
+--   kind: The kind.
+CREATE FUNCTION is_about_file(kind event_kind) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN kind IN ('task.reads', 'task.writes', 'file.def', 'replica', 'transfer');
+
+-- The events about a file.
 --
 -- Arguments:
 --   of_run: The run's id.
@@ -15,19 +31,18 @@ LANGUAGE sql STABLE PARALLEL RESTRICTED
 BEGIN ATOMIC
     SELECT * FROM event -- noqa: L044
     WHERE
-        run_id = of_run AND kind IN ('task.reads', 'task.writes', 'file.def', 'replica', 'transfer')
-        AND data > 100000 AND data / 64 = of_file / 64 AND data = of_file
+        run_id = of_run AND is_about_file(kind) AND is_indexed_file(data)
+        AND data / 64 = of_file / 64 AND data = of_file
     UNION ALL
     SELECT * FROM event
     WHERE
-        run_id = of_run AND kind IN ('task.reads', 'task.writes', 'file.def', 'replica', 'transfer')
-        AND of_file <= 100000 AND data = of_file
+        run_id = of_run AND is_about_file(kind) AND NOT is_indexed_file(of_file) AND data = of_file
         AND NOT EXISTS (SELECT FROM listed_file_event WHERE run_id = of_run)
     UNION ALL
     SELECT * FROM listed_file_event WHERE run_id = of_run AND data = of_file;
 END;
 
--- Makes that copy.
+-- Copies the events about the files that the index leaves out.
 --
 -- Arguments:
 --   of_run: The run's id.
@@ -36,10 +51,7 @@ LANGUAGE plpgsql
 AS $$
 BEGIN
     INSERT INTO listed_file_event
-    SELECT * FROM event
-    WHERE
-        run_id = of_run AND kind IN ('task.reads', 'task.writes', 'file.def', 'replica', 'transfer')
-        AND data <= 100000;
+    SELECT * FROM event WHERE run_id = of_run AND is_about_file(kind) AND NOT is_indexed_file(data);
 END
 $$;
 
