@@ -115,7 +115,7 @@ BEGIN
         SELECT t.name FROM public.run_tables() AS t
         WHERE CASE part
             WHEN 'problems' THEN t.name = 'load_problem'
-            WHEN 'summaries' THEN t.name ~ '^(drawn|listed|counted|kept)_'
+            WHEN 'summaries' THEN t.name IN (SELECT * FROM runsilo_lib.help_tables())
             WHEN 'entities' THEN is_derived
             ELSE TRUE
         END
