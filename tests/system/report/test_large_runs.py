@@ -137,6 +137,13 @@ def test_a_long_list_keeps_its_order_across_the_rows_that_store_it(silo, tmp_pat
     assert [row["task"] for row in rows] == [str(n) for n in range(1, 25_001)]
 
 
+def test_a_list_keeps_its_order_where_grouping_it_spills_to_disk(silo, tmp_path):
+    silo.load(write_vine_chain(tmp_path / "chain", 35_000))
+    silo.run("sql", "SET work_mem = '64kB'; SELECT runsilo_lib.store_worker_lists(run_id) FROM run")
+    query = "SELECT string_agg(array_to_string(task, ' '), ' ' ORDER BY part) FROM listed_attempts"
+    assert silo.value(query).split() == [str(n) for n in range(1, 35_001)]
+
+
 def test_a_large_dataflow_traces_paths_are_stored_for_the_default_window(silo, tmp_path):
     trace = traces.random_trace(random.Random(1))
     (tmp_path / "t.msgpack").write_bytes(traces.pack(traces.records_of(*trace, 10**18)))
