@@ -32,8 +32,7 @@ COMMENT ON COLUMN drawn_level.moment IS 'The sum of each times its time.';
 COMMENT ON COLUMN drawn_level.lowest IS 'The least level that one of its instants leaves.';
 COMMENT ON COLUMN drawn_level.highest IS 'The greatest.';
 
--- In arrays, since a row for each attempt would take several times as long to store.
--- Compressing the arrays would take longer than all the rest.
+-- In arrays that are not compressed, so that the load pays for few rows and index entries.
 CREATE TABLE listed_attempts (
     run_id integer NOT NULL,
     worker_id integer NOT NULL,

@@ -29,7 +29,7 @@ BEGIN
         EXECUTE format('COMMENT ON COLUMN counted_paths.%I IS %L', bare.attname, CASE
             WHEN bare.attname = 'run_id' THEN 'The run.' ELSE 'As `count_paths` gives it.'
         END);
-        -- Compressing the arrays would take as long as working them out.
+        -- The arrays are not compressed, which spares the load and each report that reads them.
         CONTINUE WHEN bare.attndims = 0;
         EXECUTE format('ALTER TABLE counted_paths ALTER %I SET STORAGE EXTERNAL', bare.attname);
     END LOOP;
