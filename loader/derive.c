@@ -85,7 +85,7 @@ bool link_run(Db *db, int32_t run_id, Error *error)
 
 bool complete_run(Db *db, int32_t run_id, Error *error)
 {
-    return db_run(db, asset_text("loader/store_help.sql"),
+    return db_run(db, "SELECT store_help(:run_id)",
                   PARAMS({"run_id", SQL_INTEGER, INT_TEXT(run_id)}), error) &&
            link_run(db, run_id, error);
 }

@@ -197,9 +197,7 @@ BEGIN
 END
 $$;
 
--- Stores the paths of a dataflow trace, whose reports nearly all start from them. A trace of calls
--- or tasks has other uses, so its load does not pay for this. Nor does one whose arrays might not
--- fit in a row.
+-- Stores a trace's paths, unless their arrays might not fit in a row.
 --
 -- Arguments:
 --   of_run: The run's id.
@@ -208,22 +206,15 @@ LANGUAGE plpgsql
 AS $$
 DECLARE
     most_edges CONSTANT integer := 10000000;
-    span record;
+    span CONSTANT record := trace_span(of_run);
+    events CONSTANT float8 := (SELECT run.events FROM run WHERE run_id = of_run);
+    in_flight_ns CONSTANT float8 := (
+        SELECT coalesce(sum(dur_ns::float8), 0) FROM event WHERE run_id = of_run AND kind = 'message'
+    );
     paths record;
 BEGIN
-    IF
-        NOT has_entity(of_run, 'message')
-        OR has_entity(of_run, 'stored_call') OR has_entity(of_run, 'task')
-    THEN
-        RETURN;
-    END IF;
     -- An event cuts lanes twice at most, and a message has a piece in each of up to 31 windows.
-    span := trace_span(of_run);
-    IF most_edges < (
-        SELECT 3 * count(*) + 31 * coalesce(sum(dur_ns::float8) FILTER (WHERE kind = 'message'), 0)
-            / greatest(1, span.last_ns - span.first_ns)
-        FROM event WHERE run_id = of_run
-    ) THEN
+    IF 3 * events + 31 * in_flight_ns / greatest(1, span.last_ns - span.first_ns) > most_edges THEN
         RETURN;
     END IF;
     paths := count_paths(of_run, NULL, 0);
