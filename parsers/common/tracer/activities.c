@@ -9,6 +9,13 @@
 
 #define OPEN_NAMED 5
 
+/*
+ * Where nearly every call has a path of its own, stating them would double a trace. Past this many,
+ * a new path has only its function, and SQL works the call tree out from the nesting.
+ */
+#define MOST_WHOLE_PATHS 50000
+#define CALLER_UNSTATED (-1)
+
 typedef struct {
     Record record;
     int64_t seq, caller;
@@ -74,6 +81,8 @@ static int32_t enter_path(Tracer *tracer, Stack *stack, const Record *call)
     Path key = {stack->open.count ? array_last(&stack->open)->path : 0, call->name,
                 (*stacked_calls(stack, call))++ > 0 && is_recursive(stack, call)};
 
+    if (tracer->paths.keys.count >= MOST_WHOLE_PATHS && !dict_find(&tracer->paths, DICT_KEY(key)))
+        key.caller = CALLER_UNSTATED;
     return dict_add(&tracer->paths, DICT_KEY(key), NULL);
 }
 

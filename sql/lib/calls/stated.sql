@@ -20,6 +20,19 @@ BEGIN
 END
 $$;
 
+-- Whether those paths all name their callers, which a trace with very many leaves out.
+--
+-- Arguments:
+--   of_run: The run's id.
+CREATE FUNCTION has_whole_paths(of_run integer) RETURNS boolean
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
+AS $$
+BEGIN
+    RETURN has_stated_paths(of_run)
+        AND NOT EXISTS (SELECT FROM event WHERE run_id = of_run AND kind = 'span.path' AND ref < 0);
+END
+$$;
+
 -- Whether a function that calls itself has a call that never ends. Its paths then cannot tell which
 -- of its other calls are outermost.
 --
@@ -71,11 +84,10 @@ SET plan_cache_mode = force_custom_plan -- so that a large trace gets several co
 AS $$
 #variable_conflict use_column
 DECLARE
+    -- By path, its function's id, which is negated if a call of that function is under way.
     functions CONSTANT integer[] := ARRAY(
-        SELECT data FROM event WHERE run_id = of_run AND kind = 'span.path' ORDER BY seq
-    );
-    is_recursive CONSTANT boolean[] := ARRAY(
-        SELECT value = 1 FROM event WHERE run_id = of_run AND kind = 'span.path' ORDER BY seq
+        SELECT CASE WHEN value = 1 THEN -data ELSE data END
+        FROM event WHERE run_id = of_run AND kind = 'span.path' ORDER BY seq
     );
     -- By path, the time of one call of its function. Powers of the distances from that give the
     -- moments in one pass, and unlike powers of the times, they lose no digits that matter.
@@ -87,10 +99,10 @@ DECLARE
     );
 BEGIN
     RETURN QUERY
-    WITH of_path AS (
+    WITH summed AS (
         -- The regr_ aggregates of one pair share their work, so this is one step a row.
         SELECT
-            worker, path, count(*) AS every, count(x) AS n,
+            worker, functions[path] AS signed, count(*) AS every, count(x) AS n,
             sum(dur_ns::float8) AS inclusive, sum(value) AS exclusive,
             min(x) AS lowest, max(x) AS highest,
             regr_avgx(d * d, d) AS mean_d, regr_avgy(d * d, d) AS mean_square,
@@ -99,13 +111,13 @@ BEGIN
         CROSS JOIN LATERAL (SELECT CASE WHEN of_inclusive THEN dur_ns ELSE value END AS x) AS timed
         CROSS JOIN LATERAL (SELECT x - typical[path] AS d) AS distance
         WHERE run_id = of_run AND kind = 'span'
-        GROUP BY worker, path, NULL::xid
+        GROUP BY worker, signed, NULL::xid
     ),
 
     of_function AS (
         SELECT
-            worker, functions[path] AS data, sum(every)::bigint AS every, sum(n)::bigint AS n,
-            sum(inclusive) FILTER (WHERE NOT is_recursive[path]) AS inclusive,
+            worker, abs(signed) AS data, sum(every)::bigint AS every, sum(n)::bigint AS n,
+            sum(inclusive) FILTER (WHERE signed > 0) AS inclusive,
             sum(exclusive) AS exclusive,
             sum(CASE WHEN of_inclusive THEN inclusive ELSE exclusive END) AS total,
             min(lowest) AS lowest, max(highest) AS highest,
@@ -114,8 +126,8 @@ BEGIN
             sum(n * mean_square) AS s2,
             sum(sxy + n * mean_d * mean_square) AS s3,
             sum(syy + n * mean_square ^ 2) AS s4
-        FROM of_path
-        GROUP BY worker, functions[path]
+        FROM summed
+        GROUP BY worker, abs(signed)
     )
 
     SELECT

@@ -124,7 +124,7 @@ BEGIN ATOMIC
                 coalesce(inclusive_ns, (SELECT last_ns FROM trace_span(of_run)) - start_ns)::float8
             ) AS span_ns
         FROM call_paths(of_run)
-        WHERE (SELECT NOT has_stated_paths(of_run))
+        WHERE (SELECT NOT has_whole_paths(of_run))
         GROUP BY path, parent, function_id
         UNION ALL
         SELECT
@@ -137,7 +137,7 @@ BEGIN ATOMIC
             sum(exclusive_ns),
             sum(span_ns)
         FROM stated_path_totals(of_run, (SELECT last_ns FROM trace_span(of_run)))
-        WHERE (SELECT has_stated_paths(of_run))
+        WHERE (SELECT has_whole_paths(of_run))
         GROUP BY node, parent, function_id
         UNION ALL
         SELECT * FROM reduced_path_totals(of_run)

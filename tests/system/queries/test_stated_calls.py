@@ -51,6 +51,24 @@ def test_random_calls(silo, tmp_path, leaves_open):
     assert all(check_both_ways_agree(silo))
 
 
+def test_a_trace_with_more_paths_than_are_stated(silo, tmp_path):
+    """Each of 230 functions calls each, itself too: 230 + 230 * 230 paths, of one call each."""
+    count = 230
+    spans = [(f"f{outer}", 1000 * outer, 999) for outer in range(count)]
+    spans += [
+        (f"f{inner}", 1000 * outer + 2 * inner + 1, 1)
+        for outer in range(count)
+        for inner in range(count)
+    ]
+    silo.load(slices(tmp_path / "trace.json", *spans))
+    assert silo.value("SELECT count(*) FROM event WHERE kind = 'span.path'") <= 50_000 + 2 * count
+    profile, _, tree, _ = check_both_ways_agree(silo)
+    assert len(tree) == count + count * count
+    assert len(profile) == count
+    for row in profile:
+        assert (row["calls"], row["inclusive_s"]) == (count + 1, approx((999 + count - 1) * 1e-6))
+
+
 def test_slices_that_overlap(silo, tmp_path):
     """The second `a` starts within `b` and after the first has ended, so it is no recursion."""
     silo.load(slices(tmp_path / "trace.json", ("a", 0, 10), ("b", 5, 15), ("a", 12, 2)))
