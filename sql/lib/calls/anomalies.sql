@@ -88,18 +88,22 @@ BEGIN ATOMIC
         GROUP BY worker, data, NULL::xid
     ),
 
-    modelled AS MATERIALIZED (
+    program AS (
         SELECT
-            worker,
-            data,
-            dense_rank() OVER (ORDER BY data, coalesce(program, '')) AS model_id
-        FROM listed
-        INNER JOIN thread ON thread.run_id = of_run AND listed.worker = thread.worker_id
-        WHERE listed.data IN (SELECT id FROM function_names(of_run))
+            worker_id AS worker,
+            dense_rank() OVER (ORDER BY coalesce(program, '')) AS program_id
+        FROM thread
+        WHERE run_id = of_run
     ),
 
+    -- Each function of each program has a model. One key is quicker to group by than two.
     placed AS NOT MATERIALIZED (
-        SELECT * FROM listed INNER JOIN modelled USING (worker, data)
+        SELECT
+            listed.*,
+            program_id << 32 | data AS model_id
+        FROM listed
+        INNER JOIN program USING (worker)
+        WHERE listed.data IN (SELECT id FROM function_names(of_run))
     ),
 
     fitted AS MATERIALIZED (
