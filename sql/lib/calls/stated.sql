@@ -80,7 +80,9 @@ RETURNS TABLE (
     m2 double precision, m3 double precision, m4 double precision
 )
 LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
-SET plan_cache_mode = force_custom_plan -- so that a large trace gets several cores
+-- So that a large trace gets several cores, however many groups the other runs would suggest.
+SET plan_cache_mode = force_custom_plan
+SET parallel_tuple_cost = 0
 AS $$
 #variable_conflict use_column
 DECLARE
