@@ -38,7 +38,9 @@ tree AS (
         function AS path,
         ARRAY[place] AS places
     FROM placed
-    WHERE parent = 0
+    -- The planner takes a CASE to keep many rows. It then hashes `placed` once, and does not read
+    -- it again for each depth.
+    WHERE CASE parent WHEN 0 THEN TRUE END
 
     UNION ALL
 
