@@ -78,12 +78,19 @@ $$;
 CREATE FUNCTION distribute_warehouse() RETURNS boolean
 LANGUAGE plpgsql SET client_min_messages = error
 AS $$
+DECLARE
+    version CONSTANT text := (
+        SELECT split_part(extversion, '-', 1) FROM pg_extension WHERE extname = 'citus'
+    );
 BEGIN
-    IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus') THEN
+    IF version IS NULL THEN
         RAISE 'this database does not have the extension citus'
         USING HINT = 'name the coordinator of a Citus cluster with --db or RUNSILO_DB';
     ELSIF is_distributed() THEN
         RETURN FALSE;
+    -- Older ones keep the settings below from the workers, and the warehouse would not open again.
+    ELSIF string_to_array(version, '.')::integer[] < '{13, 1}' THEN
+        RAISE 'this database has Citus %, and runsilo needs 13.1 or later', version;
     END IF;
     -- Reports call functions that read the run's shard, and the planner guard must reach it too.
     EXECUTE format(
