@@ -49,7 +49,8 @@ line AS MATERIALIZED (
         SELECT
             *,
             (from_s BETWEEN :view_from AND :view_to) IS NOT FALSE AS rises_in_view,
-            to_s IS NOT NULL AND (to_s BETWEEN :view_from AND :view_to) IS NOT FALSE AS falls_in_view
+            to_s IS NOT NULL AND (to_s BETWEEN :view_from AND :view_to) IS NOT FALSE
+            AS falls_in_view
         FROM ({{source}}) AS source
         WHERE from_s IS NOT NULL AND (SELECT stored_width IS NULL FROM grain)
     ) AS stay

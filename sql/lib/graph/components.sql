@@ -2,8 +2,8 @@
 -- public: [task_components]
 -- ---
 
--- For each `task_id` of a run, the lowest in its connected subgraph. It is a loop, since a recursive
--- query would take quadratic time.
+-- For each `task_id` of a run, the lowest in its connected subgraph. It is a loop, since a
+-- recursive query would take quadratic time.
 --
 -- Arguments:
 --   of_run: The run's id.

@@ -24,7 +24,12 @@ BEGIN ATOMIC
         1,
         lane,
         try,
-        (task_id, try) IN (SELECT path.task_id, path.try FROM critical_attempts(of_run) AS path),
+        (task_id, try) IN (
+            SELECT
+                path.task_id,
+                path.try
+            FROM critical_attempts(of_run) AS path
+        ),
         role = 'recovery',
         arrived_s(attempt),
         start_s,

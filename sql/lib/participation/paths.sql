@@ -209,7 +209,8 @@ DECLARE
     span CONSTANT record := trace_span(of_run);
     events CONSTANT float8 := (SELECT run.events FROM run WHERE run_id = of_run);
     in_flight_ns CONSTANT float8 := (
-        SELECT coalesce(sum(dur_ns::float8), 0) FROM event WHERE run_id = of_run AND kind = 'message'
+        SELECT coalesce(sum(dur_ns::float8), 0)
+        FROM event WHERE run_id = of_run AND kind = 'message'
     );
     paths record;
 BEGIN
