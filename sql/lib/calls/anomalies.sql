@@ -131,7 +131,7 @@ BEGIN ATOMIC
             tail_cut_ns(n, marks_ns[2], marks_ns[1]) AS cut_ns
         FROM placed
         INNER JOIN fitted USING (model_id)
-        WHERE floor(tail_cut_ns(n, marks_ns[2], marks_ns[1]))::bigint < any(times)
+        WHERE least(floor(tail_cut_ns(n, marks_ns[2], marks_ns[1])), 9e18)::bigint < any(times)
     ),
 
     -- From arrays and not from `suspect`, which only one core could read.
