@@ -198,7 +198,7 @@ bool copy_tuples(Db *db, CopyTarget target, const Source *source, ParseOptions o
     bool ok = target.tracking
                   ? tracking_parse(target.tracking, source, &options, output, totals, error)
                   : parser_run(source, &options, output, totals, error);
-    ok = ok && (target.check == NULL || target.check(target.context, error));
+    ok = ok && target.check(target.context, error);
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         ok = send_rest(&copier, &copier.events[kind], ok, error);
     ok = send_rest(&copier, &copier.idents, ok, error);

@@ -10,7 +10,7 @@ typedef struct {
     bool reduces;       /* of a trace of calls, keeps only the anomalies */
     Tracking *tracking; /* if given, only the tuples that its ledger lacks are sent */
 
-    /* If given, runs after a parse that succeeded, while the server stores the last tuples. */
+    /* Runs after a parse that succeeded, while the server stores the last tuples. */
     bool (*check)(void *context, Error *error);
     void *context;
 } CopyTarget;
