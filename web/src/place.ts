@@ -12,9 +12,12 @@ let following: ResizeObserver | undefined;
 let followedTo = { y: 0, height: 0 };
 let timer: ReturnType<typeof setTimeout> | undefined;
 
+function panels(): HTMLElement[] {
+  return [...document.querySelectorAll<HTMLElement>("main .panel[id]")];
+}
+
 function currentPlace(): Place | undefined {
-  const panels = [...document.querySelectorAll<HTMLElement>("main .panel[id]")];
-  const first = panels
+  const first = panels()
     .map((panel) => ({
       id: panel.id,
       top: panel.getBoundingClientRect().top,
@@ -35,6 +38,7 @@ export function notePlace(): void {
 function stopFollowing(): void {
   following?.disconnect();
   following = undefined;
+  document.documentElement.style.overflowAnchor = "";
 }
 
 /** Holds a place in sight while the page changes, until the reader takes over. */
@@ -47,8 +51,12 @@ function follow(place?: Place): void {
   stopFollowing();
   goThere();
   if (place) {
+    // The browser's own anchoring scrolls too, which would be taken for the reader's doing.
+    document.documentElement.style.overflowAnchor = "none";
     following = new ResizeObserver(goThere);
-    following.observe(document.body);
+    for (const element of [document.body, ...panels()]) {
+      following.observe(element, { box: "border-box" });
+    }
   }
 }
 

@@ -57,6 +57,32 @@ test("Back and a reload keep the place and the zoom", async ({ page }) => {
   expect(setting(page, "t")).toBe("4,30");
 });
 
+test("a place is held while panels grow and shrink by the same amount", async ({ page }) => {
+  const grow = (pixelsBySelector: Record<string, number>): Promise<number> =>
+    page.evaluate(async (changes) => {
+      for (const [selector, pixels] of Object.entries(changes)) {
+        const element = document.querySelector(selector) as HTMLElement;
+        element.style.height = `${element.getBoundingClientRect().height + pixels}px`;
+      }
+      await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+      return document.body.offsetHeight;
+    }, pixelsBySelector);
+  await visit(page, `/run/${RUN.tiny}`);
+  const own = await panel(page, "task_execution_time");
+  const top = await topOf(own);
+  await page.keyboard.press("Shift");
+  await page.reload();
+  await expect(page.locator("#file_sizes .frame")).toBeAttached();
+  await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+  const height = await grow({ "#file_sizes": 300 });
+
+  expect(await grow({ [`#${TIMELINE}`]: 50, "#file_sizes": -50 })).toBe(height);
+  expect(await topOf(own)).toBe(top);
+  // A browser does not make up for this change by itself.
+  await page.locator("main").evaluate((main) => main.style.setProperty("padding-top", "200px"));
+  await expect.poll(() => topOf(own)).toBe(top);
+});
+
 test("the console keeps a draft, and Enter makes a new line", async ({ page }) => {
   await visit(page, "/sql?q=");
   const editor = page.locator(".cm-content");
