@@ -82,17 +82,22 @@ BEGIN
     );
     -- A run that could change its id could leave its rows behind, for the next run at that id.
     IF role_name <> current_user THEN
-        EXECUTE format('REVOKE UPDATE ON public.run FROM %I', role_name);
-        EXECUTE format(
-            'GRANT UPDATE (%s) ON public.run TO %I',
-            (
-                SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
-                WHERE
-                    attrelid = 'public.run'::regclass AND attnum > 0 AND NOT attisdropped
-                    AND attname NOT IN ('run_id', 'owner')
-            ),
-            role_name
-        );
+        BEGIN
+            EXECUTE format('REVOKE UPDATE ON public.run FROM %I', role_name);
+            EXECUTE format(
+                'GRANT UPDATE (%s) ON public.run TO %I',
+                (
+                    SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
+                    WHERE
+                        attrelid = 'public.run'::regclass AND attnum > 0 AND NOT attisdropped
+                        AND attname NOT IN ('run_id', 'owner')
+                ),
+                role_name
+            );
+        EXCEPTION WHEN feature_not_supported THEN
+            -- Citus has rights on columns only from 13.1.
+            EXECUTE format('GRANT UPDATE ON public.run TO %I', role_name);
+        END;
     END IF;
     EXECUTE format('GRANT USAGE ON SEQUENCE public.run_id_seq TO %I', role_name);
 END

@@ -74,30 +74,38 @@ BEGIN
 END
 $$;
 
+-- Gives the database, on every node, the settings that reports need.
+--
+-- Reports call functions that read the run's shard, and the planner guard must reach it too.
+CREATE FUNCTION store_citus_settings() RETURNS void
+LANGUAGE plpgsql
+AS $$
+BEGIN
+    -- This does what ALTER DATABASE does, which Citus before 13.1 keeps from the workers.
+    EXECUTE format(
+        'ALTER ROLE ALL IN DATABASE %1$I SET citus.allow_nested_distributed_execution = on;'
+        'ALTER ROLE ALL IN DATABASE %1$I SET citus.propagate_set_commands = local',
+        current_database()
+    );
+    -- Connections that are open already do not see them. So they are told, and then not kept.
+    SET LOCAL citus.propagate_set_commands = local;
+    SET LOCAL citus.allow_nested_distributed_execution = on;
+    SET LOCAL citus.max_cached_conns_per_worker = 0;
+END
+$$;
+
 -- Does the work of `runsilo db distribute`.
 CREATE FUNCTION distribute_warehouse() RETURNS boolean
 LANGUAGE plpgsql SET client_min_messages = error
 AS $$
-DECLARE
-    version CONSTANT text := (
-        SELECT split_part(extversion, '-', 1) FROM pg_extension WHERE extname = 'citus'
-    );
 BEGIN
-    IF version IS NULL THEN
+    IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus') THEN
         RAISE 'this database does not have the extension citus'
         USING HINT = 'name the coordinator of a Citus cluster with --db or RUNSILO_DB';
     ELSIF is_distributed() THEN
         RETURN FALSE;
-    -- Older ones keep the settings below from the workers, and the warehouse would not open again.
-    ELSIF string_to_array(version, '.')::integer[] < '{13, 1}' THEN
-        RAISE 'this database has Citus %, and runsilo needs 13.1 or later', version;
     END IF;
-    -- Reports call functions that read the run's shard, and the planner guard must reach it too.
-    EXECUTE format(
-        'ALTER DATABASE %1$I SET citus.allow_nested_distributed_execution = on;'
-        'ALTER DATABASE %1$I SET citus.propagate_set_commands = local',
-        current_database()
-    );
+    PERFORM store_citus_settings();
     PERFORM prepare_for_citus();
     DROP TRIGGER IF EXISTS only_own_runs ON run;
     PERFORM create_reference_table('run');
@@ -114,6 +122,12 @@ CREATE FUNCTION prepare_for_citus() RETURNS void
 LANGUAGE plpgsql
 AS $$
 BEGIN
+    -- Storing them takes the database's owner, and so is done only where a worker lacks them.
+    IF 'off' IN (
+        SELECT result FROM run_command_on_workers('SHOW citus.allow_nested_distributed_execution')
+    ) THEN
+        PERFORM store_citus_settings();
+    END IF;
     PERFORM plan_with_arguments(oid)
     FROM pg_proc
     WHERE

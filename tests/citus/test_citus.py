@@ -139,6 +139,21 @@ def test_a_migration_reaches_the_shards(undistributed):
             assert client.chart(name, run="big", to=9)["total"] > 0
 
 
+def test_an_upgrade_gives_the_workers_the_settings_that_they_lack(undistributed, cluster):
+    """As they do where 0.1.0 distributed a warehouse on Citus 13.0."""
+    silo = undistributed
+    silo.load(*RUNS)
+    explained = silo.rows("explain", "id:1")
+    silo.run("db", "distribute")
+    name = silo.value("SELECT current_database()")
+    for worker in cluster.workers:
+        alone = "SET citus.enable_ddl_propagation = off"
+        worker.execute(f"{alone}; ALTER DATABASE {name} RESET ALL", name)
+    cluster.execute("UPDATE warehouse SET code = '0'", name)
+    assert silo.rows("explain", "id:1") == explained
+    invariants.check_reports(silo)
+
+
 def test_a_backup_goes_to_and_from_one_server(silo, embedded, tmp_path):
     single = embedded()
     single.load(*RUNS)
@@ -162,7 +177,11 @@ def test_other_roles_and_the_console(silo, cluster):
     bob = silo.as_role("bob")
     assert bob.load(TINY) == [("tiny", "loaded")]
     assert "is not yours" in bob.run("rm", "admin:tiny", "--yes", status=1).stderr
-    for change in ("run_id = 3", "parent_run_id = 1"):
+    refused = ["owner = 'admin'", "parent_run_id = 1"]
+    # The guide to sizing has this limit of 13.0.
+    if not silo.value("SELECT citus_version()").startswith("Citus 13.0."):
+        refused.append("run_id = 3")
+    for change in refused:
         bob.run("sql", f"UPDATE run SET {change} WHERE owner = 'bob'", status=1)
     assert "only admin can replace" in bob.run("load", TINY, "--force", status=1).stderr
     bob.run("rm", "tiny", "--yes")
