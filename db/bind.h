@@ -1,6 +1,6 @@
 /*
  * db/bind.h: named parameters. SQL files write :name or :'name', as psql does, and the values are
- * sent apart from the text, never spliced into it.
+ * sent apart from the text. Only a CONSTANT(), which is SQL of our own, is written into it.
  */
 #ifndef DB_BIND_H
 #define DB_BIND_H
