@@ -47,6 +47,7 @@ attempts AS (
     FROM attempt
     WHERE
         run_id = :run_id
+        -- The test of `role` adds nothing, but lets task_not_users_idx serve.
         AND task_id NOT IN (SELECT task_id FROM counted WHERE role != 'user' AND NOT is_users)
 ),
 

@@ -128,10 +128,12 @@ BEGIN ATOMIC
             n,
             marks_ns[1]::float8 AS median_ns,
             marks_ns[2]::float8 AS tail_ns,
-            tail_cut_ns(n, marks_ns[2], marks_ns[1]) AS cut_ns
+            cut_ns
         FROM placed
         INNER JOIN fitted USING (model_id)
-        WHERE least(floor(tail_cut_ns(n, marks_ns[2], marks_ns[1])), 9e18)::bigint < any(times)
+        CROSS JOIN LATERAL (SELECT tail_cut_ns(n, marks_ns[2], marks_ns[1]) AS cut_ns) AS cut
+        -- Whole numbers compare more quickly, and 9e18 is about the largest that a bigint holds.
+        WHERE least(floor(cut_ns), 9e18)::bigint < any(times)
     ),
 
     -- From arrays and not from `suspect`, which only one core could read.

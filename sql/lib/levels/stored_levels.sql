@@ -22,9 +22,9 @@ DECLARE
     drawn record;
 BEGIN
     FOR drawn IN
-        SELECT 'task_concurrency' AS chart, of_states AS width, TRUE AS is_of_states
+        SELECT 'task_concurrency' AS chart, of_states AS width
         UNION ALL
-        SELECT 'worker_storage_consumption', of_caches, FALSE
+        SELECT 'worker_storage_consumption', of_caches
     LOOP
         INSERT INTO drawn_level
         SELECT of_run, drawn.chart, drawn.width, coalesce(series_id, 0), y, binned.*
@@ -38,9 +38,10 @@ BEGIN
                 || array_agg(-amount) FILTER (WHERE amount IS NOT NULL AND to_s IS NOT NULL)
                 AS amounts
             FROM (
-                SELECT * FROM state_stays(of_run) WHERE (SELECT drawn.is_of_states)
+                -- Citus fails where the planner drops a branch, so each test is a subquery.
+                SELECT * FROM state_stays(of_run) WHERE (SELECT drawn.chart = 'task_concurrency')
                 UNION ALL
-                SELECT * FROM cache_stays(of_run) WHERE (SELECT NOT drawn.is_of_states)
+                SELECT * FROM cache_stays(of_run) WHERE (SELECT drawn.chart != 'task_concurrency')
             ) AS stay
             WHERE from_s IS NOT NULL
             GROUP BY series_id, y, NULL::xid
