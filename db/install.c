@@ -1,7 +1,7 @@
 #include "db/install.h"
 
 #include "base/assets.h"
-#include "db/modules.h"
+#include "db/definitions.h"
 
 /* New objects go into the first schema, and no temporary table can stand in for one of ours. */
 static bool use_private_schema(Db *db, Error *error)
@@ -39,8 +39,9 @@ static bool is_among(const Words *names, const char *name)
     return false;
 }
 
-static bool define(Db *db, const Module *module, const Definition *definition, Error *error)
+static bool define(Db *db, const Definition *definition, Error *error)
 {
+    const Module *module = definition->module;
     bool is_public = is_among(&module->public, definition->name);
 
     return db_run(
@@ -60,12 +61,10 @@ bool install_modules(Db *db, InstallMore *more, Error *error)
 {
     if (!use_private_schema(db, error))
         return false;
-    array_each(module, modules_in_order()) {
-        array_each(definition, &module->definitions) {
-            if (!define(db, module, definition, error)) {
-                error_context(error, "%s: %s", module->path, definition->name);
-                return false;
-            }
+    array_each(definition, definitions_in_order()) {
+        if (!define(db, definition, error)) {
+            error_context(error, "%s: %s", definition->module->path, definition->name);
+            return false;
         }
     }
     return db_run(db, "SELECT prepare_for_citus() WHERE is_distributed()", NULL, error) &&

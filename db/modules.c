@@ -6,7 +6,6 @@
 #include "base/dict.h"
 #include "base/message.h"
 #include "base/sql_header.h"
-#include "db/bind.h"
 
 #define DERIVE_FOLDER "sql/derive/"
 
@@ -47,60 +46,6 @@ static bool read_member(void *context, const yaml_node_t *key_node, const char *
     return yaml_reject_key(&header->file, key_node, "needs, public, guarded and stored");
 }
 
-/* Takes the comments and blank lines off a statement, and gives the last block of comment. */
-static Span take_documentation(Span *statement, Buffer *documentation)
-{
-    Span text = *statement;
-
-    for (Span rest = *statement, line; span_next_line(&rest, &line); *statement = rest) {
-        if (span_is_empty(line)) {
-            documentation->length = 0;
-            text = rest;
-        } else if (span_skip(&line, "--")) {
-            span_skip(&line, " ");
-            buffer_printf(documentation, "%s%.*s", documentation->length ? "\n" : "",
-                          SPAN_ARGS(line));
-        } else {
-            break;
-        }
-    }
-    return text;
-}
-
-static Definition read_definition(const char *path, Span statement)
-{
-    Buffer documentation = {0};
-    Definition definition = {.text = take_documentation(&statement, &documentation)};
-    Span kind, schema;
-    Error error;
-
-    if (!span_skip(&statement, "CREATE ") || !span_split(&statement, ' ', &kind)) {
-        error_set(&error, "%s: expected CREATE, not: %.*s", path,
-                  SPAN_ARGS(span_until(statement, "\n")));
-        give_up(&error);
-    }
-
-    Span name = span_until(statement, "( \n");
-    definition.rest = arena_copy(&arena, span_from(statement, name.length));
-    if (span_split(&name, '.', &schema))
-        definition.schema = arena_copy(&arena, schema);
-    definition.name = arena_copy(&arena, name);
-    definition.kind = arena_copy(&arena, kind);
-    definition.documentation = arena_copy(&arena, buffer_span(&documentation));
-    buffer_free(&documentation);
-    return definition;
-}
-
-static void read_definitions(Module *module)
-{
-    for (const char *at = module->body.data; at[strspn(at, " \n")] != '\0';) {
-        Span statement = {at, statement_length(at)};
-
-        array_push(&module->definitions, read_definition(module->path, statement));
-        at += statement.length;
-    }
-}
-
 /* Adds a module after all that it needs, unless it is there. Gives its hash. */
 static uint64_t add(const Asset *asset, int depth)
 {
@@ -115,8 +60,6 @@ static uint64_t add(const Asset *asset, int depth)
     if (!sql_header_read(&header.file, span_of(asset->text), read_member, &header, &module->body))
         give_up(&error);
     module->derives = span_starts_with(span_of(asset->path), DERIVE_FOLDER);
-    if (!module->derives)
-        read_definitions(module);
     module->hash = hash_bytes(span_of(asset->text));
     array_each(need, &module->needs) {
         char *path = xasprintf("sql/%s.sql", *need);

@@ -8,16 +8,6 @@
 #include "base/alloc.h"
 #include "base/span.h"
 
-/* A statement `CREATE KIND [SCHEMA.]NAME REST`, with the comment that stands directly above it. */
-typedef struct {
-    const char *kind;   /* VIEW, FUNCTION, AGGREGATE, DOMAIN or TYPE */
-    const char *schema; /* null unless the statement names one */
-    const char *name;
-    const char *rest;
-    const char *documentation; /* without the dashes */
-    Span text;                 /* all of it, as the file has it */
-} Definition;
-
 typedef struct {
     const char *path;
     Span body;     /* all that follows the header */
@@ -27,7 +17,6 @@ typedef struct {
     Words guarded; /* the functions that plan their work as db_guard_planner() has it */
     Words stored;  /* the functions whose rows a load stores, so that a change outdates runs */
     uint64_t hash; /* of its text, and that of all that it needs */
-    ARRAY(Definition) definitions; /* none if it derives */
 } Module;
 
 typedef ARRAY(Module) Modules;

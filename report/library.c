@@ -23,7 +23,7 @@ static Span next_word(Span *sql)
 static bool has_entry(const LibraryEntries *entries, const Definition *definition)
 {
     array_each(entry, entries) {
-        if (entry->definition == definition)
+        if (*entry == definition)
             return true;
     }
     return false;
@@ -32,13 +32,11 @@ static bool has_entry(const LibraryEntries *entries, const Definition *definitio
 /* A function may have several definitions of one name. */
 static void add_named(LibraryEntries *entries, Span name, bool is_view)
 {
-    array_each(module, modules_in_order()) {
-        array_each(definition, &module->definitions) {
-            if (span_equals(name, definition->name) && !has_entry(entries, definition) &&
-                !span_starts_with(span_of(module->path), "compat/") &&
-                (strcmp(definition->kind, "VIEW") == 0) == is_view)
-                array_push(entries, (LibraryEntry){module->path, definition});
-        }
+    array_each(definition, definitions_in_order()) {
+        if (span_equals(name, definition->name) && !has_entry(entries, definition) &&
+            !span_starts_with(span_of(definition->module->path), "compat/") &&
+            (strcmp(definition->kind, "VIEW") == 0) == is_view)
+            array_push(entries, definition);
     }
 }
 
@@ -74,7 +72,7 @@ LibraryEntries library_behind(const char *sql)
 
     add_used_by(&entries, span_of(sql));
     for (size_t i = 0; i < entries.count; i++)
-        add_used_by(&entries, entries.items[i].definition->text);
+        add_used_by(&entries, entries.items[i]->text);
     return entries;
 }
 
@@ -86,8 +84,8 @@ void library_add_as_comments(Buffer *out, const char *sql)
         buffer_add(out, "\n-- The query is built on these views and functions, which are installed "
                         "in the warehouse.\n");
     array_each(entry, &entries) {
-        buffer_printf(out, "\n-- ==== %s, from %s\n", entry->definition->name, entry->path);
-        for (Span rest = entry->definition->text, line; span_next_line(&rest, &line);)
+        buffer_printf(out, "\n-- ==== %s, from %s\n", (*entry)->name, (*entry)->module->path);
+        for (Span rest = (*entry)->text, line; span_next_line(&rest, &line);)
             buffer_printf(out, "--%s%.*s\n", span_is_empty(line) ? "" : " ", SPAN_ARGS(line));
     }
     free(entries.items);

@@ -3,14 +3,9 @@
 #define REPORT_LIBRARY_H
 
 #include "base/buffer.h"
-#include "db/modules.h"
+#include "db/definitions.h"
 
-typedef struct {
-    const char *path; /* of its module */
-    const Definition *definition;
-} LibraryEntry;
-
-typedef ARRAY(LibraryEntry) LibraryEntries;
+typedef ARRAY(const Definition *) LibraryEntries;
 
 /* Those that the SQL uses, then those that they use, and so on. The caller frees .items. */
 LibraryEntries library_behind(const char *sql);

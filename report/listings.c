@@ -152,9 +152,9 @@ void list_library(const Query *query, Buffer *out)
     json_open_array(json, NULL);
     array_each(entry, &entries) {
         json_open_object(json, NULL);
-        json_put_text(json, "name", entry->definition->name);
-        json_put_text(json, "path", entry->path);
-        json_put_span(json, "sql", entry->definition->text);
+        json_put_text(json, "name", (*entry)->name);
+        json_put_text(json, "path", (*entry)->module->path);
+        json_put_span(json, "sql", (*entry)->text);
         json_close_object(json);
     }
     json_close_array(json);
