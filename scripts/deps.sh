@@ -48,7 +48,7 @@ test  module   yaml        python3-yaml       pyyaml
 pooler program pgbouncer   pgbouncer          -
 shell program  zsh         zsh                -
 shell program  man         man-db             -
-browser program chromium   chromium           -
+browser program chromium-headless-shell chromium-headless-shell -
 browser program lighttpd   lighttpd           -
 browser program pdftotext  poppler-utils      poppler
 fuzz  program  clang       clang              clang
