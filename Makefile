@@ -139,6 +139,7 @@ test:
 	@sh scripts/deps.sh install build codec run page test
 	@sh scripts/deps.sh $(if $(NO_SKIPS),install,try) otf2 plot recipe shell pooler browser fuzz
 	@sh scripts/deps.sh bpls build/adios2
+	@$(MAKE) -j$(JOBS) all
 	@$(MAKE) test-versions
 	@$(MAKE) suite
 	@$(MAKE) browser
