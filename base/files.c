@@ -83,6 +83,14 @@ bool path_is_within(const char *path, const char *folder)
     return is_within;
 }
 
+bool path_is_descriptor(const char *path)
+{
+    Span text = span_of(path);
+
+    return span_starts_with(text, "/dev/std") || span_starts_with(text, "/dev/fd/") ||
+           span_starts_with(text, "/proc/self/fd/");
+}
+
 bool path_is_file(const char *path)
 {
     struct stat status;

@@ -22,6 +22,9 @@ NEVER_NULL char *path_normal(const char *path);
 /* Whether a path exists and, with links resolved, is in or under an absolute folder. */
 bool path_is_within(const char *path, const char *folder);
 
+/* Whether it stands for an open descriptor, as /dev/stdin and what a shell gives for <(...) do. */
+bool path_is_descriptor(const char *path);
+
 bool path_is_file(const char *path);
 bool path_is_folder(const char *path);
 

@@ -53,9 +53,7 @@ bool output_open(OutputFile *output, const char *path, Error *error)
     if (path == NULL || strcmp(path, "-") == 0)
         return true;
 
-    bool is_stream = (access(path, F_OK) == 0 && !path_is_file(path)) ||
-                     span_starts_with(span_of(path), "/dev/fd/") ||
-                     span_starts_with(span_of(path), "/dev/std");
+    bool is_stream = (access(path, F_OK) == 0 && !path_is_file(path)) || path_is_descriptor(path);
     output->path = is_stream ? xstrdup(path) : final_target(path);
     output->partial = is_stream ? NULL : xasprintf("%s.%d.part", output->path, getpid());
     output->file = is_stream ? fopen(path, "we") : create_partial(output);

@@ -102,6 +102,13 @@ def embedded(tmp_path):
         runsilo.run("db", "stop", status=None)
 
 
+@pytest.fixture
+def shared_memory():
+    """A folder under /dev that holds ordinary files, as where the ranks of a job write."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield Path(folder)
+
+
 @pytest.fixture(scope="session")
 def samples():
     """The folder of sample logs, which is not part of the repository."""

@@ -40,7 +40,7 @@ bool pipe_find(const char *path, const Parser *only, Folder *folder, Error *erro
         return false;
     }
 
-    char *name = span_starts_with(span_of(path), "/dev/") ? xstrdup("stdin") : path_name(shown);
+    char *name = path_is_descriptor(path) ? xstrdup("stdin") : path_name(shown);
     Site site = {xstrdup(path), xstrdup(shown), xstrdup(shown)};
     Source *source = folder_add_source(folder, parser, name_stem(span_of(name)), &site);
 

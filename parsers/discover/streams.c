@@ -125,7 +125,7 @@ static const Parser *open_pipe(SourceFile *file, Error *error)
 bool stream_open(const char *path, int64_t idle_ns, Source *source, Error *error)
 {
     bool is_piped = path_is_pipe(path), may_show = true;
-    bool is_nameless = strcmp(path, "-") == 0 || span_starts_with(span_of(path), "/dev/");
+    bool is_nameless = strcmp(path, "-") == 0 || path_is_descriptor(path);
     SourceFile file = {.path = xstrdup(path),
                        .name = is_nameless ? xstrdup("stdin") : path_name(path),
                        .shown = xstrdup(is_nameless ? "stdin" : path)};

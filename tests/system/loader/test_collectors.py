@@ -123,6 +123,14 @@ def test_a_pipe_shows_while_it_is_open(silo):
     ]
 
 
+def test_files_in_shared_memory_are_told_apart(silo, shared_memory):
+    for rank in range(3):
+        write(shared_memory, {f"rank{rank}.json": "[" + slices("save", [1000] * 5)[:-2] + "]"})
+        finish(collector(silo, shared_memory / f"rank{rank}.json"))
+    assert silo.columns("function_profile", "function", "calls", run="live") == [("save", 15)]
+    assert silo.sql("SELECT name FROM worker ORDER BY 1") == [("0:1/1",), ("1:1/1",), ("2:1/1",)]
+
+
 def test_calls_are_judged_by_the_model_of_all_ranks(silo, tmp_path):
     """No rank has the 30 calls that it takes to judge, and the stall's rank ends first."""
     for rank in range(4):

@@ -164,6 +164,21 @@ def test_pipes(silo, tmp_path):
     assert "all or anomalies" in silo.run("load", LOOP, "--keep", "some", status=2).stderr
 
 
+def test_a_named_pipe_in_shared_memory_names_its_run(silo, shared_memory):
+    fifo = shared_memory / "solver.json"
+    subprocess.run(["mkfifo", fifo], check=True)
+    loading = silo.start("load", fifo)
+    fifo.write_text(LOOP.read_text())
+    finish(loading)
+    assert silo.value("SELECT name FROM run") == "solver"
+
+
+@pytest.mark.parametrize("path", ["-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"])
+def test_a_pipe_without_a_name_is_called_stdin(silo, path):
+    with subprocess.Popen(["cat", LOOP], stdout=subprocess.PIPE) as writer:
+        assert silo.load(path, stdin=writer.stdout) == [("stdin", "loaded")]
+
+
 def test_a_pipe_places_a_late_caller_but_not_a_late_callee(silo, tmp_path):
     slices = [f'{{"ph":"X","name":"f","ts":{2 * n + 1},"dur":2}}' for n in range(400_000)]
     slices += [
