@@ -132,13 +132,15 @@ def test_another_users_objects_are_as_they_were(stored):
 def test_a_user_may_have_taken_any_of_the_new_names(stored, silo):
     upgraded = stored(3)
     entries = psql(silo, "SELECT unnest(objects) FROM warehouse").splitlines()
+    attempts = []
     for kind, name in (re.fullmatch(r"(\w+) \w+\.(.*)", entry).groups() for entry in entries):
         made = (
             f"FUNCTION {name} RETURNS text RETURN 'mine'"
             if kind == "ROUTINE"
             else f"TABLE {name} ()"
         )
-        psql(upgraded, f"DO $$ BEGIN CREATE {made}; EXCEPTION WHEN OTHERS THEN NULL; END $$")
+        attempts.append(f"DO $$ BEGIN CREATE {made}; EXCEPTION WHEN OTHERS THEN NULL; END $$;")
+    psql(upgraded, "\n".join(attempts))
     theirs = "SELECT count(*) FROM pg_proc WHERE pg_get_function_sqlbody(oid) LIKE '%''mine''%'"
     count = psql(upgraded, theirs)
 
