@@ -220,8 +220,8 @@ ANALYSER_STATES ?= 25000
 tidy:
 	@echo clang-tidy
 	@printf '%s\n' $(SOURCES) $(UNIT_SOURCES) tests/fuzz/targets.c | \
-		xargs -P $(JOBS) -I FILE clang-tidy --quiet FILE -- $(COMPILE_FLAGS) -fno-caret-diagnostics \
-		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STATES)
+		ANALYSER_STATES=$(ANALYSER_STATES) \
+		xargs -P $(JOBS) -I FILE sh scripts/tidy.sh FILE $(COMPILE_FLAGS)
 
 format:
 	@clang-format -i $(C_FILES)
