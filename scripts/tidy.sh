@@ -13,7 +13,7 @@ rule=$(${CC:-cc} -M -MT '' "$@" "$file")
 hash=$({
     clang-tidy --version | head -n 1
     echo "$file $* $ANALYSER_STATES"
-    echo "$rule" | tr -d ":\\" | xargs cat "$0" .clang-tidy
+    echo "$rule" | tr -d '\\:' | xargs cat "$0" .clang-tidy
 } | sha256sum | cut -d ' ' -f 1)
 
 if [ ! -e "$passed/$hash" ]; then
